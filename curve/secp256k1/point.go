@@ -1,0 +1,108 @@
+package secp256k1
+
+import (
+	"github.com/tutti/tutti/curve/secp256k1/internal/group"
+	"github.com/tutti/tutti/curve/secp256k1/internal/mult"
+	"github.com/tutti/tutti/internal/opcount"
+)
+
+// incomparable makes == a compile error on a type whose values have several
+// representations.
+type incomparable [0]func()
+
+// A Point is a group element in projective form. The zero value is the point at
+// infinity. Every operation is right for all inputs, including infinity and
+// equal or opposite points.
+type Point struct {
+	_ incomparable
+	j group.Jacobian
+}
+
+// SetAffine sets p = a.
+func (p *Point) SetAffine(a *Affine) *Point {
+	p.j.SetAffine(&a.xy)
+	return p
+}
+
+// Add sets p = a + b.
+func (p *Point) Add(a, b *Point) *Point {
+	p.j.Add(&a.j, &b.j)
+	return p
+}
+
+// Sub sets p = a - b.
+func (p *Point) Sub(a, b *Point) *Point {
+	var negated Point
+	return p.Add(a, negated.Neg(b))
+}
+
+// Neg sets p = -a.
+func (p *Point) Neg(a *Point) *Point {
+	p.j = a.j
+	p.j.Y.Neg(&p.j.Y)
+	return p
+}
+
+// Double sets p = 2a.
+func (p *Point) Double(a *Point) *Point {
+	p.j.Double(&a.j)
+	return p
+}
+
+// VarTimeAddAffine sets p = a + b, for public points.
+func (p *Point) VarTimeAddAffine(a *Point, b *Affine) *Point {
+	p.j = a.j
+	if !b.xy.VarTimeIsInfinity() {
+		p.j.VarTimeAddFinite(&b.xy, 0)
+	}
+	return p
+}
+
+// ScalarBaseMult sets p = k*G.
+func (p *Point) ScalarBaseMult(k *Scalar) *Point {
+	opcount.AddTerms(1)
+	mult.Base(&p.j, &k.value)
+	return p
+}
+
+// ScalarMult sets p = k*a.
+func (p *Point) ScalarMult(k *Scalar, a *Point) *Point {
+	opcount.AddTerms(1)
+	mult.Point(&p.j, &k.value, &a.j)
+	return p
+}
+
+// VarTimeDoubleScalarBaseMult sets p = g*G + k*a, for public values.
+func (p *Point) VarTimeDoubleScalarBaseMult(g, k *Scalar, a *Affine) *Point {
+	return p.VarTimeMultiScalarMult(g, []Scalar{*k}, []Affine{*a})
+}
+
+// VarTimeMultiScalarMult sets p = g*G + ks[0]*points[0] + ks[1]*points[1] + ...,
+// for public values. g may be nil. The cost of a term falls as the sum grows, and
+// working memory is bounded. It panics if the slices differ in length.
+func (p *Point) VarTimeMultiScalarMult(g *Scalar, ks []Scalar, points []Affine) *Point {
+	if len(ks) != len(points) {
+		panic("secp256k1: VarTimeMultiScalarMult needs as many scalars as points")
+	}
+	opcount.AddTerms(len(ks))
+	term := func(i int) mult.Term { return mult.Term{Scalar: ks[i].value, Point: points[i].xy} }
+	if g == nil {
+		mult.VarTimeSum(&p.j, nil, len(ks), term)
+		return p
+	}
+	opcount.AddTerms(1)
+	mult.VarTimeSum(&p.j, &g.value, len(ks), term)
+	return p
+}
+
+// Equal reports whether p and a are the same point.
+func (p *Point) Equal(a *Point) bool { return p.j.Equal(&a.j) == 1 }
+
+// EqualAffine reports whether p and a are the same point.
+func (p *Point) EqualAffine(a *Affine) bool {
+	var other Point
+	return p.Equal(other.SetAffine(a))
+}
+
+// IsInfinity reports whether p is the point at infinity.
+func (p *Point) IsInfinity() bool { return p.j.Z.IsZero() == 1 }

@@ -1,0 +1,6 @@
+//go:build !opcount
+
+package opcount
+
+// Enabled reports whether this build counts.
+const Enabled = false
