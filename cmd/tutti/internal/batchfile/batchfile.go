@@ -100,14 +100,14 @@ var (
 
 func openFormat(head string, lines *lineReader) (format, error) {
 	const saveAsCSV = "save the sheet as CSV and give that file"
-	switch start := text.Trim(head); {
+	switch start := skipRemarks(head); {
 	case strings.HasPrefix(head, "PK\x03\x04"):
 		return nil, &Error{Problem: "this is a workbook (.xlsx, .ods) or a zip archive, not text", Fix: saveAsCSV}
 	case strings.HasPrefix(head, "\xd0\xcf\x11\xe0"):
 		return nil, &Error{Problem: "this is an Excel workbook (.xls), not text", Fix: saveAsCSV}
 	case strings.HasPrefix(head, "\x1f\x8b"):
 		return nil, &Error{Problem: "this file is compressed with gzip", Fix: "unpack it, or pipe it in with gzip -dc"}
-	case start == "" && len(head) < headBytes:
+	case text.Trim(head) == "" && len(head) < headBytes:
 		return nil, errNoRows()
 	case jsonArrayStart.MatchString(start):
 		return nil, &Error{Problem: "this is a JSON array, not JSON lines", Fix: "write one object on each line, as jq -c '.[]' does"}

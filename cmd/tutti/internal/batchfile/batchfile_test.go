@@ -52,7 +52,8 @@ var sameRows = map[string]string{
 	"quotes and spaces": "\"public_key\" , \"message\" , \"signature\" \n \"$K\" , \"0 C\" , 0x$S \n$K,\" \",$S\xa0\n",
 	"kept as text":      "HEAD\n'$K,=\"0c\",\"=\"\"$S\"\"\"\n=\"$K\",=\"\",'$S\n",
 	"joined files":      "HEAD\n$K,0c,$S\n\ufeffHEAD\n$K,,$S\n",
-	"json": "\n OBJ\r\n\r\n" +
+	"fenced":            "```csv\nHEAD\n$K,0c,$S\n# note\n$K,,$S\n```\n",
+	"json": "```json\n// note\n OBJ\r\n\r\n" +
 		`{"note":{"message":[1e999]},"Signature":"0x$S","message":"","publicKey":"$K"}`,
 }
 
@@ -96,6 +97,7 @@ var faults = []struct{ file, want string }{
 	{"[\nOBJ\n]", "JSON array"},
 	{"{\n\"message\": \"\"\n}", "row 1, line 1: the line is not one JSON object"},
 	{"OBJ\n\nOBJOBJ\n", "row 2, line 3: the line is not one JSON object: more follows"},
+	{"OBJ\n// OBJ\n", "row 2, line 2: the line is not one JSON object"},
 	{"OBJ\nnull\n", "does not start with {"},
 	{`{"public_key":"$K","signature":"$S"}`, "column message: the object has no such field"},
 	{`{"message":"00","Message":"01"}`, "column message: the object has this field twice"},

@@ -56,7 +56,7 @@ func (f *csvFile) next() (cells, int, error) {
 		if err != nil {
 			return cells{}, line, err
 		}
-		if !slices.ContainsFunc(record, isFilled) {
+		if !slices.ContainsFunc(record, isFilled) || (len(record) == 1 && isRemark(record[0])) {
 			continue
 		}
 		if len(record) > f.header.width && slices.ContainsFunc(record[f.header.width:], isFilled) {

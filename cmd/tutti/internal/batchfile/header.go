@@ -19,11 +19,7 @@ type header struct {
 	places    [columnCount][]int // where each column's name stands, from 0
 }
 
-var (
-	separatorLine = regexp.MustCompile(`^(?i)"?sep=([\t -~])`)
-	signatureHex  = regexp.MustCompile(`[[:xdigit:]]{128}`)
-	hexSpacing    = strings.NewReplacer(" ", "", "\u00a0", "")
-)
+var separatorLine = regexp.MustCompile(`^(?i)"?sep=([\t -~])`)
 
 // findHeader returns the first line of head that names all three columns under
 // some delimiter. The lines above it are titles, unless they hold a signature:
@@ -50,7 +46,7 @@ func findHeader(head string) (header, error) {
 				closest = candidate
 			}
 		}
-		if signatureHex.MatchString(hexSpacing.Replace(line)) {
+		if holdsSignature(line) {
 			if closest.line == 0 {
 				return header{}, &Error{Line: number, Problem: "this line holds data, but no header comes before it", Fix: headerFix}
 			}

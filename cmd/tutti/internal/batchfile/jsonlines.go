@@ -18,7 +18,7 @@ func (j jsonLines) next() (cells, int, error) {
 		if err != nil {
 			return cells{}, j.lines.number, err
 		}
-		if object := text.Trim(string(line)); object != "" {
+		if object := text.Trim(string(line)); !isRemark(object) {
 			row, err := parseObject(object)
 			return row, j.lines.number, err
 		}

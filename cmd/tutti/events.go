@@ -1,0 +1,30 @@
+package main
+
+// The events that several commands share. The others sit beside their command.
+
+type errorEvent struct {
+	Class    class    `json:"class"`
+	Message  string   `json:"message"`
+	Hint     string   `json:"hint,omitempty"`
+	Culprits []string `json:"culprits"`
+	Missing  []string `json:"missing"`
+}
+
+func (errorEvent) kind() string { return "error" }
+
+func (e errorEvent) human() string {
+	if e.Hint == "" {
+		return "tutti: error: " + e.Message
+	}
+	return "tutti: error: " + e.Message + "\ntutti: hint: " + e.Hint
+}
+
+type signatureEvent struct {
+	Scheme    string   `json:"scheme"`
+	PublicKey hexBytes `json:"public_key"`
+	Message   hexBytes `json:"message"`
+	Signature hexBytes `json:"signature"`
+}
+
+func (signatureEvent) kind() string    { return "signature" }
+func (e signatureEvent) human() string { return e.Signature.String() }

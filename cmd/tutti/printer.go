@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/text"
+)
+
+// An event is one result: a struct, whose JSON fields --json prints.
+type event interface {
+	// kind is the value of the "event" field.
+	kind() string
+	// human is the same result for a person, with other people's text escaped.
+	human() string
+}
+
+// hexBytes prints as lower-case hex, in JSON and with %s.
+type hexBytes []byte
+
+func (h hexBytes) String() string               { return hex.EncodeToString(h) }
+func (h hexBytes) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h), nil }
+
+// printer writes results to standard output and all else to standard error.
+// It is safe for concurrent use.
+type printer struct {
+	json           bool
+	stdout, stderr io.Writer
+
+	mu   sync.Mutex
+	lost error // why a result could not be written
+}
+
+// result prints e as it happens.
+func (p *printer) result(e event) {
+	line, err := p.format(e)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err == nil {
+		_, err = fmt.Fprintln(p.stdout, line)
+	}
+	p.lost = cmp.Or(p.lost, err)
+}
+
+func (p *printer) format(e event) (string, error) {
+	if !p.json {
+		return e.human(), nil
+	}
+	fields, err := json.Marshal(e)
+	if err != nil {
+		return "", err
+	}
+	if len(fields) > len("{}") {
+		fields[0] = ','
+	} else {
+		fields = fields[1:]
+	}
+	return fmt.Sprintf(`{"event":%q%s`, e.kind(), fields), nil
+}
+
+// progress prints one escaped line to standard error, with or without --json.
+func (p *printer) progress(format string, args ...any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fmt.Fprintln(p.stderr, text.Escape(fmt.Sprintf(format, args...)))
+}
+
+// failure prints f to standard error, and as an event too under --json.
+func (p *printer) failure(f *failure) {
+	e := errorEvent{
+		Class:    f.class,
+		Message:  text.Escape(f.message),
+		Hint:     text.Escape(f.hint),
+		Culprits: append([]string{}, f.culprits...),
+		Missing:  append([]string{}, f.missing...),
+	}
+	if p.json {
+		p.result(e)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fmt.Fprintln(p.stderr, e.human())
+}
+
+func (p *printer) lostOutput() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.lost
+}

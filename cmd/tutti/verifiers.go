@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
+	"github.com/tutti/tutti/cmd/tutti/internal/text"
+	"github.com/tutti/tutti/signature/bip340"
+	"github.com/tutti/tutti/signature/schnorr2018"
+)
+
+// A verifier checks the signatures of one scheme.
+type verifier struct {
+	// lengths holds each value whose length is fixed.
+	lengths map[batchfile.Column]length
+	// verify returns why a signature is invalid, or nil.
+	verify func(publicKey, message, signature []byte) error
+	// verifyBatch, if set, is faster than verify on each row and agrees with it.
+	verifyBatch func([]batchfile.Row) (invalid []int)
+}
+
+// A length is a value's size in bytes, with advice for those who miss it.
+type length struct {
+	bytes  int
+	advice map[int]string // by the size given; 0 for every other size
+}
+
+// verifiers maps each name that --scheme takes to its verifier. A group scheme
+// has the verifier of the ordinary signature that it makes.
+func verifiers() map[string]verifier {
+	const uncompressed = "this looks like an uncompressed key; "
+	signature := length{64, map[int]string{
+		32: "this is as long as a key or a partial signature; give the whole, final signature",
+		65: "a Taproot signature with a sighash byte has 65: drop the last byte",
+		70: derAdvice, 71: derAdvice, 72: derAdvice,
+	}}
+	bip := verifier{
+		lengths: map[batchfile.Column]length{
+			batchfile.PublicKey: {32, map[int]string{
+				33: "this looks like a compressed key; BIP-340 keys are x-only, so drop the leading 02 or 03",
+				64: "this is as long as a signature; check that the two are not swapped",
+				65: uncompressed + "give only x, the 32 bytes after the leading 04",
+			}},
+			batchfile.Signature: signature,
+		},
+		verify: bip340.Verify,
+		verifyBatch: func(rows []batchfile.Row) []int {
+			return bip340.VerifyBatch(entries[bip340.Entry](rows), 1)
+		},
+	}
+	draft := verifier{
+		lengths: map[batchfile.Column]length{
+			batchfile.PublicKey: {33, map[int]string{
+				32: "this looks like an x-only key; if so, the scheme is bip340",
+				65: uncompressed + "give its compressed form",
+			}},
+			batchfile.Message: {32, map[int]string{
+				0: "the 2018 draft signs only messages of 32 bytes: use a hash such as SHA-256 as the message, in hex",
+			}},
+			batchfile.Signature: signature,
+		},
+		verify: schnorr2018.Verify,
+		verifyBatch: func(rows []batchfile.Row) []int {
+			return schnorr2018.VerifyBatch(entries[schnorr2018.Entry](rows), 1)
+		},
+	}
+	edwards := verifier{
+		lengths: map[batchfile.Column]length{
+			batchfile.PublicKey: {ed25519.PublicKeySize, map[int]string{
+				33: "this looks like a secp256k1 key; check --scheme",
+				44: "this looks like a DER key; give its last 32 bytes",
+			}},
+			batchfile.Signature: {bytes: ed25519.SignatureSize},
+		},
+		verify: func(publicKey, message, signature []byte) error {
+			return ed25519.VerifyWithOptions(publicKey, message, signature, &ed25519.Options{})
+		},
+	}
+	return map[string]verifier{
+		"bip340": bip, "musig2": bip, "frost-bip340": bip,
+		"schnorr2018": draft,
+		"ed25519":     edwards, "frost-ed25519": edwards,
+	}
+}
+
+const derAdvice = "this looks like an ECDSA signature in DER, which is another scheme"
+
+type entry = struct{ PublicKey, Message, Signature []byte }
+
+func entries[E ~entry](rows []batchfile.Row) []E {
+	converted := make([]E, len(rows))
+	for i, row := range rows {
+		converted[i] = E{row.PublicKey, row.Message, row.Signature}
+	}
+	return converted
+}
+
+// checkLength refuses a value of the wrong length, which what names. Only
+// values that pass may reach verify.
+func (v verifier) checkLength(what string, column batchfile.Column, value []byte) error {
+	want, fixed := v.lengths[column]
+	if !fixed || len(value) == want.bytes {
+		return nil
+	}
+	advice := cmp.Or(want.advice[len(value)], want.advice[0], "check --scheme, and that the whole value was copied")
+	return fail(classUsage, "%s has %d bytes, but this scheme needs %d", what, len(value), want.bytes).withHint("%s", advice)
+}
+
+func (v verifier) invalidRows(rows []batchfile.Row) (invalid []int) {
+	if v.verifyBatch != nil {
+		return v.verifyBatch(rows)
+	}
+	for i, row := range rows {
+		if v.verify(row.PublicKey, row.Message, row.Signature) != nil {
+			invalid = append(invalid, i)
+		}
+	}
+	return invalid
+}
+
+func schemeNames[S any](schemes map[string]S) []string {
+	return slices.Sorted(maps.Keys(schemes))
+}
+
+// pickScheme finds the value of --scheme in a table, and returns its name too.
+func pickScheme[S any](schemes map[string]S, typed string) (string, S, error) {
+	name := strings.ToLower(text.Trim(typed))
+	scheme, ok := schemes[name]
+	if ok {
+		return name, scheme, nil
+	}
+	f := fail(classUsage, "this command has no scheme %s", text.Quote(hideLongHex(typed)))
+	if name == "" {
+		f.message = "--scheme is needed"
+	}
+	return "", scheme, f.withHint("choose one of %s", strings.Join(schemeNames(schemes), ", "))
+}
