@@ -1,0 +1,87 @@
+package vectors
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const modulePath = "github.com/tutti/tutti"
+
+// ErrNotFound means that no vector files are on this machine.
+var ErrNotFound = errors.New("no test vectors found: run `tutti vectors fetch`, or set TUTTI_VECTORS to a folder that has them")
+
+// Locate returns the folder that holds the vectors: $TUTTI_VECTORS if it is set;
+// else ../shared/vectors from the root of the project, if the working directory
+// is inside it; else [CacheDir]. A folder counts if it has any file of the
+// manifest. If none does, the error is [ErrNotFound].
+func Locate() (dir string, err error) {
+	if dir := os.Getenv("TUTTI_VECTORS"); dir != "" {
+		if !holdsVectors(dir) {
+			// Falling back would run other files than the ones that were asked for.
+			return "", fmt.Errorf("TUTTI_VECTORS is %q, which holds no test vectors", dir)
+		}
+		return dir, nil
+	}
+	if root, ok := projectRoot(); ok {
+		if dir := filepath.Join(root, "..", "shared", "vectors"); holdsVectors(dir) {
+			return dir, nil
+		}
+	}
+	if dir, err := CacheDir(); err == nil && holdsVectors(dir) {
+		return dir, nil
+	}
+	return "", ErrNotFound
+}
+
+// CacheDir returns the folder in the user's cache where downloaded vectors
+// belong. It may not exist yet.
+func CacheDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("finding the cache for test vectors: %w", err)
+	}
+	return filepath.Join(cache, "tutti", "vectors"), nil
+}
+
+func (f File) pathIn(dir string) string { return filepath.Join(dir, filepath.FromSlash(f.Name)) }
+
+func holdsVectors(dir string) bool {
+	return slices.ContainsFunc(Manifest(), func(file File) bool {
+		_, err := os.Stat(file.pathIn(dir))
+		return err == nil
+	})
+}
+
+// projectRoot climbs from the working directory to this module's go.mod, past
+// those of nested modules.
+func projectRoot() (string, bool) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", false
+	}
+	for !isProjectRoot(dir) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
+	return dir, true
+}
+
+func isProjectRoot(dir string) bool {
+	goMod, err := os.ReadFile(filepath.Join(dir, "go.mod"))
+	if err != nil {
+		return false
+	}
+	for line := range strings.Lines(string(goMod)) {
+		if slices.Equal(strings.Fields(line), []string{"module", modulePath}) {
+			return true
+		}
+	}
+	return false
+}
