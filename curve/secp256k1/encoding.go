@@ -55,11 +55,8 @@ func Decompress(dst []Affine, src [][33]byte, errs []error) bool {
 	if len(dst) != len(src) {
 		panic("secp256k1: Decompress needs slices of one length")
 	}
-	valid := lift(dst, errs, func(i int) (*[32]byte, error) {
-		if src[i][0]|1 != prefixOdd {
-			return nil, ErrPrefix
-		}
-		return (*[32]byte)(src[i][1:]), nil
+	valid := lift(dst, errs, func(i int) ([32]byte, bool) {
+		return [32]byte(src[i][1:]), src[i][0]|1 == prefixOdd
 	})
 	for i := range dst {
 		y := &dst[i].xy.Y
@@ -74,11 +71,12 @@ func DecompressSquareY(dst []Affine, src [][32]byte, errs []error) bool {
 	if len(dst) != len(src) {
 		panic("secp256k1: DecompressSquareY needs slices of one length")
 	}
-	return lift(dst, errs, func(i int) (*[32]byte, error) { return &src[i], nil })
+	return lift(dst, errs, func(i int) ([32]byte, bool) { return src[i], true })
 }
 
-// lift sets each dst[i] to the point at x(i) whose y is a square, or to infinity.
-func lift(dst []Affine, errs []error, x func(i int) (*[32]byte, error)) (valid bool) {
+// lift sets each dst[i] to the point at input i whose y is a square, or to
+// infinity.
+func lift(dst []Affine, errs []error, input func(i int) (x [32]byte, goodPrefix bool)) (valid bool) {
 	if errs != nil && len(errs) != len(dst) {
 		panic("secp256k1: errs must be nil or have one entry for each point")
 	}
@@ -89,11 +87,11 @@ func lift(dst []Affine, errs []error, x func(i int) (*[32]byte, error)) (valid b
 		var roots [field.Lanes]field.Element
 		var failures [field.Lanes]error
 		for i := range points {
-			encoded, err := x(start + i)
-			if err == nil && !points[i].xy.X.SetBytes(encoded) {
-				err = ErrFieldRange
+			if x, goodPrefix := input(start + i); !goodPrefix {
+				failures[i] = ErrPrefix
+			} else if !points[i].xy.X.SetBytes(&x) {
+				failures[i] = ErrFieldRange
 			}
-			failures[i] = err
 			group.YSquared(&roots[i], &points[i].xy.X)
 		}
 		isSquare := field.Sqrt(roots[:len(points)])

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego || limb29
+
 package field
 
 // Mul sets z = x*y.

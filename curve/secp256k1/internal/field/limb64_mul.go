@@ -1,3 +1,5 @@
+//go:build !(limb29 || wasm || 386 || arm || mips || mipsle)
+
 package field
 
 import "math/bits"

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego || limb29
+
 package group
 
 import "github.com/tutti/tutti/curve/secp256k1/internal/field"
@@ -13,3 +15,11 @@ func addCoZ(sum, a, b *Affine, ratio *field.Element) { addCoZGeneric(sum, a, b, 
 func scale(p, a *Affine, z *field.Element) { scaleGeneric(p, a, z) }
 
 func lookup(p *Affine, table []Affine, index uint64) { lookupGeneric(p, table, index) }
+
+func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
+	gatherChordsGeneric(points, sums, product)
+}
+
+func finishSums(points []Affine, sums []pendingSum, inverse *field.Element) {
+	finishSumsGeneric(points, sums, inverse)
+}

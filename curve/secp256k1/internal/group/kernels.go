@@ -1,6 +1,8 @@
 package group
 
 import (
+	"unsafe"
+
 	"github.com/tutti/tutti/curve/secp256k1/internal/field"
 	"github.com/tutti/tutti/curve/secp256k1/internal/u256"
 )
@@ -78,12 +80,28 @@ func scaleGeneric(p, a *Affine, z *field.Element) {
 	p.Y.Mul(&a.Y, &zzz)
 }
 
+// affineWords is a point as plain memory: eight words, or nine with small limbs.
+type affineWords [unsafe.Sizeof(Affine{}) / 8]uint64
+
+// lookupGeneric scans whole words into locals, which is several times faster
+// than selecting limb by limb through memory.
 func lookupGeneric(p *Affine, table []Affine, index uint64) {
-	var found Affine
+	const last = len(affineWords{}) - 1
+	var w0, w1, w2, w3, w4, w5, w6, w7, wLast uint64
 	for i := range table {
-		match := u256.IsZeroWord(uint64(i) ^ index)
-		found.X.Assign(&table[i].X, match)
-		found.Y.Assign(&table[i].Y, match)
+		entry := (*affineWords)(unsafe.Pointer(&table[i]))
+		match := -u256.IsZeroWord(uint64(i) ^ index)
+		w0 |= entry[0] & match
+		w1 |= entry[1] & match
+		w2 |= entry[2] & match
+		w3 |= entry[3] & match
+		w4 |= entry[4] & match
+		w5 |= entry[5] & match
+		w6 |= entry[6] & match
+		w7 |= entry[7] & match
+		wLast |= entry[last] & match
 	}
-	*p = found
+	found := (*affineWords)(unsafe.Pointer(p))
+	*found = affineWords{w0, w1, w2, w3, w4, w5, w6, w7}
+	found[last] = wLast
 }

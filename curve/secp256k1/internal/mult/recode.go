@@ -55,3 +55,11 @@ func oddEntry(digit int16) (index int, negative uint64) {
 	sign := int(digit >> 15)
 	return (int(digit) ^ sign) >> 1, uint64(sign & 1)
 }
+
+// boothDigit returns a digit in [-2^(width-1), 2^(width-1)], given the bits of
+// its window above the top bit of the window below. A set top bit counts
+// negatively in its own window and is made good in the next.
+func boothDigit(window uint64, width uint) (magnitude, negative uint64) {
+	negative = window >> (width % 64)
+	return ((window^-negative)&(1<<(width%64)-1) + 1) >> 1, negative
+}

@@ -1,0 +1,53 @@
+package modinv
+
+import (
+	"math/big"
+	"testing"
+
+	"github.com/tutti/tutti/curve/secp256k1/internal/curvetest"
+)
+
+func TestInverses(t *testing.T) {
+	r := curvetest.NewRand()
+	for _, prime := range []*big.Int{curvetest.P, curvetest.N, big.NewInt(1<<61 - 1), big.NewInt(3)} {
+		inputs := curvetest.Edges(prime)
+		for bit := range 256 {
+			// A small inverse keeps d and e near the ends of their range.
+			inputs = append(inputs, curvetest.Power(bit), new(big.Int).ModInverse(curvetest.Power(bit), prime))
+		}
+		for range 3000 {
+			inputs = append(inputs, curvetest.Extreme(r), curvetest.Uniform(r))
+		}
+		modulus := NewModulus(curvetest.Int(prime))
+		for _, input := range inputs {
+			inverse := new(big.Int)
+			inverse.ModInverse(input, prime) // stays zero if there is none
+			x, want := curvetest.Int(curvetest.Mod(input, prime)), curvetest.Int(inverse)
+			if got, varTime := modulus.Invert(&x), modulus.VarTimeInvert(&x); got != want || varTime != want {
+				t.Fatalf("1/%x mod %x: got %x and %x, want %x", x, prime, got, varTime, want)
+			}
+		}
+	}
+}
+
+// The bound of 590 steps holds only for exactly these steps, and a slightly
+// different rule would still invert every input that a test can find.
+func TestStepsFollowTheDefinition(t *testing.T) {
+	r := curvetest.NewRand()
+	for range 20000 {
+		f0, g0 := r.Int64N(1<<limbBits)|1, r.Int64N(1<<limbBits)<<r.IntN(limbBits)&limbMask
+		zeta := r.Int64N(80) - 40
+		f, g, twiceDelta := f0, g0, -2*zeta-1
+		for range limbBits {
+			if twiceDelta > 0 && g&1 == 1 {
+				twiceDelta, f, g = 2-twiceDelta, g, (g-f)/2
+			} else {
+				twiceDelta, g = 2+twiceDelta, (g+g&1*f)/2
+			}
+		}
+		zeta, m := divisionSteps(zeta, f0, g0)
+		if -2*zeta-1 != twiceDelta || m.u*f0+m.v*g0 != f<<limbBits || m.q*f0+m.r*g0 != g<<limbBits {
+			t.Fatalf("f = %d, g = %d: wrong matrix %v or zeta %d", f0, g0, m, zeta)
+		}
+	}
+}
