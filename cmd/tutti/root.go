@@ -49,6 +49,7 @@ Exit codes: 0 done; 1 a clear no; 2 bad usage or input; 3 a member misbehaved;
 	must(root.MarkPersistentFlagDirname("home"))
 
 	addGroup(root, "Sign alone and verify:", a.verifyCommand(), a.schnorrCommand(), a.musig2Command())
+	addGroup(root, "Check this build:", a.vectorsCommand())
 	tightenBuiltIns(root)
 	return root
 }

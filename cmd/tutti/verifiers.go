@@ -47,10 +47,8 @@ func verifiers() map[string]verifier {
 			}},
 			batchfile.Signature: signature,
 		},
-		verify: bip340.Verify,
-		verifyBatch: func(rows []batchfile.Row) []int {
-			return bip340.VerifyBatch(entries[bip340.Entry](rows), 1)
-		},
+		verify:      bip340.Verify,
+		verifyBatch: onRows(bip340.VerifyBatch),
 	}
 	draft := verifier{
 		lengths: map[batchfile.Column]length{
@@ -63,10 +61,8 @@ func verifiers() map[string]verifier {
 			}},
 			batchfile.Signature: signature,
 		},
-		verify: schnorr2018.Verify,
-		verifyBatch: func(rows []batchfile.Row) []int {
-			return schnorr2018.VerifyBatch(entries[schnorr2018.Entry](rows), 1)
-		},
+		verify:      schnorr2018.Verify,
+		verifyBatch: onRows(schnorr2018.VerifyBatch),
 	}
 	edwards := verifier{
 		lengths: map[batchfile.Column]length{
@@ -91,12 +87,16 @@ const derAdvice = "this looks like an ECDSA signature in DER, which is another s
 
 type entry = struct{ PublicKey, Message, Signature []byte }
 
-func entries[E ~entry](rows []batchfile.Row) []E {
-	converted := make([]E, len(rows))
-	for i, row := range rows {
-		converted[i] = E{row.PublicKey, row.Message, row.Signature}
+// onRows adapts a package's VerifyBatch. It asks for one worker, because the
+// chunks of a batch already run on all cores.
+func onRows[E ~entry](verifyBatch func(entries []E, workers int) []int) func([]batchfile.Row) []int {
+	return func(rows []batchfile.Row) []int {
+		entries := make([]E, len(rows))
+		for i, row := range rows {
+			entries[i] = E{row.PublicKey, row.Message, row.Signature}
+		}
+		return verifyBatch(entries, 1)
 	}
-	return converted
 }
 
 // checkLength refuses a value of the wrong length, which what names. Only
