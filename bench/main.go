@@ -1,0 +1,87 @@
+// Command bench times Tutti against its yardsticks. Start it with bench/run,
+// which finds them and builds it both with and without assembly.
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+)
+
+// A row is one comparison. To add one, write its contest and list it in rows.
+type row struct {
+	name string
+	// target is the highest acceptable ratio of our time to the yardstick's.
+	target float64
+	// purego rows run in the build without assembly, and the others outside it.
+	purego  bool
+	prepare func() (*contest, error)
+}
+
+var rows = []row{
+	{name: "bip340/sign", target: 0.90, prepare: bip340Sign},
+	{name: "bip340/verify", target: 0.90, prepare: bip340Verify},
+	{name: "bip340/batch1024", target: 0.50, prepare: bip340Batch},
+	{name: "bip340/verify-purego", target: 1.50, prepare: bip340Verify, purego: true},
+	{name: "musig2/3", target: 0.85, prepare: musig2Run(3)},
+	{name: "musig2/100", target: 0.60, prepare: musig2Run(100)},
+}
+
+func main() {
+	asJSON := flag.Bool("json", false, "print one JSON object a row")
+	prefix := flag.String("prefix", "", "run only the rows whose names start with this")
+	flag.Parse()
+
+	// One core, so that collecting our garbage counts against us too.
+	runtime.GOMAXPROCS(1)
+	if err := runRows(*prefix, *asJSON); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func runRows(prefix string, asJSON bool) error {
+	var names []string
+	matched := false
+	for _, r := range rows {
+		names = append(names, r.name)
+		if !strings.HasPrefix(r.name, prefix) {
+			continue
+		}
+		matched = true
+		if r.purego != builtWithPurego {
+			continue
+		}
+		if err := r.run(asJSON); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
+	if !matched {
+		return fmt.Errorf("no row starts with %q; the rows are %s", prefix, strings.Join(names, ", "))
+	}
+	return nil
+}
+
+func (r row) run(asJSON bool) error {
+	c, err := r.prepare()
+	if err != nil {
+		return err
+	}
+	measured, err := c.measure(r.name)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return json.NewEncoder(os.Stdout).Encode(measured)
+	}
+	verdict := "meets"
+	if measured.Ratio > r.target {
+		verdict = "MISSES"
+	}
+	fmt.Printf("%-22s ours %9.1f µs   yardstick %9.1f µs   ratio %5.2f   %s %.2f\n",
+		r.name, measured.Ours/1e3, measured.Yardstick/1e3, measured.Ratio, verdict, r.target)
+	return nil
+}
