@@ -86,7 +86,7 @@ func TestNormalize(t *testing.T) {
 	for _, k := range logarithms {
 		points = append(points, *newPoint(k))
 	}
-	for count := range len(points) {
+	for count := range points {
 		affine := make([]Affine, count)
 		Normalize(affine, points[:count])
 		for i := range affine {

@@ -70,8 +70,11 @@ func (c *chunk) read(start, end int, decode Decoder) {
 
 func (c *chunk) add(index int, claim *Claim) {
 	// Only the message varies in length, and its length precedes it.
-	s := claim.S.Bytes()
-	c.header = append(append(append(c.header[:0], claim.Key[:]...), claim.R[:]...), s[:]...)
+	s, e := claim.S.Bytes(), claim.E.Bytes()
+	c.header = c.header[:0]
+	for _, field := range [...][]byte{claim.Key[:], claim.R[:], s[:], e[:]} {
+		c.header = append(c.header, field...)
+	}
 	c.header = binary.BigEndian.AppendUint64(c.header, uint64(len(claim.Message)))
 	c.transcript.Write(c.header)
 	c.transcript.Write(claim.Message)

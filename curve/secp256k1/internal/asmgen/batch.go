@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive // avo is made to be dot-imported, so that its calls read as assembly
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"

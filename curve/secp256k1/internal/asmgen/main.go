@@ -3,6 +3,7 @@
 // with go generate ./curve/...
 package main
 
+//nolint:revive // avo is made to be dot-imported, so that its calls read as assembly
 import (
 	"flag"
 	"log"

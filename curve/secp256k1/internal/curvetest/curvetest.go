@@ -16,7 +16,8 @@ import (
 // The field size and the group order, from an independent library, and the cube
 // root of unity by which the endomorphism multiplies.
 var (
-	P, N      = decred.Params().P, decred.Params().N
+	P         = decred.Params().P
+	N         = decred.Params().N
 	Lambda, _ = new(big.Int).SetString("5363ad4cc05c30e0a5261c028812645a122e22ea20816678df02967c1b23bd72", 16)
 )
 
