@@ -1,0 +1,110 @@
+// Package atomicfile changes files so that a crash leaves the old content or
+// the new, and so that success means the change is on the disk.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+)
+
+// BeforeStep is nil except in tests, which set it to fail or to kill the
+// process before each step of a change.
+var BeforeStep func(step, path string) error
+
+type step struct {
+	name string
+	do   func() error
+}
+
+func run(path string, steps ...step) error {
+	for _, s := range steps {
+		if BeforeStep != nil {
+			if err := BeforeStep(s.name, path); err != nil {
+				return err
+			}
+		}
+		if err := s.do(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// temporary has a fixed name so that the next change removes what a crash left.
+func temporary(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
+}
+
+// Write replaces the file at path. The caller must be its only writer.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	var file *os.File
+	temp := temporary(path)
+	err := run(path,
+		step{"create", func() (err error) {
+			if err := removeIfPresent(temp); err != nil {
+				return err
+			}
+			if file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err == nil {
+				_ = file.Chmod(mode) // undoes the umask, where the file system has modes
+			}
+			return err
+		}},
+		step{"write", func() error { _, err := file.Write(data); return err }},
+		step{"sync", func() error { return errors.Join(file.Sync(), file.Close()) }},
+		step{"rename", func() error { return os.Rename(temp, path) }},
+		step{"sync folder", func() error { return syncParent(path) }},
+	)
+	if err != nil && file != nil {
+		_ = file.Close()
+		_ = os.Remove(temp)
+	}
+	return err
+}
+
+// Remove deletes the file at path, if there is one.
+func Remove(path string) error {
+	return run(path, step{"remove", func() error {
+		err := errors.Join(removeIfPresent(temporary(path)), removeIfPresent(path), syncParent(path))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	}})
+}
+
+// MkdirPrivate makes a folder and any missing parents, for their owner alone.
+func MkdirPrivate(dir string) error {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return syncParent(dir)
+}
+
+func removeIfPresent(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func syncParent(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // a folder cannot be opened for syncing there
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	err = dir.Sync()
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		err = nil // some network and FUSE file systems
+	}
+	return errors.Join(err, dir.Close())
+}

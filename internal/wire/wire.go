@@ -1,0 +1,92 @@
+// Package wire is the one codec for everything that Tutti stores or sends:
+// deterministic CBOR (RFC 8949, section 4.2.1), with one encoding per value.
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+const (
+	maxNesting  = 16
+	maxElements = 1 << 14
+)
+
+var (
+	// ErrMalformed marks bytes that are not the canonical encoding of the wanted type.
+	ErrMalformed = errors.New("malformed data")
+	// ErrVersion marks a format version that this release does not know.
+	ErrVersion = errors.New("unknown format version")
+)
+
+var encoder, decoder = modes()
+
+func modes() (cbor.EncMode, cbor.DecMode) {
+	options := cbor.CoreDetEncOptions()
+	options.NilContainers = cbor.NilContainerAsEmpty
+	enc, encErr := options.EncMode()
+	dec, decErr := cbor.DecOptions{
+		DupMapKey:        cbor.DupMapKeyEnforcedAPF,
+		IndefLength:      cbor.IndefLengthForbidden,
+		TagsMd:           cbor.TagsForbidden,
+		MaxNestedLevels:  maxNesting,
+		MaxArrayElements: maxElements,
+		MaxMapPairs:      maxElements,
+	}.DecMode()
+	if err := errors.Join(encErr, decErr); err != nil {
+		panic(err)
+	}
+	return enc, dec
+}
+
+// Marshal encodes v. It panics for a type that CBOR cannot hold, which no
+// input can cause.
+func Marshal(v any) []byte {
+	data, err := encoder.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// Unmarshal decodes data into the zero value that v points to, and refuses
+// whatever Marshal would not have written. The caller bounds len(data).
+func Unmarshal(data []byte, v any) error {
+	if err := decoder.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	// The decoder pads short arrays and skips unknown fields; this catches both.
+	again, err := encoder.Marshal(v)
+	defer clear(again)
+	if err != nil || !bytes.Equal(again, data) {
+		return fmt.Errorf("%w: not in canonical form", ErrMalformed)
+	}
+	return nil
+}
+
+type versioned[T any] struct {
+	_       struct{} `cbor:",toarray"`
+	Version uint64
+	Value   T
+}
+
+// MarshalVersion encodes the pair [version, v].
+func MarshalVersion(version uint64, v any) []byte {
+	return Marshal(versioned[any]{Version: version, Value: v})
+}
+
+// UnmarshalVersion decodes what MarshalVersion wrote with the same version.
+func UnmarshalVersion(version uint64, data []byte, v any) error {
+	var pair versioned[cbor.RawMessage]
+	if err := Unmarshal(data, &pair); err != nil {
+		return err
+	}
+	defer clear(pair.Value)
+	if pair.Version != version {
+		return fmt.Errorf("%w %d (this release reads version %d)", ErrVersion, pair.Version, version)
+	}
+	return Unmarshal(pair.Value, v)
+}
