@@ -1,0 +1,141 @@
+package ceremony
+
+import (
+	"crypto/cipher"
+	"crypto/ed25519"
+	"crypto/sha256"
+	"errors"
+
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
+)
+
+const envelopeVersion = 1
+
+// ErrNotAuthentic is the answer to bytes that are not an envelope of this
+// channel with a valid signature. Anyone can send those: drop them, and blame
+// nobody.
+var ErrNotAuthentic = errors.New("not an authentic envelope of this channel")
+
+// A Channel seals and opens the letters of those who share its secret.
+type Channel struct {
+	topic [32]byte
+	// derive is a closure so that no formatting by reflection reaches the secret.
+	derive func(tag string, items ...[]byte) [32]byte
+}
+
+// NewChannel returns the channel for a secret of 128 random bits or more.
+func NewChannel(secret []byte) *Channel {
+	key := transcript.Sum("tutti/channel", secret)
+	derive := func(tag string, items ...[]byte) [32]byte { return transcript.Derive(&key, tag, items...) }
+	return &Channel{topic: derive("tutti/channel/topic"), derive: derive}
+}
+
+// Sub returns a channel of its own for each name, such as the id of a run.
+// Letters of one channel are void on any other.
+func (c *Channel) Sub(name []byte) *Channel {
+	secret := c.derive("tutti/channel/sub", name)
+	return NewChannel(secret[:])
+}
+
+// Topic is the channel's public address on a relay. It reveals no secret.
+func (c *Channel) Topic() [32]byte { return c.topic }
+
+// A Letter is the content of an envelope. Kinds that start with "run/" belong
+// to [Run]; callers are free to use others.
+type Letter struct {
+	From    ID
+	Kind    string
+	Subject []byte
+	Body    []byte
+
+	topic   [32]byte
+	receipt receipt
+}
+
+// A receipt proves that a sender signed a body, without holding the body.
+type receipt struct {
+	_         struct{} `cbor:",toarray"`
+	Digest    [32]byte
+	Signature [ed25519.SignatureSize]byte
+}
+
+type signedLetter struct {
+	_         struct{} `cbor:",toarray"`
+	From      ID
+	Kind      string
+	Subject   []byte
+	Body      []byte
+	Signature [ed25519.SignatureSize]byte
+}
+
+type envelope struct {
+	_          struct{} `cbor:",toarray"`
+	Nonce      [chacha20poly1305.NonceSizeX]byte
+	Ciphertext []byte
+}
+
+// Seal signs a letter and encrypts it. Equal letters give equal envelopes.
+func (c *Channel) Seal(from *Identity, kind string, subject, body []byte) []byte {
+	sealed, _ := c.seal(from, kind, subject, body)
+	return sealed
+}
+
+func (c *Channel) seal(from *Identity, kind string, subject, body []byte) ([]byte, receipt) {
+	proof := receipt{Digest: sha256.Sum256(body)}
+	signed := c.signedDigest(from.id, kind, subject, proof.Digest)
+	proof.Signature = from.sign(signed)
+	return c.encrypt(signed, signedLetter{
+		From: from.id, Kind: kind, Subject: subject, Body: body, Signature: proof.Signature,
+	}), proof
+}
+
+// encrypt takes its nonce from the letter's digest, so no two letters share
+// one whatever the random generator does. XChaCha turns it into a key per letter.
+func (c *Channel) encrypt(digest [32]byte, letter signedLetter) []byte {
+	var outer envelope
+	nonce := c.derive("tutti/channel/nonce", digest[:])
+	copy(outer.Nonce[:], nonce[:])
+	outer.Ciphertext = c.cipher().Seal(nil, outer.Nonce[:], wire.Marshal(letter), nil)
+	return wire.MarshalVersion(envelopeVersion, outer)
+}
+
+// Open decrypts an envelope and checks its signature. Whether the signer is
+// someone who may speak here is for the caller to decide.
+func (c *Channel) Open(sealed []byte) (Letter, error) {
+	var outer envelope
+	if wire.UnmarshalVersion(envelopeVersion, sealed, &outer) != nil {
+		return Letter{}, ErrNotAuthentic
+	}
+	plain, err := c.cipher().Open(outer.Ciphertext[:0], outer.Nonce[:], outer.Ciphertext, nil)
+	var inner signedLetter
+	if err != nil || wire.Unmarshal(plain, &inner) != nil {
+		return Letter{}, ErrNotAuthentic
+	}
+	proof := receipt{Digest: sha256.Sum256(inner.Body), Signature: inner.Signature}
+	if !c.verify(inner.From, inner.Kind, inner.Subject, proof) {
+		return Letter{}, ErrNotAuthentic
+	}
+	return Letter{
+		From: inner.From, Kind: inner.Kind, Subject: inner.Subject, Body: inner.Body,
+		topic: c.topic, receipt: proof,
+	}, nil
+}
+
+func (c *Channel) verify(from ID, kind string, subject []byte, proof receipt) bool {
+	signed := c.signedDigest(from, kind, subject, proof.Digest)
+	return ed25519.Verify(from[:], signed[:], proof.Signature[:])
+}
+
+func (c *Channel) signedDigest(from ID, kind string, subject []byte, body [32]byte) [32]byte {
+	return transcript.Sum("tutti/letter",
+		transcript.Int(envelopeVersion), c.topic[:], from[:], []byte(kind), subject, body[:])
+}
+
+func (c *Channel) cipher() cipher.AEAD {
+	key := c.derive("tutti/channel/key")
+	aead, _ := chacha20poly1305.NewX(key[:]) // fails only for another key length
+	return aead
+}

@@ -1,0 +1,102 @@
+package ceremony
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestEnvelopeHidesAndProtectsItsLetter(t *testing.T) {
+	channel, alice := NewChannel([]byte("secret")), NewIdentity([32]byte{1})
+	sealed := channel.Seal(alice, "kind", []byte("subject"), []byte("the body"))
+	letter, err := channel.Open(sealed)
+	if err != nil || letter.From != alice.ID() || letter.Kind != "kind" || string(letter.Subject) != "subject" || string(letter.Body) != "the body" {
+		t.Fatalf("got %+v, %v", letter, err)
+	}
+	for _, visible := range [][]byte{alice.id[:], []byte("kind"), []byte("the body")} {
+		if bytes.Contains(sealed, visible) {
+			t.Errorf("the relay can read %q", visible)
+		}
+	}
+	for i := range sealed {
+		flipped := bytes.Clone(sealed)
+		flipped[i] ^= 1
+		for _, bad := range [][]byte{flipped, sealed[:i]} {
+			if _, err := channel.Open(bad); !errors.Is(err, ErrNotAuthentic) {
+				t.Fatalf("damage at byte %d: %v", i, err)
+			}
+		}
+	}
+}
+
+func TestMemberCannotForgeOrMoveAnothersLetter(t *testing.T) {
+	channel, alice := NewChannel([]byte("secret")), NewIdentity([32]byte{1})
+	_, proof := channel.seal(alice, "kind", []byte("subject"), []byte("body"))
+	genuine := signedLetter{From: alice.id, Kind: "kind", Subject: []byte("subject"), Body: []byte("body"), Signature: proof.Signature}
+	if _, err := channel.Open(channel.encrypt([32]byte{}, genuine)); err != nil {
+		t.Fatal(err)
+	}
+	for name, change := range map[string]func(*signedLetter){
+		"sender":  func(l *signedLetter) { l.From = NewIdentity([32]byte{2}).id },
+		"kind":    func(l *signedLetter) { l.Kind = "other" },
+		"subject": func(l *signedLetter) { l.Subject = nil },
+		"body":    func(l *signedLetter) { l.Body = nil },
+	} {
+		forged := genuine
+		change(&forged)
+		if _, err := channel.Open(channel.encrypt([32]byte{}, forged)); !errors.Is(err, ErrNotAuthentic) {
+			t.Errorf("changed %s: %v", name, err)
+		}
+	}
+	other := channel.Sub([]byte("run"))
+	if _, err := other.Open(other.encrypt([32]byte{}, genuine)); !errors.Is(err, ErrNotAuthentic) {
+		t.Errorf("moved to another channel: %v", err)
+	}
+}
+
+func TestLettersNeverShareANonce(t *testing.T) {
+	channel, alice, bob := NewChannel([]byte("secret")), NewIdentity([32]byte{1}), NewIdentity([32]byte{2})
+	seen := map[string]bool{}
+	for _, sealed := range [][]byte{
+		channel.Seal(alice, "a", nil, nil), channel.Seal(bob, "a", nil, nil), channel.Seal(alice, "b", nil, nil),
+		channel.Seal(alice, "a", []byte{0}, nil), channel.Seal(alice, "a", nil, []byte{0}),
+	} {
+		seen[string(sealed[:29])] = true // the version, headers and nonce
+	}
+	if len(seen) != 5 {
+		t.Fatalf("%d nonces for 5 letters", len(seen))
+	}
+}
+
+func TestIdentityPrintsNoSecret(t *testing.T) {
+	identity := NewIdentity([32]byte(bytes.Repeat([]byte{0xab}, 32)))
+	for _, verb := range []string{"%v", "%+v", "%#v", "%x", "%d"} {
+		text := fmt.Sprintf(verb, struct{ a, B any }{*identity, identity})
+		for _, secret := range []string{"ababab", "171 171", "0xab, 0xab"} {
+			if strings.Contains(text, secret) {
+				t.Errorf("%s prints %s", verb, text)
+			}
+		}
+	}
+}
+
+func TestEnvelopeFormatIsFrozen(t *testing.T) {
+	sealed := NewChannel([]byte("secret")).Sub([]byte("run")).Seal(NewIdentity([32]byte{1}), "kind", []byte("subject"), []byte("body"))
+	if got := fmt.Sprintf("%x", sha256.Sum256(sealed)); got != "7c791519c5588b3393fc741388212d296221704cdb3671824d46a475b70a2658" {
+		t.Fatalf("the envelope's hash is %s", got)
+	}
+}
+
+func FuzzOpen(f *testing.F) {
+	channel := NewChannel([]byte("secret"))
+	genuine := channel.Seal(NewIdentity([32]byte{1}), "kind", nil, []byte("body"))
+	f.Add(genuine)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if _, err := channel.Open(data); (err == nil) != bytes.Equal(data, genuine) {
+			t.Fatalf("%x: %v", data, err)
+		}
+	})
+}

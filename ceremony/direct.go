@@ -1,0 +1,84 @@
+package ceremony
+
+import (
+	"crypto/ecdh"
+	"crypto/hpke"
+	"fmt"
+	"slices"
+
+	"github.com/tutti/tutti/internal/transcript"
+)
+
+const (
+	directKeySize  = 32
+	directOverhead = directKeySize + 16 // HPKE's encapsulated key and tag
+)
+
+func directKEM() hpke.KEM { return hpke.DHKEM(ecdh.X25519()) }
+
+func (r *Run) hasDirect() bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.limits.MaxDirect > 0 })
+}
+
+// directKey lasts for this run only, so stealing a party's long-term secrets
+// later opens none of the recorded direct messages.
+func (r *Run) directKey() (hpke.PrivateKey, error) {
+	return directKEM().DeriveKeyPair(r.state.Seed[:])
+}
+
+func (r *Run) directInfo(step, from, to int) []byte {
+	info := transcript.Sum("tutti/run/direct", r.subject(step), transcript.Int(from), transcript.Int(to))
+	return info[:]
+}
+
+func (r *Run) directCount(step int) int {
+	if r.steps[step].limits.MaxDirect == 0 {
+		return 0
+	}
+	return len(r.config.Parties)
+}
+
+func (r *Run) sealDirect(step int, messages [][]byte) ([][]byte, error) {
+	if want := r.directCount(step); len(messages) != want {
+		return nil, fmt.Errorf("the protocol made %d direct messages, not %d", len(messages), want)
+	}
+	boxes := make([][]byte, len(messages))
+	for to, message := range messages {
+		if len(message) > r.steps[step].limits.MaxDirect {
+			return nil, fmt.Errorf("own direct message: %w", ErrTooLarge)
+		}
+		if to == r.self {
+			continue
+		}
+		key, err := directKEM().NewPublicKey(r.state.Keys[to])
+		if err == nil {
+			boxes[to], err = hpke.Seal(key, hpke.HKDFSHA256(), hpke.ChaCha20Poly1305(), r.directInfo(step, r.self, to), message)
+		}
+		if err != nil {
+			return nil, Blame(fmt.Errorf("%w: unusable key for direct messages", ErrMalformed), to)
+		}
+	}
+	return boxes, nil
+}
+
+func (r *Run) openDirect(step, from int, boxes [][]byte) ([]byte, error) {
+	if len(boxes) != r.directCount(step) {
+		return nil, Blame(ErrMalformed, from)
+	}
+	if len(boxes) == 0 {
+		return nil, nil
+	}
+	box := boxes[r.self]
+	if len(box) > r.steps[step].limits.MaxDirect+directOverhead {
+		return nil, Blame(ErrTooLarge, from)
+	}
+	key, err := r.directKey()
+	if err != nil {
+		return nil, err
+	}
+	message, err := hpke.Open(key, hpke.HKDFSHA256(), hpke.ChaCha20Poly1305(), r.directInfo(step, from, r.self), box)
+	if err != nil || len(boxes[from]) != 0 {
+		return nil, Blame(fmt.Errorf("%w: a direct message does not open", ErrMalformed), from)
+	}
+	return message, nil
+}

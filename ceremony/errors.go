@@ -1,0 +1,74 @@
+package ceremony
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Class tells the caller what to do about a failed run.
+type Class int
+
+const (
+	// Aborted means that the run failed with no evidence against anyone. Find
+	// the cause before trying again.
+	Aborted Class = iota + 1
+	// Retryable means that the parties did not share one session. Nothing
+	// leaked, and a new run on a new channel is safe.
+	Retryable
+	// Blamed means that the culprits signed something that no honest party would.
+	Blamed
+)
+
+// An Error ends a run for good.
+type Error struct {
+	Class Class
+	// Culprits holds party indices in ascending order, if Class is Blamed.
+	Culprits []int
+	Err      error
+}
+
+func (e *Error) Error() string {
+	if len(e.Culprits) > 0 {
+		return fmt.Sprintf("parties %v misbehaved: %v", e.Culprits, e.Err)
+	}
+	return e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Blame returns an error that names the parties who caused it.
+func Blame(cause error, culprit int, more ...int) *Error {
+	culprits := append([]int{culprit}, more...)
+	slices.Sort(culprits)
+	return &Error{Class: Blamed, Culprits: slices.Compact(culprits), Err: cause}
+}
+
+// The causes that a run itself finds. A protocol adds its own.
+var (
+	ErrMalformed    = errors.New("a message is malformed")
+	ErrTooLarge     = errors.New("a message is over its size limit")
+	ErrOutOfTurn    = errors.New("a message was sent before its round")
+	ErrEquivocation = errors.New("two different messages were signed for one round")
+	ErrFalseEcho    = errors.New("an echo reports a message that its sender never signed")
+	ErrOtherSession = errors.New("a message belongs to another session: it was replayed, or a party started twice")
+	ErrEnded        = errors.New("the run was stopped or suspended")
+)
+
+// A TermError says that a party started the run on other terms. That is no
+// proof of ill will: its key or its request may simply be out of date.
+type TermError struct {
+	Party int
+	Term  string
+}
+
+func (e *TermError) Error() string {
+	return fmt.Sprintf("party %d started the run with a different %s", e.Party, e.Term)
+}
+
+func classify(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	return &Error{Class: Aborted, Err: err}
+}

@@ -1,0 +1,104 @@
+package ceremony
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
+)
+
+const (
+	kindHello    = "run/hello"
+	maxHelloSize = 1 << 16
+)
+
+// A hello opens a run. It predates the session id, so it may be a replay: that
+// is why neither other terms nor a second hello convict its sender.
+type hello struct {
+	_     struct{} `cbor:",toarray"`
+	Fresh [32]byte
+	Terms [][]byte // a digest for each
+	Key   []byte   // for direct messages; empty if the protocol has none
+}
+
+func digestTerms(config Config, plan Plan) []Term {
+	terms := slices.Concat([]Term{
+		{"protocol", wire.Marshal([]any{plan.Name, shape(plan), len(config.Terms), len(plan.Terms)})},
+		{"list of parties", wire.Marshal(config.Parties)},
+	}, config.Terms, plan.Terms)
+	for i, term := range terms {
+		digest := transcript.Sum("tutti/run/term", []byte(term.Name), term.Value)
+		terms[i].Value = digest[:]
+	}
+	return terms
+}
+
+func shape(plan Plan) [][3]int {
+	var rounds [][3]int
+	for _, round := range plan.Rounds {
+		rounds = append(rounds, [3]int{round.MaxBroadcast, round.MaxDirect, int(round.Echo)})
+	}
+	return rounds
+}
+
+func (r *Run) sendHello() ([]byte, error) {
+	var h hello
+	for _, target := range [][]byte{h.Fresh[:], r.state.Seed[:]} {
+		if _, err := io.ReadFull(r.config.Rand, target); err != nil {
+			return nil, fmt.Errorf("reading randomness: %w", err)
+		}
+	}
+	for _, term := range r.terms {
+		h.Terms = append(h.Terms, term.Value)
+	}
+	if r.hasDirect() {
+		key, err := r.directKey()
+		if err != nil {
+			return nil, err
+		}
+		h.Key = key.PublicKey().Bytes()
+	}
+	sealed, proof := r.config.Channel.seal(r.config.Self, kindHello, nil, wire.Marshal(h))
+	r.state.Slots[0][r.self] = &slot{Receipt: proof}
+	return sealed, nil
+}
+
+func (r *Run) receiveHello(from int, letter Letter) error {
+	if earlier := r.state.Slots[0][from]; earlier != nil {
+		if earlier.Receipt.Digest != letter.receipt.Digest {
+			return &Error{Class: Retryable, Err: ErrOtherSession}
+		}
+		return nil
+	}
+	if len(letter.Body) > maxHelloSize {
+		return Blame(ErrTooLarge, from)
+	}
+	var h hello
+	if len(letter.Subject) != 0 || wire.Unmarshal(letter.Body, &h) != nil {
+		return Blame(ErrMalformed, from)
+	}
+	for i, term := range r.terms {
+		if i >= len(h.Terms) || !bytes.Equal(h.Terms[i], term.Value) {
+			return &TermError{Party: from, Term: term.Name}
+		}
+	}
+	keySize := 0
+	if r.hasDirect() {
+		keySize = directKeySize
+	}
+	if len(h.Terms) != len(r.terms) || len(h.Key) != keySize {
+		return Blame(ErrMalformed, from)
+	}
+	r.state.Keys[from] = h.Key
+	r.state.Slots[0][from] = &slot{Receipt: letter.receipt}
+	return nil
+}
+
+// agreeOnSession hashes all hellos, each of which holds the terms.
+func (r *Run) agreeOnSession() {
+	topic := r.config.Channel.topic
+	r.state.Session = transcript.Sum("tutti/run/session", append([][]byte{topic[:]}, r.digests(0)...)...)
+}

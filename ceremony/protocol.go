@@ -1,0 +1,93 @@
+package ceremony
+
+import "io"
+
+// MaxParties is the largest number of parties in a run.
+const MaxParties = 128
+
+// A Protocol is one party's side of a multi-party computation, for one run.
+// It holds its own result. A [Run] calls Round once for each round in order and
+// then Finish, stops at the first error, and always calls Discard at the end.
+//
+// To blame parties, return an error from [Blame]. Any other error ends the run
+// with no culprit.
+type Protocol interface {
+	Plan() Plan
+	// Round returns this party's messages for a round, counted from 1. in holds
+	// the messages of the round before by sender, this party's own included.
+	Round(session Session, round int, in []Message) (Outbox, error)
+	// Finish takes the messages of the last round.
+	Finish(session Session, in []Message) error
+	// Discard erases the secrets that only this run needed.
+	Discard()
+}
+
+// A Suspender is a protocol that can pause between rounds. See [Run.Suspend].
+type Suspender interface {
+	Protocol
+	// Suspend moves the protocol's state, secrets included, into bytes.
+	Suspend() ([]byte, error)
+	// Resume loads those bytes into a protocol made with the same arguments.
+	Resume(state []byte) error
+}
+
+// A Plan describes a protocol to the run that carries it.
+type Plan struct {
+	// Name identifies the protocol, its version and its curve.
+	Name string
+	// Parties is how many must take part.
+	Parties int
+	// Terms are the public inputs, such as the key and the message.
+	Terms  []Term
+	Rounds []Round
+}
+
+// A Term is something that all parties must agree on before the first round.
+// Its name is shown when they do not.
+type Term struct {
+	Name  string
+	Value []byte
+}
+
+// A Round states what each party may send, in bytes.
+type Round struct {
+	MaxBroadcast int
+	// MaxDirect is per recipient. If it is zero, the round has no direct messages.
+	MaxDirect int
+	Echo      Echo
+}
+
+// Echo says when parties compare what they received in a round.
+type Echo int
+
+const (
+	// EchoFirst compares in an exchange of its own, before the protocol sees the round.
+	EchoFirst Echo = iota
+	// EchoWithNext compares inside the next round's messages.
+	EchoWithNext
+	// EchoNone is for protocols that are secure when parties see different broadcasts.
+	EchoNone
+)
+
+// A Session is what a run has established for its protocol.
+type Session struct {
+	// ID is fresh, and covers the parties and every term.
+	ID [32]byte
+	// Self is this party's index.
+	Self int
+	Rand io.Reader
+}
+
+// A Message is what one party sent in one round, as far as this party may read it.
+type Message struct {
+	Broadcast []byte
+	Direct    []byte
+}
+
+// An Outbox is what this party sends in one round.
+type Outbox struct {
+	Broadcast []byte
+	// Direct has an entry for every party, this one included, or is nil in a
+	// round without direct messages.
+	Direct [][]byte
+}

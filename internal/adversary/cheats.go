@@ -1,0 +1,103 @@
+package adversary
+
+import (
+	"fmt"
+
+	"github.com/tutti/tutti/ceremony"
+)
+
+// A Cheater is a protocol whose messages pass through Alter on their way out.
+// The run around it is honest, so it signs and echoes what was altered.
+type Cheater struct {
+	ceremony.Protocol
+	Alter func(round int, out *ceremony.Outbox)
+}
+
+// Round implements [ceremony.Protocol].
+func (c Cheater) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
+	out, err := c.Protocol.Round(session, round, in)
+	if err == nil {
+		c.Alter(round, &out)
+	}
+	return out, err
+}
+
+// alteredMessages changes each field of the protocol's own messages in turn.
+func (c *checker) alteredMessages() error {
+	for round := range c.New(0).Plan().Rounds {
+		for _, direct := range []bool{false, true} {
+			// The number of alterations is known only once the message exists.
+			for index, more := 0, true; more; index++ {
+				more = false
+				n := c.network()
+				cheater := c.seed % c.Parties
+				name := "nothing"
+				n.Parties[cheater].Protocol = Cheater{c.New(cheater), func(current int, out *ceremony.Outbox) {
+					if current != round+1 || direct && out.Direct == nil {
+						return
+					}
+					message := &out.Broadcast
+					if direct {
+						message = &out.Direct[(cheater+1)%c.Parties]
+					}
+					if all := alterations(*message); index < len(all) {
+						*message, name, more = all[index].data, all[index].name, true
+					}
+				}}
+				if _, err := c.judge("an altered message", n, cheater); err != nil {
+					return fmt.Errorf("round %d, direct %v, %s: %w", round+1, direct, name, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// alteredLetters changes each field of each signed letter in turn, for all
+// parties and then for one alone, and also sends another party's letter as one's own.
+func (c *checker) alteredLetters() error {
+	for step, sample := range c.sample.Parties[0].Sent {
+		count := len(alterLetter(sample, sample))
+		for index := range count {
+			for _, toOne := range []bool{false, true} {
+				if err := c.alteredLetter(step, index, toOne); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c *checker) alteredLetter(step, index int, toOne bool) error {
+	n := c.network()
+	n.Lockstep = true
+	cheater := c.seed % c.Parties
+	victim := (cheater + 1) % c.Parties
+	var altered []byte
+	n.Route = func(hop Hop) [][]byte {
+		if hop.From != cheater || hop.Step != step || toOne && hop.To != victim {
+			return [][]byte{hop.Envelope}
+		}
+		if altered == nil {
+			all := alterLetter(hop.Letter, n.Parties[victim].Sent[step])
+			altered = n.Seal(cheater, all[index%len(all)])
+		}
+		return [][]byte{altered}
+	}
+	if _, err := c.judge("an altered letter", n, cheater); err != nil {
+		return fmt.Errorf("letter %d, alteration %d, to one party %v: %w", step, index, toOne, err)
+	}
+	return nil
+}
+
+func alterLetter(letter, another ceremony.Letter) []ceremony.Letter {
+	all := []ceremony.Letter{another}
+	for _, subject := range alterations(letter.Subject) {
+		all = append(all, ceremony.Letter{Kind: letter.Kind, Subject: subject.data, Body: letter.Body})
+	}
+	for _, body := range alterations(letter.Body) {
+		all = append(all, ceremony.Letter{Kind: letter.Kind, Subject: letter.Subject, Body: body.data})
+	}
+	return all
+}

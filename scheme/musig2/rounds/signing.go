@@ -1,0 +1,157 @@
+package rounds
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/scheme/musig2"
+)
+
+// Signing is the [ceremony.Suspender] in which the whole group signs one message.
+type Signing struct {
+	share   *Share
+	message []byte
+
+	nonce     *musig2.SecretNonce  // between the rounds
+	nonces    []musig2.PublicNonce // from the second round on, in signer order
+	session   *musig2.Session
+	signature []byte
+}
+
+// NewSigning returns one party's side of signing. Parties must have the indices
+// that they had in key generation.
+func NewSigning(share *Share, message []byte) *Signing {
+	// Never nil: to nonce generation, that would mean "not known yet".
+	return &Signing{share: share, message: append([]byte{}, message...)}
+}
+
+// Signature returns the verified BIP-340 signature, or nil until the run is done.
+func (s *Signing) Signature() []byte { return bytes.Clone(s.signature) }
+
+// Plan implements [ceremony.Protocol].
+func (s *Signing) Plan() ceremony.Plan {
+	return ceremony.Plan{
+		Name:    "musig2/secp256k1/sign/1",
+		Parties: len(s.share.keys),
+		Terms: []ceremony.Term{
+			{Name: "key", Value: wire.Marshal(s.share.keys)},
+			{Name: "message", Value: s.message},
+		},
+		Rounds: []ceremony.Round{
+			// MuSig2 is unforgeable without an echo, but blame is not sound: a signer
+			// who sends two nonces would make honest partials look wrong.
+			{MaxBroadcast: len(musig2.PublicNonce{}), Echo: ceremony.EchoWithNext},
+			{MaxBroadcast: len(musig2.Partial{}), Echo: ceremony.EchoNone},
+		},
+	}
+}
+
+// Round implements [ceremony.Protocol].
+func (s *Signing) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
+	if round == 1 {
+		return s.sendNonce(session)
+	}
+	return s.sendPartial(in)
+}
+
+func (s *Signing) sendNonce(session ceremony.Session) (ceremony.Outbox, error) {
+	own := s.share.secret.PublicKey()
+	if s.share.keys[session.Self] != own {
+		return ceremony.Outbox{}, errors.New("this party's index differs from the one it had in key generation")
+	}
+	nonce, public, err := musig2.GenerateNonce(session.Rand, own, musig2.NonceInputs{
+		SecretKey: s.share.secret, AggregateKey: s.share.key.XOnly(), Message: s.message, Extra: session.ID[:],
+	})
+	s.nonce = nonce
+	return ceremony.Outbox{Broadcast: public[:]}, err
+}
+
+func (s *Signing) sendPartial(in []ceremony.Message) (ceremony.Outbox, error) {
+	defer s.Discard()
+	nonces, err := decode[musig2.PublicNonce](in)
+	if err != nil {
+		return ceremony.Outbox{}, err
+	}
+	if err := s.open(inSignerOrder(s.share, nonces)); err != nil {
+		return ceremony.Outbox{}, err
+	}
+	partial, err := s.session.Sign(s.nonce, s.share.secret)
+	return ceremony.Outbox{Broadcast: partial[:]}, err
+}
+
+func (s *Signing) open(nonces []musig2.PublicNonce) (err error) {
+	s.nonces = nonces
+	s.session, err = musig2.NewSession(s.share.key, nonces, s.message)
+	return s.share.blame(err)
+}
+
+// Finish implements [ceremony.Protocol].
+func (s *Signing) Finish(_ ceremony.Session, in []ceremony.Message) error {
+	partials, err := decode[musig2.Partial](in)
+	if err != nil {
+		return err
+	}
+	signature, err := s.session.Aggregate(inSignerOrder(s.share, partials))
+	if err != nil {
+		return s.share.blame(err)
+	}
+	s.signature = signature[:]
+	return nil
+}
+
+func inSignerOrder[T any](share *Share, byParty []T) []T {
+	ordered := make([]T, len(byParty))
+	for signer, party := range share.party {
+		ordered[signer] = byParty[party]
+	}
+	return ordered
+}
+
+// Discard implements [ceremony.Protocol].
+func (s *Signing) Discard() {
+	if s.nonce != nil {
+		if secret := secnonce.Spend((*secnonce.Handle)(s.nonce)); secret != nil {
+			secret.Erase()
+		}
+		s.nonce = nil
+	}
+}
+
+type suspendedSigning struct {
+	_      struct{} `cbor:",toarray"`
+	Nonce  *[secnonce.Size]byte
+	Nonces []musig2.PublicNonce
+}
+
+// Suspend implements [ceremony.Suspender]. It spends the nonce in memory.
+func (s *Signing) Suspend() ([]byte, error) {
+	state := suspendedSigning{Nonces: s.nonces}
+	if s.nonce != nil {
+		nonce, ok := secnonce.Export((*secnonce.Handle)(s.nonce))
+		if !ok {
+			return nil, musig2.ErrNonceSpent
+		}
+		defer clear(nonce[:])
+		state.Nonce = &nonce
+	}
+	return wire.Marshal(state), nil
+}
+
+// Resume implements [ceremony.Suspender].
+func (s *Signing) Resume(data []byte) error {
+	var state suspendedSigning
+	if err := wire.Unmarshal(data, &state); err != nil {
+		return err
+	}
+	if state.Nonce != nil {
+		s.nonce = (*musig2.SecretNonce)(secnonce.Import(*state.Nonce))
+		clear(state.Nonce[:])
+	}
+	if len(state.Nonces) > 0 {
+		return s.open(state.Nonces)
+	}
+	return nil
+}
