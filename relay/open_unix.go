@@ -1,0 +1,7 @@
+//go:build unix
+
+package relay
+
+import "syscall"
+
+const nonBlocking = syscall.O_NONBLOCK
