@@ -8,7 +8,8 @@ import (
 )
 
 // These functions emit field arithmetic inline. As in the Go twin, an element is
-// any 256-bit integer, and no branch or address depends on its value.
+// any 256-bit integer. No address depends on its value, and no branch either,
+// except in a varTime routine.
 
 const (
 	// wrap is 2^256 modulo p.
@@ -76,13 +77,26 @@ func sub(x, y element) element { return addOrSub(SUBQ, SBBQ, x, y) }
 // the second fold cannot leave the low limb.
 func addOrSub(first, rest func(from, to Op), x, y element) element {
 	r := load(x)
-	fold, secondFold, w := zero(), zero(), constant(wrap)
+	fold, w := zero(), constant(wrap)
 	chain(first, rest, y, r)
 	CMOVQCS(w, fold)
-	chain(first, rest, element{fold, secondFold, secondFold, secondFold}, r)
-	CMOVQCS(w, secondFold)
-	first(secondFold, r[0])
+	first(fold, r[0])
+	rareCarry(func() {
+		first(overflowFold(rest, r[1:], w), r[0])
+	})
 	return r
+}
+
+// overflowFold passes the carry through limbs, and returns w if it comes out at
+// the top and zero if not.
+func overflowFold(propagate func(from, to Op), limbs []Op, w Op) Op {
+	fold := GP64()
+	MOVL(U32(0), fold.As32()) // unlike XOR, this keeps the carry
+	for _, limb := range limbs {
+		propagate(fold, limb)
+	}
+	CMOVQCS(w, fold)
+	return fold
 }
 
 // half adds p to an odd x, then shifts.
@@ -203,11 +217,12 @@ func reduce(wide [8]Op) element {
 	r := element(wide[:4])
 	MOVQ(U64(wrap), RDX)
 	low, high := mulRDX(addRow(r[:], element(wide[4:])))
-	fold, nothing := zero(), zero()
-	chain(ADDQ, ADCQ, element{low, high, nothing, nothing}, r)
-	// An overflow leaves less than 2^66, so the last fold stops at limb 1.
-	CMOVQCS(RDX, fold)
-	ADDQ(fold, r[0])
-	ADCQ(nothing, r[1])
+	ADDQ(low, r[0])
+	ADCQ(high, r[1])
+	rareCarry(func() {
+		// An overflow leaves less than 2^66, so the last fold stops at limb 1.
+		ADDQ(overflowFold(ADCQ, r[2:], RDX), r[0])
+		ADCQ(U8(0), r[1])
+	})
 	return r
 }

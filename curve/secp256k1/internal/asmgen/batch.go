@@ -36,7 +36,7 @@ func eachSum(stride int, body func(sum Mem)) {
 }
 
 func gatherChords() {
-	routine("gatherChordsADX", "points, sum *byte, n int, product *byte")
+	routine("varTimeGatherChordsADX", "points, sum *byte, n int, product *byte")
 	product := spill(load(at(pointer("product"), 0)))
 	eachSum(pendingSumSize, func(sum Mem) {
 		rise, run := at(sum, 0), at(sum, 1)
@@ -49,11 +49,11 @@ func gatherChords() {
 		store(product, load(next))
 	})
 	store(at(pointer("product"), 0), load(product))
-	RET()
+	endRoutine()
 }
 
 func finishSums() {
-	routine("finishSumsADX", "points, sum *byte, n int, inverse *byte")
+	routine("varTimeFinishSumsADX", "points, sum *byte, n int, inverse *byte")
 	inverse := spill(load(at(pointer("inverse"), 0)))
 	eachSum(-pendingSumSize, func(sum Mem) {
 		rise, run := at(sum, 0), at(sum, 1)
@@ -68,5 +68,5 @@ func finishSums() {
 		store(ay, sub(mul(back, slope), ay))
 	})
 	store(at(pointer("inverse"), 0), load(inverse))
-	RET()
+	endRoutine()
 }

@@ -10,14 +10,14 @@ func fieldMul() {
 	routine("mulADX", "z, x, y *byte")
 	product := mul(at(pointer("x"), 0), at(pointer("y"), 0))
 	store(at(pointer("z"), 0), product)
-	RET()
+	endRoutine()
 }
 
 func fieldSquare() {
 	routine("squareADX", "z, x *byte")
 	product := square(at(pointer("x"), 0))
 	store(at(pointer("z"), 0), product)
-	RET()
+	endRoutine()
 }
 
 // repeat runs body as many times as the positive parameter n says.
@@ -35,7 +35,7 @@ func fieldSquareTimes() {
 	z := load(at(pointer("z"), 0))
 	repeat(func() { store(z, square(z)) })
 	store(at(pointer("z"), 0), z)
-	RET()
+	endRoutine()
 }
 
 // fieldSquareEachTimes squares several elements in turn, so that the processor
@@ -50,5 +50,5 @@ func fieldSquareEachTimes() {
 		DECQ(left)
 		JNZ(LabelRef("element"))
 	})
-	RET()
+	endRoutine()
 }

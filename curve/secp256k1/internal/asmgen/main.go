@@ -9,7 +9,6 @@ import (
 	"log"
 
 	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 )
 
 func main() {
@@ -24,8 +23,10 @@ func main() {
 		fieldSquareTimes()
 		fieldSquareEachTimes()
 	case "group":
-		double()
-		addMixed()
+		double("doubleADX")
+		double("varTimeDoubleADX")
+		addMixed("addMixedADX")
+		addMixed("varTimeAddMixedADX")
 		addCoZ()
 		scale()
 		lookup()
@@ -36,10 +37,3 @@ func main() {
 	}
 	Generate()
 }
-
-// routine starts a function. Its signature needs only the right names and sizes:
-// the typed declaration is in the Go package, and go vet compares the two.
-func routine(name, parameters string) { TEXT(name, NOSPLIT, "func("+parameters+")") }
-
-// pointer loads a pointer parameter and returns what it points to.
-func pointer(name string) Mem { return Mem{Base: Load(Param(name), GP64())} }

@@ -14,8 +14,8 @@ const affineSize = 2 * elementSize
 func affine(base Mem) (x, y element)      { return at(base, 0), at(base, 1) }
 func jacobian(base Mem) (x, y, z element) { return at(base, 0), at(base, 1), at(base, 2) }
 
-func double() {
-	routine("doubleADX", "p, a *byte")
+func double(name string) {
+	routine(name, "p, a *byte")
 	x, y, z := jacobian(pointer("a"))
 	x3, y3, z3 := jacobian(pointer("p"))
 	xx := spill(square(x))
@@ -28,11 +28,11 @@ func double() {
 	rise := spill(sub(v, x3))
 	store(z3, mul(y, z))
 	store(y3, sub(mul(rise, slope), yyyy))
-	RET()
+	endRoutine()
 }
 
-func addMixed() {
-	routine("addMixedADX", "p, b, z *byte, negate uint64")
+func addMixed(name string) {
+	routine(name, "p, b, z *byte, negate uint64")
 	scale := at(pointer("z"), 0)
 	zz := spill(square(scale))
 	bx, by := affine(pointer("b"))
@@ -51,7 +51,7 @@ func addMixed() {
 	rise := spill(sub(v, x))
 	drop := spill(mul(y, dx3))
 	store(y, sub(mul(rise, dy), drop))
-	RET()
+	endRoutine()
 }
 
 func addCoZ() {
@@ -71,7 +71,7 @@ func addCoZ() {
 	rise := spill(sub(ax, x3))
 	store(ay, mul(ay, dx3))
 	store(y3, sub(mul(rise, dy), ay))
-	RET()
+	endRoutine()
 }
 
 func scale() {
@@ -83,7 +83,7 @@ func scale() {
 	scaledX, scaledY := affine(pointer("p"))
 	store(scaledX, mul(x, zz))
 	store(scaledY, mul(yz, zz))
-	RET()
+	endRoutine()
 }
 
 // lookup reads every entry and keeps the one whose position equals index.
@@ -110,5 +110,5 @@ func lookup() {
 	VMOVDQU(x, p)
 	VMOVDQU(y, p.Offset(elementSize))
 	VZEROUPPER()
-	RET()
+	endRoutine()
 }

@@ -82,27 +82,25 @@ func (z *Element) Assign(x *Element, cond uint64) {
 }
 
 // Add sets z = x + y.
-func (z *Element) Add(x, y *Element) {
-	a, b := &x.limbs, &y.limbs
-	z.carryOnce(
-		a[0]+b[0], a[1]+b[1], a[2]+b[2],
-		a[3]+b[3], a[4]+b[4], a[5]+b[5],
-		a[6]+b[6], a[7]+b[7], a[8]+b[8],
-	)
-}
+func (z *Element) Add(x, y *Element) { z.addSigned(x, y, 0) }
 
 // Sub sets z = x - y.
-func (z *Element) Sub(x, y *Element) {
-	a, b := &x.limbs, &y.limbs
-	z.carryOnce(
-		a[0]+bias0-b[0], a[1]+bias1-b[1], a[2]+bias-b[2],
-		a[3]+bias-b[3], a[4]+bias-b[4], a[5]+bias-b[5],
-		a[6]+bias-b[6], a[7]+bias-b[7], a[8]+bias-b[8],
-	)
-}
+func (z *Element) Sub(x, y *Element) { z.addSigned(x, y, 1<<32-1) }
 
-// carryOnce sets z from limbs of any size, passing each one's excess to the next.
-func (z *Element) carryOnce(l0, l1, l2, l3, l4, l5, l6, l7, l8 uint32) {
+// addSigned adds y, or 128p - y if the mask is set, then passes each limb's
+// excess to the next.
+func (z *Element) addSigned(x, y *Element, minus uint32) {
+	// A flipped limb is its negative less one.
+	a, b, lift := &x.limbs, &y.limbs, (bias+1)&minus
+	l0 := a[0] + (b[0] ^ minus) + (bias0+1)&minus
+	l1 := a[1] + (b[1] ^ minus) + (bias1+1)&minus
+	l2 := a[2] + (b[2] ^ minus) + lift
+	l3 := a[3] + (b[3] ^ minus) + lift
+	l4 := a[4] + (b[4] ^ minus) + lift
+	l5 := a[5] + (b[5] ^ minus) + lift
+	l6 := a[6] + (b[6] ^ minus) + lift
+	l7 := a[7] + (b[7] ^ minus) + lift
+	l8 := a[8] + (b[8] ^ minus) + lift
 	z.limbs[0] = l0&limbMask + l8>>limbBits*fold0
 	z.limbs[1] = l1&limbMask + l0>>limbBits + l8>>limbBits*fold1
 	z.limbs[2] = l2&limbMask + l1>>limbBits

@@ -2,7 +2,7 @@ package field
 
 // Lanes is how many square roots [Sqrt] takes at once. One chain of squarings
 // leaves the multiplier idle while it waits for carries; others fill the gaps.
-const Lanes = 2
+const Lanes = 4
 
 // sqrtChain is an addition chain for (p+1)/4, which in binary is 223 ones, a
 // zero, 22 ones, four zeros, two ones and two zeros. Each link squares the

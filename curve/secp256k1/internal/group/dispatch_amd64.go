@@ -24,11 +24,19 @@ func scaleADX(p, a *Affine, z *field.Element)
 //go:noescape
 func lookupAVX2(p, table *Affine, n int, index uint64)
 
-//go:noescape
-func gatherChordsADX(points *Affine, sum *pendingSum, n int, product *field.Element)
+// The varTime routines branch around carries that almost never happen.
 
 //go:noescape
-func finishSumsADX(points *Affine, sum *pendingSum, n int, inverse *field.Element)
+func varTimeDoubleADX(p, a *Jacobian)
+
+//go:noescape
+func varTimeAddMixedADX(p *Jacobian, b *Affine, z *field.Element, negate uint64)
+
+//go:noescape
+func varTimeGatherChordsADX(points *Affine, sum *pendingSum, n int, product *field.Element)
+
+//go:noescape
+func varTimeFinishSumsADX(points *Affine, sum *pendingSum, n int, inverse *field.Element)
 
 func double(p, a *Jacobian) {
 	if backend.UseAssembly {
@@ -70,9 +78,25 @@ func lookup(p *Affine, table []Affine, index uint64) {
 	}
 }
 
+func varTimeDouble(p, a *Jacobian) {
+	if backend.UseAssembly {
+		varTimeDoubleADX(p, a)
+	} else {
+		doubleGeneric(p, a)
+	}
+}
+
+func varTimeAddMixed(p *Jacobian, b *Affine, z *field.Element, negate uint64) {
+	if backend.UseAssembly {
+		varTimeAddMixedADX(p, b, z, negate)
+	} else {
+		addMixedGeneric(p, b, z, negate)
+	}
+}
+
 func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
 	if backend.UseAssembly && len(sums) > 0 {
-		gatherChordsADX(&points[0], &sums[0], len(sums), product)
+		varTimeGatherChordsADX(&points[0], &sums[0], len(sums), product)
 	} else {
 		gatherChordsGeneric(points, sums, product)
 	}
@@ -80,7 +104,7 @@ func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
 
 func finishSums(points []Affine, sums []pendingSum, inverse *field.Element) {
 	if backend.UseAssembly && len(sums) > 0 {
-		finishSumsADX(&points[0], &sums[len(sums)-1], len(sums), inverse)
+		varTimeFinishSumsADX(&points[0], &sums[len(sums)-1], len(sums), inverse)
 	} else {
 		finishSumsGeneric(points, sums, inverse)
 	}

@@ -16,6 +16,12 @@ func scale(p, a *Affine, z *field.Element) { scaleGeneric(p, a, z) }
 
 func lookup(p *Affine, table []Affine, index uint64) { lookupGeneric(p, table, index) }
 
+func varTimeDouble(p, a *Jacobian) { doubleGeneric(p, a) }
+
+func varTimeAddMixed(p *Jacobian, b *Affine, z *field.Element, negate uint64) {
+	addMixedGeneric(p, b, z, negate)
+}
+
 func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
 	gatherChordsGeneric(points, sums, product)
 }

@@ -56,6 +56,9 @@ func (p *Jacobian) Add(a, b *Jacobian) {
 	*p = sum
 }
 
+// VarTimeDouble is [Jacobian.Double] for a public point.
+func (p *Jacobian) VarTimeDouble(a *Jacobian) { varTimeDouble(p, a) }
+
 // VarTimeAddFinite is [Jacobian.AddFinite] for public points.
 func (p *Jacobian) VarTimeAddFinite(b *Affine, negate uint64) {
 	if p.Z.VarTimeIsZero() {
@@ -63,7 +66,7 @@ func (p *Jacobian) VarTimeAddFinite(b *Affine, negate uint64) {
 		p.Y.CondNeg(&b.Y, negate)
 		return
 	}
-	addMixed(p, b, &p.Z, negate)
+	varTimeAddMixed(p, b, &p.Z, negate)
 	if p.Z.VarTimeIsZero() && p.X.VarTimeIsZero() {
 		p.VarTimeAddFinite(b, negate)
 		p.Double(p)
@@ -77,7 +80,7 @@ func (p *Jacobian) VarTimeAddUnscaled(b *Affine, z *field.Element, negate uint64
 	if !wasInfinity {
 		var trueZ field.Element
 		trueZ.Mul(&p.Z, z)
-		addMixed(p, b, &trueZ, negate)
+		varTimeAddMixed(p, b, &trueZ, negate)
 		if !p.Z.VarTimeIsZero() || !p.X.VarTimeIsZero() {
 			return
 		}

@@ -3,6 +3,8 @@
 package group
 
 import (
+	"math/big"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -20,13 +22,21 @@ func TestAssemblyMatchesItsTwin(t *testing.T) {
 	defer func() { backend.UseAssembly = true }()
 
 	r, edges := curvetest.NewRand(), curvetest.Edges(curvetest.P)
-	for range 30000 {
+	kinds := []func() *big.Int{
+		func() *big.Int { return edges[r.IntN(len(edges))] },
+		func() *big.Int { return curvetest.Extreme(r) },
+		func() *big.Int { return smallResidue(r, 3) },
+		func() *big.Int { return smallResidue(r, 12) },
+		func() *big.Int { return smallResidue(r, 34) },
+	}
+	for trial := range 60000 {
 		var in [8]field.Element
 		for i := range in {
-			in[i] = field.FromInt(curvetest.Int(edges[r.IntN(len(edges))]))
-			if r.IntN(3) == 0 {
-				in[i] = field.FromInt(curvetest.Int(curvetest.Extreme(r)))
+			kind := trial % (len(kinds) + 1)
+			if kind == len(kinds) {
+				kind = r.IntN(len(kinds))
 			}
+			in[i] = field.FromInt(curvetest.Int(kinds[kind]()))
 		}
 		backend.UseAssembly = true
 		got := runEveryKernel(in)
@@ -39,11 +49,26 @@ func TestAssemblyMatchesItsTwin(t *testing.T) {
 	}
 }
 
+// smallResidue returns either representative of a small number of either sign.
+// Such inputs keep every value in a formula next to 0 or 2^256, so that each of
+// its steps meets its rare carries.
+func smallResidue(r *rand.Rand, maxBits int) *big.Int {
+	x := big.NewInt(r.Int64N(2<<r.IntN(maxBits)) * (1 - 2*r.Int64N(2)))
+	if lifted := new(big.Int).Add(x, curvetest.P); x.Sign() < 0 || lifted.BitLen() <= 256 && r.IntN(2) == 0 {
+		return lifted
+	}
+	return x
+}
+
 func runEveryKernel(in [8]field.Element) (out []field.Element) {
 	start, z := Jacobian{in[0], in[1], in[2]}, in[7]
 	a, b := Affine{in[3], in[4]}, Affine{in[5], in[6]}
 
-	p := slices.Repeat([]Jacobian{start}, 5)
+	p := slices.Repeat([]Jacobian{start}, 9)
+	varTimeDouble(&p[5], &p[5])
+	varTimeAddMixed(&p[6], &a, &p[6].Z, 0)
+	varTimeAddMixed(&p[7], &a, &p[7].Z, 1)
+	varTimeAddMixed(&p[8], &a, &z, 1)
 	double(&p[0], &Jacobian{a.X, a.Y, z})
 	double(&p[1], &p[1])
 	addMixed(&p[2], &a, &p[2].Z, 0)

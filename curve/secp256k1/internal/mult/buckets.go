@@ -160,9 +160,9 @@ func (s *bucketSpace) combine(p *group.Jacobian, windows, width int) {
 	}
 	for window := windows - 1; window >= 0; window-- {
 		first := window << (width - 1)
-		p.Double(p)
+		p.VarTimeDouble(p)
 		for bit := width - 2; bit >= 0; bit-- {
-			p.Double(p)
+			p.VarTimeDouble(p)
 			add(first + 1<<bit)
 		}
 		add(first)

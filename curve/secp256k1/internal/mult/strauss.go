@@ -27,7 +27,7 @@ func newGeneratorTable(width uint) *generatorTable {
 	})}
 }
 
-// The large table saves a tenth of a verification and costs about twenty to
+// The large table saves a tenth of a verification and costs over ten to
 // build, so a process gets it only once it has shown that it verifies often.
 const usesBeforeLargeTable = 64
 
@@ -79,7 +79,7 @@ func (s *straussSpace) varTimeSum(p *group.Jacobian, g *u256.Int, terms []Term) 
 	var sum group.Jacobian
 	digits, tables := s.digits[:2*len(terms)], [2][]group.Affine{s.plain, s.mirrored}
 	for position := length - 1; position >= 0; position-- {
-		sum.Double(&sum)
+		sum.VarTimeDouble(&sum)
 		for i := range digits {
 			if digit := digits[i][position]; digit != 0 {
 				index, negative := oddEntry(digit)

@@ -39,7 +39,8 @@ func Sub(z, x, y *u256.Int) {
 
 // Mul sets z = x*y.
 func Mul(z, x, y *u256.Int) {
-	low, high := u256.Mul(x, y)
+	var low, high u256.Int
+	u256.Mul(&low, &high, x, y)
 	ReduceWide(z, &low, &high)
 }
 

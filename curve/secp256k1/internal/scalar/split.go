@@ -50,9 +50,10 @@ func Split(k *u256.Int) (halves [2]Half) {
 
 // roundedQuotient returns k*reciprocal / 2^384, rounded to nearest.
 func roundedQuotient(k, reciprocal *u256.Int) (c [2]uint64) {
-	_, high := u256.Mul(k, reciprocal)
-	low, carry := bits.Add64(high[2], high[1]>>63, 0)
-	return [2]uint64{low, high[3] + carry}
+	var low, high u256.Int
+	u256.Mul(&low, &high, k, reciprocal)
+	rounded, carry := bits.Add64(high[2], high[1]>>63, 0)
+	return [2]uint64{rounded, high[3] + carry}
 }
 
 // lowProduct returns x*c modulo 2^256.

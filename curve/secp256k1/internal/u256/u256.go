@@ -80,13 +80,13 @@ func (z *Int) Bits(offset, count uint) uint64 {
 	return window & (1<<(count%64) - 1)
 }
 
-// Mul returns the halves of the 512-bit product x*y.
-func Mul(x, y *Int) (low, high Int) {
+// Mul sets low and high, which must not alias x or y, to the halves of x*y.
+func Mul(low, high, x, y *Int) {
 	var r0, r1, r2, r3 uint64
-	for i, word := range x {
-		low[i], r0, r1, r2, r3 = MulAdd(y, word, r0, r1, r2, r3)
-	}
-	return low, Int{r0, r1, r2, r3}
+	low[0], r0, r1, r2, r3 = MulAdd(y, x[0], 0, 0, 0, 0)
+	low[1], r0, r1, r2, r3 = MulAdd(y, x[1], r0, r1, r2, r3)
+	low[2], r0, r1, r2, r3 = MulAdd(y, x[2], r0, r1, r2, r3)
+	low[3], high[0], high[1], high[2], high[3] = MulAdd(y, x[3], r0, r1, r2, r3)
 }
 
 // MulAdd returns the five words of x*word + a.
