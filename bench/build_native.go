@@ -2,4 +2,4 @@
 
 package main
 
-const builtWithPurego = false
+func (r row) inThisBuild() bool { return !r.purego }

@@ -52,7 +52,7 @@ func runRows(prefix string, asJSON bool) error {
 			continue
 		}
 		matched = true
-		if r.purego != builtWithPurego {
+		if !r.inThisBuild() {
 			continue
 		}
 		if err := r.run(asJSON); err != nil {

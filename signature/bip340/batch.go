@@ -15,8 +15,9 @@ type ParsedEntry struct {
 // would reject. It uses at most that many workers, or all cores if workers <= 0,
 // and each worker needs a few megabytes however many entries there are.
 //
-// A few invalid entries are found by halving. When many are invalid, the cost
-// approaches that of calling Verify on each.
+// A few invalid entries are found by halving. Once halving stops paying, the rest
+// are checked singly, which keeps the cost under about twice that of calling
+// Verify on each.
 func VerifyBatch(entries []Entry, workers int) (invalid []int) {
 	return batch.Invalid(len(entries), workers, batch.EvenY, func(i int, claim *batch.Claim) bool {
 		entry := &entries[i]
