@@ -1,0 +1,107 @@
+package member
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/tutti/tutti/relay"
+)
+
+// Approve takes one request for the named key, asks [Options.ConfirmRequest]
+// about it, and signs. The request is the one with the given id, or the oldest
+// that is open if id is empty; Approve waits for it to arrive. A request that
+// has ended or expired, or that this home has answered, is never offered.
+func (m *Member) Approve(ctx context.Context, key, id string, options Options) (*Signature, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	signature, err := m.approve(ctx, key, id, options)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return signature, nil
+}
+
+func (m *Member) approve(ctx context.Context, key, id string, options Options) (*Signature, error) {
+	if !options.Yes && options.ConfirmRequest == nil {
+		return nil, &Error{Class: BadInput, Err: ErrMustAsk}
+	}
+	var wanted *taskID
+	if id != "" {
+		parsed, err := parseTaskID(id)
+		if err != nil {
+			return nil, err
+		}
+		wanted = &parsed
+	}
+	k, err := m.usableKey(key)
+	if err != nil {
+		return nil, err
+	}
+	connection, err := m.begin(ctx, options, k.Via, relay.Open)
+	if err != nil {
+		return nil, err
+	}
+	defer closeRelay(connection)
+
+	requests := &requestList{member: m, key: k, relay: connection, wanted: wanted}
+	defer requests.close()
+	c, release, err := requests.await(ctx, options)
+	if err != nil {
+		return nil, inTime(ctx, err, Wait{For: "a request"})
+	}
+	defer release()
+	t, err := m.newSigningTask(Approving, k, &c.request, connection, options)
+	if err != nil {
+		return nil, err
+	}
+	if c.objection != nil {
+		return nil, t.fail(ctx, c.objection)
+	}
+
+	shown := c.request.describe(k)
+	shown.Payload.Data = bytes.Clone(shown.Payload.Data) // what is signed must not change after it was shown
+	report(options.Trace.Request, shown)
+	if !options.Yes {
+		yes, err := options.ConfirmRequest(ctx, shown)
+		if err != nil {
+			return nil, inTime(ctx, err, Wait{For: "an answer"})
+		}
+		if !yes {
+			return nil, t.fail(ctx, failf(Refused, "the request was %w", ErrDeclined))
+		}
+	}
+	return t.sign(ctx, k, &c.request)
+}
+
+// Requests lists the requests for a key that [Member.Approve] would offer, oldest first.
+func (m *Member) Requests(ctx context.Context, key string, options Options) ([]Request, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	open, err := m.requests(ctx, key, options)
+	if err != nil {
+		return nil, classify(inTime(ctx, err, Wait{For: "the relay"}))
+	}
+	return open, nil
+}
+
+func (m *Member) requests(ctx context.Context, key string, options Options) ([]Request, error) {
+	k, err := m.usableKey(key)
+	if err != nil {
+		return nil, err
+	}
+	connection, err := options.connect(string(k.Via), relay.Open)
+	if err != nil {
+		return nil, err
+	}
+	defer closeRelay(connection)
+	requests := &requestList{member: m, key: k, relay: connection}
+	defer requests.close()
+	var open []Request
+	err = requests.scan(ctx, func(c *candidate) (bool, error) {
+		if c.objection == nil {
+			open = append(open, c.request.describe(k))
+		}
+		return false, nil
+	})
+	return open, err
+}

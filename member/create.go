@@ -1,0 +1,207 @@
+package member
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/relay"
+)
+
+// never is the expiry of a newcomer who has not read the offer yet.
+const never = instant(1 << 52)
+
+// A KeySpec describes a key to make.
+type KeySpec struct {
+	Name string
+	// Scheme is one of [Schemes], by default the first.
+	Scheme string
+	// Purpose is [PurposeMessage] by default.
+	Purpose Purpose
+	// Members counts the creator too.
+	Members int
+	// Threshold is the number of signers needed, by default all.
+	Threshold int
+	// As is the creator's name in the group.
+	As string
+	// Expect, if set, lists all other members, and no one else gets a seat. A
+	// peer with a zero Identity is matched by name alone, which anyone can claim.
+	Expect []Peer
+}
+
+// A JoinSpec describes a newcomer's part in a key.
+type JoinSpec struct {
+	// Invite is the creator's line, as pasted.
+	Invite string
+	// As is the newcomer's name in the group.
+	As string
+	// Name is this home's name for the key, by default the creator's.
+	Name string
+	// Expect, if set, lists all other members as in [KeySpec], and any other roster is refused.
+	Expect []Peer
+}
+
+func (s KeySpec) offer() offer {
+	return offer{
+		Name: cleanName(s.Name), Scheme: cmp.Or(s.Scheme, Schemes()[0]), Purpose: cmp.Or(s.Purpose, PurposeMessage),
+		Threshold: cmp.Or(s.Threshold, s.Members), Seats: s.Members, Creator: cleanName(s.As),
+	}
+}
+
+// Check finds the mistakes in s that need no home to be found.
+func (s KeySpec) Check() error {
+	o := s.offer()
+	if err := o.check(); err != nil {
+		return classify(err)
+	}
+	others, err := expectations(s.Expect, o.Creator)
+	if err != nil {
+		return err
+	}
+	return checkExpectedCount(others, o.Seats)
+}
+
+// Check finds the mistakes in s that need no home to be found.
+func (s JoinSpec) Check() error {
+	_, inviteErr := parseInvite(s.Invite)
+	_, expectErr := expectations(s.Expect, cleanName(s.As))
+	err := cmp.Or(inviteErr, checkName("member's name", cleanName(s.As)), expectErr)
+	if err == nil && s.Name != "" {
+		err = checkName("key's name", cleanName(s.Name))
+	}
+	return err
+}
+
+// Create makes a key with a new group. [Trace.Invite] gets the invite, which the
+// caller hands to the other members over a channel that they trust.
+func (m *Member) Create(ctx context.Context, spec KeySpec, options Options) (*Key, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	key, err := m.create(ctx, spec, options)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return key, nil
+}
+
+func (m *Member) create(ctx context.Context, spec KeySpec, options Options) (*Key, error) {
+	if err := cmp.Or(spec.Check(), options.canConfirmGroup()); err != nil {
+		return nil, err
+	}
+	connection, err := m.begin(ctx, options, nil, relay.Create)
+	if err != nil {
+		return nil, err
+	}
+	defer closeRelay(connection)
+	o := spec.offer()
+	o.Expires = instantOf(options.expiry(ctx))
+	if err := m.checkNameIsFree(o.Name); err != nil {
+		return nil, err
+	}
+	i := invite{Creator: m.Identity(), Via: []byte(connection.Address())}
+	rand.Read(i.Secret[:])
+	record := taskRecord{Kind: Creating, Key: o.Name, Expires: o.Expires, Invite: &i}
+	return m.found(ctx, record, foundingState{As: o.Creator, Offer: &o}, spec.Expect, connection, options)
+}
+
+// Join takes a seat in the group that an invite belongs to.
+func (m *Member) Join(ctx context.Context, spec JoinSpec, options Options) (*Key, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	key, err := m.join(ctx, spec, options)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return key, nil
+}
+
+func (m *Member) join(ctx context.Context, spec JoinSpec, options Options) (*Key, error) {
+	if err := cmp.Or(spec.Check(), options.canConfirmGroup()); err != nil {
+		return nil, err
+	}
+	i, _ := parseInvite(spec.Invite) // checked above
+	if i.Creator == m.Identity() {
+		return nil, failf(BadInput, "this home made the invite; each member needs a home of their own")
+	}
+	connection, err := m.begin(ctx, options, i.Via, relay.Open)
+	if err != nil {
+		return nil, err
+	}
+	defer closeRelay(connection)
+	tasks, err := vault.All[taskRecord](m.vault, vault.Tasks)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range tasks {
+		if other.Invite != nil && other.Invite.Secret == i.Secret {
+			return nil, &Error{Class: Refused, Task: other.ID.String(), Err: errors.New("this home is already joining that group")}
+		}
+	}
+	record := taskRecord{Kind: Joining, Expires: never, Invite: &i}
+	state := foundingState{As: cleanName(spec.As), Name: cleanName(spec.Name)}
+	return m.found(ctx, record, state, spec.Expect, connection, options)
+}
+
+// canConfirmGroup lets a detached call start, since a later one may be able to ask.
+func (o Options) canConfirmGroup() error {
+	if o.Yes || o.Detach || o.ConfirmGroup != nil {
+		return nil
+	}
+	return &Error{Class: BadInput, Err: ErrMustAsk}
+}
+
+// found runs the creator's or a newcomer's side of making a key.
+func (m *Member) found(ctx context.Context, record taskRecord, state foundingState, expect []Peer, connection relay.Relay, options Options) (*Key, error) {
+	for _, peer := range expect {
+		if sameName(cleanName(peer.Name), state.As) && !matches(peer, peer.Name, m.Identity()) {
+			return nil, failf(BadInput, "%s is expected with another identity than this home's, %s", state.As, m.Identity())
+		}
+	}
+	state.Expect, _ = expectations(expect, state.As) // checked by the spec
+	state.Yes = options.Yes
+	rand.Read(record.ID[:])
+	record.Via = []byte(connection.Address())
+	release, err := m.vault.Claim(vault.Tasks, record.ID.String())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	t, err := m.newTask(record, options)
+	if err != nil {
+		return nil, err
+	}
+	t.relay, t.channel = connection, record.Invite.channel()
+	f := newFounding(t, state)
+	if record.Kind == Creating {
+		f.state.Seats = []seat{f.ownSeat()}
+		t.post(t.channel, kindOffer, nil, wire.Marshal(state.Offer))
+		f.showInvite()
+	}
+	result, err := t.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result.Key, nil
+}
+
+// ErrNameTaken means that this home has, or is making, another key of that name.
+var ErrNameTaken = errors.New("this home already has a key named")
+
+func (m *Member) checkNameIsFree(name string) error {
+	tasks, err := vault.All[taskRecord](m.vault, vault.Tasks)
+	if err != nil {
+		return err
+	}
+	err = m.vault.Get(vault.Keys, name, new(keyRecord))
+	if err == nil || slices.ContainsFunc(tasks, func(t *taskRecord) bool { return t.Key == name }) {
+		return failf(BadInput, "%w %q, or is making one", ErrNameTaken, name)
+	}
+	if errors.Is(err, vault.ErrNotFound) {
+		return nil
+	}
+	return err
+}

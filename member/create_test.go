@@ -1,0 +1,337 @@
+package member
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/member/internal/onetime"
+	"github.com/tutti/tutti/scheme/musig2/rounds"
+)
+
+// founded is a group in the making, whose members all detach.
+type founded struct {
+	members []*Member
+	ids     []string
+	invite  string
+	channel *ceremony.Channel
+	mailbox string
+}
+
+func startFounding(t testing.TB, spec KeySpec) *founded {
+	f := &founded{members: []*Member{newMember(t)}, mailbox: t.TempDir()}
+	spec.Name, spec.As = keyName, "alice"
+	options := via(detached, f.mailbox)
+	options.Trace.Invite = func(invite string) { f.invite = invite }
+	f.ids = []string{savedTask(f.members[0].Create(t.Context(), spec, options))(t)}
+	parsed, err := parseInvite(f.invite)
+	must(t, err)
+	f.channel = parsed.channel()
+	return f
+}
+
+func (f *founded) join(t testing.TB, m *Member, spec JoinSpec) {
+	t.Helper()
+	spec.Invite = f.invite
+	f.members, f.ids = append(f.members, m), append(f.ids, savedTask(m.Join(t.Context(), spec, detached))(t))
+}
+
+func (f *founded) resume(t testing.TB, member int) error {
+	_, err := f.members[member].Resume(t.Context(), f.ids[member], detached)
+	return err
+}
+
+func TestDetachedFoundingAndSigning(t *testing.T) {
+	f := startFounding(t, KeySpec{Members: 3})
+	f.join(t, newMember(t), JoinSpec{As: "carol"})
+	f.join(t, newMember(t), JoinSpec{As: "bob"})
+	results, errs := takeTurns(t, f.members, f.ids)
+	must(t, errors.Join(errs...))
+	key := results[0].Key
+	if len(strings.Fields(key.Group.Fingerprint)) != 20 || key.Epoch != 1 || key.Group.Threshold != 3 || key.Group.Members[1].Name != "bob" {
+		t.Fatalf("%+v", key)
+	}
+	wantNoTasks(t, f.members...)
+	group{members: f.members, key: key}.mustSign(t)
+
+	_, err := newMember(t).Join(t.Context(), JoinSpec{Invite: f.invite, As: "dave"}, yes)
+	wantError(t, err, Refused, "the invite is spent")
+	if k := keyOf(t, f.members[0]); k.channel().Topic() == f.channel.Topic() || len(k.Certificate) != 3 {
+		t.Fatal("the key has no channel of its own, or no certificate")
+	}
+}
+
+func TestSpecMistakes(t *testing.T) {
+	for want, change := range map[string]func(*KeySpec){
+		"2 to 128 members, not 1":      func(s *KeySpec) { s.Members = 1 },
+		"2 to 128 members, not 129":    func(s *KeySpec) { s.Members = 129 },
+		"between 1 and 3":              func(s *KeySpec) { s.Threshold = 4 },
+		"needs every member":           func(s *KeySpec) { s.Threshold = 2 },
+		"no scheme":                    func(s *KeySpec) { s.Scheme = "rsa" },
+		"cannot have the purpose":      func(s *KeySpec) { s.Purpose = "ssh" },
+		"key's name is empty":          func(s *KeySpec) { s.Name = " " },
+		`"al\x1b[2Jice" must start`:    func(s *KeySpec) { s.As = "al\x1b[2Jice" },
+		`"bob\u3164" must start`:       func(s *KeySpec) { s.As = "bob\u3164" },
+		`"--yes" must start`:           func(s *KeySpec) { s.Name = "--yes" },
+		"longer than 64":               func(s *KeySpec) { s.As = strings.Repeat("a", 65) },
+		"2 other members, but 1 are":   func(s *KeySpec) { s.Expect = []Peer{{Name: "alice"}, {Name: "bob"}} },
+		"expected twice":               func(s *KeySpec) { s.Expect = []Peer{{Name: "bob"}, {Name: "Bob"}} },
+		"another identity than this h": func(s *KeySpec) { s.Expect = []Peer{{"alice", ceremony.ID{1}}, {Name: "b"}, {Name: "c"}} },
+	} {
+		spec := KeySpec{Name: keyName, Members: 3, As: "alice"}
+		change(&spec)
+		_, err := newMember(t).Create(t.Context(), spec, via(yes, t.TempDir()))
+		wantError(t, err, BadInput, want)
+	}
+}
+
+func TestKeyNamesDoNotCollide(t *testing.T) {
+	g := newGroup(t, 2)
+	_, err := g.members[0].Create(t.Context(), KeySpec{Name: keyName, Members: 2, As: "alice"}, via(yes, g.mailbox))
+	wantError(t, err, BadInput, "already has a key")
+
+	f := startFounding(t, KeySpec{Members: 2})
+	_, err = f.members[0].Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob"}, detached)
+	wantError(t, err, BadInput, "this home made the invite")
+	_, err = g.members[1].Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob"}, detached)
+	wantError(t, err, BadInput, "already has a key")
+	f.join(t, g.members[1], JoinSpec{As: "José", Name: "second"})
+	_, errs := takeTurns(t, f.members, f.ids)
+	must(t, errors.Join(errs...))
+	if keys, _ := g.members[1].Keys(); len(keys) != 2 || keys[0].Name != "second" || keys[0].Group.Name != keyName {
+		t.Fatalf("%+v", keys)
+	}
+	g.mustSign(t)
+}
+
+func TestSeatsGoOnlyToTheExpected(t *testing.T) {
+	bob := newMember(t)
+	f := startFounding(t, KeySpec{Members: 3, Expect: []Peer{{"bob", bob.Identity()}, {Name: "carol"}}})
+	f.join(t, newMember(t), JoinSpec{As: "bob"})
+	f.join(t, newMember(t), JoinSpec{As: "mallory"})
+	f.join(t, newMember(t), JoinSpec{As: "carol"})
+	if e := wantError(t, f.resume(t, 0), Detached, "bob to join"); !slices.Equal(e.Missing, []string{"bob"}) {
+		t.Fatal(e.Missing)
+	}
+	f.join(t, newMember(t), JoinSpec{As: "CAROL"})
+	wantError(t, f.resume(t, 0), Detached, "bob to join")
+	f.join(t, bob, JoinSpec{As: "bob"})
+	_, errs := takeTurns(t, f.members, f.ids)
+	must(t, errors.Join(errs[0], errs[3], errs[5]))
+	wantError(t, errs[1], Refused, "not among the expected")
+	wantError(t, errs[2], Refused, "not among the expected")
+	wantError(t, errs[4], Refused, "another member has that name")
+}
+
+func TestNewcomerRefusesAnUnexpectedRoster(t *testing.T) {
+	f := startFounding(t, KeySpec{Members: 3})
+	f.join(t, newMember(t), JoinSpec{As: "bob", Expect: []Peer{{Name: "alice"}, {"carol", newMember(t).Identity()}}})
+	f.join(t, newMember(t), JoinSpec{As: "carol"})
+	_, errs := takeTurns(t, f.members, f.ids)
+	for _, err := range errs {
+		wantError(t, err, Refused, "not expected: carol")
+	}
+}
+
+func TestLeavingFreesTheSeat(t *testing.T) {
+	f := startFounding(t, KeySpec{Members: 3})
+	bob := newMember(t)
+	f.join(t, bob, JoinSpec{As: "bobb"})
+	wantError(t, f.resume(t, 0), Detached, "1 more to join alice and bobb")
+	must(t, bob.Cancel(t.Context(), f.ids[1], Options{}))
+	f.members, f.ids = f.members[:1], f.ids[:1]
+	f.join(t, bob, JoinSpec{As: "bob"})
+	f.join(t, newMember(t), JoinSpec{As: "carol"})
+	_, errs := takeTurns(t, f.members, f.ids)
+	must(t, errors.Join(errs...))
+}
+
+func TestNoKeyExistsBeforeTheRosterIsConfirmed(t *testing.T) {
+	alice, bob := newMember(t), newMember(t)
+	invite, created := startCreate(t, alice, KeySpec{Name: keyName, Members: 2, As: "alice"}, via(yes, t.TempDir()))
+	spec := JoinSpec{Invite: invite, As: "bob"}
+	_, err := bob.Join(t.Context(), spec, Options{})
+	wantError(t, err, BadInput, ErrMustAsk.Error())
+	_, err = bob.Join(patient(t), spec, Options{ConfirmGroup: func(context.Context, Group) (bool, error) { return false, nil }})
+	wantError(t, err, Refused, "declined")
+	_, err = created()
+	wantError(t, err, Refused, "bob declined")
+	for _, m := range []*Member{alice, bob} {
+		if keys, err := m.Keys(); err != nil || len(keys) > 0 {
+			t.Fatal(keys, err)
+		}
+	}
+}
+
+func TestInviteExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := startFounding(t, KeySpec{Members: 2})
+		time.Sleep(DefaultLifetime)
+		_, err := newMember(t).Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob"}, yes)
+		wantError(t, err, Refused, "the invite has expired")
+		wantError(t, f.resume(t, 0), TimedOut, "expired")
+		wantNoTasks(t, f.members...)
+	})
+}
+
+func TestCheatingCreatorIsNamed(t *testing.T) {
+	for want, change := range map[string]func(*roster){
+		"differs from the offer":  func(r *roster) { r.Offer.Purpose = PurposeBitcoin },
+		"invalid or repeated":     func(r *roster) { r.Seats[2].Identity = r.Seats[0].Identity },
+		"invalid roster":          func(r *roster) { r.Seats[2].Name = "c\x1b[2J" },
+		"wrong length or order":   func(r *roster) { r.Seats = r.Seats[:2] },
+		"two different rosters":   nil,
+		"the roster differs from": func(r *roster) { r.Seats[0].Name = "ada" },
+	} {
+		f := startFounding(t, KeySpec{Members: 3})
+		f.join(t, newMember(t), JoinSpec{As: "bob"})
+		r := roster{Seats: []seat{{Name: "alice", Identity: f.members[0].Identity()}, {}, {Name: "carol"}}}
+		for _, letter := range lettersIn(t, f.channel, f.mailbox) {
+			must(t, wire.Unmarshal(letter.Body, map[string]any{kindOffer: &r.Offer, kindJoin: &r.Seats[1]}[letter.Kind]))
+		}
+		if change == nil {
+			publish(t, f.mailbox, f.channel, f.members[0], kindRoster, nil, wire.Marshal(r))
+			r.Seats[2].Name = "dave"
+		} else {
+			change(&r)
+		}
+		publish(t, f.mailbox, f.channel, f.members[0], kindRoster, nil, wire.Marshal(r))
+		if e := wantError(t, f.resume(t, 1), Misbehaved, want); !slices.Equal(e.Culprits, []string{"alice"}) {
+			t.Fatal(e.Culprits)
+		}
+	}
+}
+
+// withheldConfirmation leaves alice with a share, and bob's confirmation unsent.
+func withheldConfirmation(t *testing.T) *founded {
+	f := startFounding(t, KeySpec{Members: 2})
+	f.join(t, newMember(t), JoinSpec{As: "bob"})
+	withholding := filtered(t, detached, f.mailbox, func(envelope []byte) []byte {
+		if letter, _ := f.channel.Open(envelope); letter.Kind == kindConfirmation {
+			return nil
+		}
+		return envelope
+	})
+	for range 4 {
+		_ = f.resume(t, 0)
+		if key, _ := f.members[1].Key(keyName); key.Name == "" {
+			_, _ = f.members[1].Resume(t.Context(), f.ids[1], withholding)
+		}
+	}
+	wantError(t, f.resume(t, 0), Detached, "bob to confirm the key")
+	return f
+}
+
+func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
+	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		f := withheldConfirmation(t)
+		alice := f.members[0]
+		if key, err := alice.Key(keyName); err != nil || key.PublicKey != nil {
+			t.Fatalf("%+v, %v", key, err)
+		}
+		_, err := alice.Sign(t.Context(), keyName, Message(message), yes)
+		wantError(t, err, Refused, "not every member has confirmed")
+
+		// Neither a timeout, expiry, a reboot nor cancelling discards the share.
+		_, err = alice.Resume(after(t, time.Minute), f.ids[0], yes)
+		wantError(t, err, TimedOut, "bob")
+		time.Sleep(2 * DefaultLifetime)
+		must(t, os.RemoveAll(onetime.RuntimeDir()))
+		must(t, alice.Cancel(t.Context(), f.ids[0], Options{}))
+		if tasks, _ := alice.Tasks(); len(tasks) != 1 || tasks[0].State != Shelved {
+			t.Fatalf("%+v", tasks)
+		}
+		publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, keyOf(t, f.members[1]).confirmation())
+		must(t, f.resume(t, 0))
+		_ = f.resume(t, 1)
+		key, _ := alice.Key(keyName)
+		group{members: f.members, key: &key}.mustSign(t)
+	})
+}
+
+func TestConfirmationOfAnotherKeyDoesNotCount(t *testing.T) {
+	f := withheldConfirmation(t)
+	other := keyOf(t, f.members[1])
+	publish(t, f.mailbox, f.channel, newMember(t), kindConfirmation, nil, other.confirmation())
+	wantError(t, f.resume(t, 0), Detached, "bob to confirm")
+	other.Transcript[0] ^= 1
+	publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, other.confirmation())
+	wantError(t, f.resume(t, 0), Refused, "bob confirmed another key")
+	if key, err := f.members[0].Key(keyName); err != nil || key.PublicKey != nil {
+		t.Fatalf("%+v, %v", key, err)
+	}
+}
+
+func TestGroupSecretAgainstTheAdversary(t *testing.T) {
+	t.Parallel()
+	must(t, adversary.Check(adversary.Subject{
+		Parties: 3,
+		New:     func(int) ceremony.Protocol { return &withGroupSecret{keygen: musig2Keygen{rounds.NewKeygen(3)}} },
+		Verify: func(finished []ceremony.Protocol) error {
+			if a, b := finished[0].(*withGroupSecret), finished[len(finished)-1].(*withGroupSecret); a.secret != b.secret || a.secret == [32]byte{} {
+				return errors.New("the group has no common secret")
+			}
+			return nil
+		},
+	}))
+}
+
+func TestInviteAsPeoplePasteIt(t *testing.T) {
+	want := invite{Creator: ceremony.ID{1}, Secret: [16]byte{2}, Via: []byte("/mail box")}.encode()
+	for _, text := range []string{
+		strings.ToUpper(want), "\ufeff " + want + "\r\n", want[:40] + "\r\n> " + want[40:], "“" + want + "”.", "`" + want + "`",
+	} {
+		if got, err := parseInvite(text); err != nil || got.encode() != want {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	for i := range want {
+		for _, text := range []string{want[:i], want[:i] + want[i+1:], want[:i] + "7" + want[i:]} {
+			if _, err := parseInvite(text); err == nil || strings.Contains(err.Error(), want[20:40]) {
+				t.Fatalf("%q: %v", text, err)
+			}
+		}
+	}
+}
+
+func FuzzParseInvite(f *testing.F) {
+	f.Add(invite{Via: []byte("/mailbox")}.encode())
+	f.Fuzz(func(t *testing.T, text string) {
+		if parsed, err := parseInvite(text); err == nil {
+			if again, err := parseInvite(parsed.encode()); err != nil || again.Secret != parsed.Secret {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
+func FuzzSeatingLetters(f *testing.F) {
+	bob, creator := newMember(f), ceremony.ID{1}
+	o := offer{Name: keyName, Scheme: "musig2", Purpose: PurposeMessage, Threshold: 2, Seats: 2, Creator: "alice", Expires: never}
+	seats := []seat{{Name: "alice", Identity: creator}, {Name: "bob", Identity: bob.Identity()}}
+	f.Add(wire.Marshal(o), wire.Marshal(roster{Offer: o, Seats: seats}), wire.Marshal(seats[0]))
+	f.Fuzz(func(t *testing.T, offer, roster, join []byte) {
+		record := taskRecord{Kind: Joining, Invite: &invite{Creator: creator}}
+		newcomer := newFounding(&task{member: bob, record: record, channel: record.Invite.channel()}, foundingState{As: "bob"})
+		for _, letter := range []ceremony.Letter{{Kind: kindOffer, Body: offer}, {Kind: kindJoin, Body: join}, {Kind: kindRoster, Body: roster}} {
+			letter.From = creator
+			must(t, newcomer.receive(letter, nil))
+			if _, err := newcomer.takeSeat(); err != nil {
+				return
+			}
+			newcomer.waiting()
+		}
+		if r := newcomer.state.Roster; r != nil && (r.check() != nil || r.index(bob.Identity()) < 0) {
+			t.Fatalf("accepted %+v", r)
+		}
+	})
+}

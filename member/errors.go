@@ -1,0 +1,93 @@
+package member
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/relay"
+)
+
+// A Class says what kind of failure an [Error] is, and so what to do next.
+type Class int
+
+const (
+	// Refused is a clear no: a member declined or stopped, or members disagree
+	// with no evidence against anyone. Trying again is safe.
+	Refused Class = iota + 1
+	// BadInput is the caller's mistake.
+	BadInput
+	// Misbehaved means that the culprits signed something that no honest member would.
+	Misbehaved
+	// TimedOut means that the deadline passed, or the context was cancelled.
+	TimedOut
+	// Detached means that the task is saved and waits for [Member.Resume].
+	Detached
+	// Local is a fault of this machine's disk or relay.
+	Local
+)
+
+// An Error is what every function of this package fails with.
+type Error struct {
+	Class Class
+	// Culprits and Missing hold member names.
+	Culprits, Missing []string
+	// Task is the id to pass to [Member.Resume], if the work is saved.
+	Task string
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Causes that callers may want to tell apart.
+var (
+	ErrNoKey    = errors.New("this home has no key")
+	ErrMustAsk  = errors.New("there is no way to ask for confirmation")
+	ErrDeclined = errors.New("declined")
+)
+
+func failf(class Class, format string, args ...any) *Error {
+	return &Error{Class: class, Err: fmt.Errorf(format, args...)}
+}
+
+func misbehaved(culprits []string, cause error) *Error {
+	e := failf(Misbehaved, "%s misbehaved: %w", listNames(culprits), cause)
+	e.Culprits = culprits
+	return e
+}
+
+// classify treats every error that names no class as a local fault.
+func classify(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	if errors.Is(err, relay.ErrAddress) {
+		return &Error{Class: BadInput, Err: err}
+	}
+	return &Error{Class: Local, Err: err}
+}
+
+// runError restates a run's failure with names in place of party indices.
+func runError(err error, members []Peer) error {
+	failure, ok := errors.AsType[*ceremony.Error](err)
+	if !ok {
+		return err
+	}
+	if failure.Class == ceremony.Blamed {
+		return misbehaved(namesAt(members, failure.Culprits), failure.Err)
+	}
+	if term, ok := errors.AsType[*ceremony.TermError](err); ok {
+		return failf(Refused, "%s started the run with a different %s, so nothing was signed", members[term.Party].Name, term.Term)
+	}
+	return failf(Refused, "the run was abandoned: %w", failure)
+}
+
+func listNames(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}

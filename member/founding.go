@@ -1,0 +1,273 @@
+package member
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/member/internal/vault"
+)
+
+const kindConfirmation = "confirmation"
+
+// A founding is the activity of making a key. It has three stages: seating
+// fills the roster; once the user has confirmed that, the run makes the shares;
+// and the key counts when every member has stored its share and said so.
+type founding struct {
+	runner[*withGroupSecret]
+	state foundingState
+	heard seatingLetters
+	// confirmations holds, by member, what each has confirmed.
+	confirmations map[ceremony.ID][]confirmation
+}
+
+type foundingState struct {
+	As     string        `cbor:"1,keyasint"`
+	Name   string        `cbor:"2,keyasint"`
+	Expect []expectation `cbor:"3,keyasint"`
+	Yes    bool          `cbor:"4,keyasint"`
+	Offer  *offer        `cbor:"5,keyasint,omitempty"`
+	// Seats and TurnedAway are the creator's decisions so far.
+	Seats      []seat     `cbor:"6,keyasint"`
+	TurnedAway []seat     `cbor:"7,keyasint"`
+	Roster     *roster    `cbor:"8,keyasint,omitempty"`
+	Run        []byte     `cbor:"9,keyasint"`
+	Key        *keyRecord `cbor:"10,keyasint,omitempty"`
+}
+
+type confirmation struct {
+	digest, envelope []byte
+}
+
+func newFounding(t *task, state foundingState) *founding {
+	f := &founding{runner: runner[*withGroupSecret]{task: t}, state: state, confirmations: map[ceremony.ID][]confirmation{}}
+	if state.Roster != nil {
+		f.setRoster(*state.Roster)
+	}
+	if state.Key != nil {
+		f.setKey(state.Key)
+	}
+	t.activity = f
+	return f
+}
+
+func loadFounding(t *task, saved []byte) error {
+	var state foundingState
+	if err := wire.Unmarshal(saved, &state); err != nil {
+		return err
+	}
+	defer clear(state.Run)
+	f := newFounding(t, state)
+	if t.record.Kind == Creating && state.Roster == nil {
+		f.showInvite()
+	}
+	return f.resume(state.Run)
+}
+
+func (f *founding) save() ([]byte, error) {
+	run, err := f.runner.save()
+	defer clear(run)
+	f.state.Run = run
+	return wire.Marshal(f.state), err
+}
+
+func (f *founding) setRoster(r roster) {
+	f.state.Roster = &r
+	f.members = r.members()
+	f.terms = []ceremony.Term{{Name: "roster", Value: r.digest()}}
+	f.newProtocol = func() (*withGroupSecret, error) {
+		s, err := findScheme(r.Offer.Scheme)
+		if err != nil {
+			return nil, err
+		}
+		return &withGroupSecret{keygen: s.keygen(r.Offer.Seats, r.Offer.Threshold)}, nil
+	}
+}
+
+func (f *founding) receive(letter ceremony.Letter, envelope []byte) error {
+	if letter.Kind == kindConfirmation {
+		f.hearConfirmation(letter, envelope)
+		return nil
+	}
+	if f.state.Key != nil {
+		return nil
+	}
+	if err := f.hearSeating(letter); err != nil {
+		return err
+	}
+	finished, err := f.runner.receive(letter)
+	if finished {
+		f.makeKey()
+	}
+	return err
+}
+
+func (f *founding) advance(ctx context.Context) (bool, error) {
+	switch {
+	case f.state.Key != nil:
+		return f.certify()
+	case f.run != nil:
+		return false, nil
+	case f.state.Roster != nil:
+		return true, f.confirmRoster(ctx)
+	case f.task.record.Kind == Creating:
+		return f.seatNewcomers(), nil
+	}
+	return f.takeSeat()
+}
+
+// confirmRoster is the last step before anything secret is made.
+func (f *founding) confirmRoster(ctx context.Context) error {
+	options, group := f.task.options, f.state.Roster.group()
+	report(options.Trace.Group, group)
+	if !f.state.Yes && !options.Yes {
+		if options.ConfirmGroup == nil {
+			return &Error{Class: BadInput, Err: ErrMustAsk}
+		}
+		if yes, err := options.ConfirmGroup(ctx, group); err != nil {
+			return err
+		} else if !yes {
+			return failf(Refused, "the roster was %w, so no key was made", ErrDeclined)
+		}
+	}
+	f.task.reread = true
+	return f.start()
+}
+
+// makeKey puts this member's confirmation in the outbox. It leaves only after
+// commit has stored the share.
+func (f *founding) makeKey() {
+	t := f.task
+	k := &keyRecord{
+		Name: t.record.Key, Roster: *f.state.Roster, Via: t.record.Via, Epoch: 1,
+		GroupSecret: f.protocol.secret, Invite: *t.record.Invite,
+	}
+	k.Transcript, _ = f.run.Transcript()
+	k.Share, k.PublicKey = f.protocol.result()
+	t.post(t.channel, kindConfirmation, nil, k.confirmation())
+	k.Sent = slices.Clone(t.outbox)
+	f.setKey(k)
+}
+
+func (f *founding) setKey(k *keyRecord) {
+	f.state.Key = k
+	if last := len(k.Sent) - 1; last >= 0 {
+		f.confirmations[f.task.member.Identity()] = []confirmation{{k.confirmation(), k.Sent[last].Envelope}}
+	}
+}
+
+// confirmation covers everything that the members' records must agree on.
+func (k *keyRecord) confirmation() []byte {
+	topic := k.channel().Topic()
+	sum := transcript.Sum("tutti/key/confirmation",
+		k.Roster.digest(), transcript.Int(int(k.Epoch)), k.Transcript[:], k.PublicKey, topic[:])
+	return sum[:]
+}
+
+func (f *founding) commit() error {
+	t := f.task
+	if f.state.Key == nil || t.holdsKey {
+		return nil
+	}
+	err := t.member.vault.Add(vault.Keys, f.state.Key.Name, f.state.Key)
+	if errors.Is(err, vault.ErrExists) {
+		return failf(Refused, "%w %q", ErrNameTaken, f.state.Key.Name)
+	}
+	if err != nil {
+		// The write may have got as far as the file, which a resume would then confirm.
+		stored, _ := t.member.heldKey(&t.record)
+		t.holdsKey = stored != nil
+		return err
+	}
+	t.holdsKey = true
+	return nil
+}
+
+func (f *founding) hearConfirmation(letter ceremony.Letter, envelope []byte) {
+	if f.state.Roster == nil || f.state.Roster.index(letter.From) < 0 || len(letter.Body) != 32 {
+		return
+	}
+	heard := f.confirmations[letter.From]
+	known := slices.ContainsFunc(heard, func(c confirmation) bool { return bytes.Equal(c.digest, letter.Body) })
+	right := f.state.Key != nil && bytes.Equal(letter.Body, f.state.Key.confirmation())
+	if !known && (len(heard) < 2 || right) {
+		f.confirmations[letter.From] = append(heard, confirmation{letter.Body, envelope})
+	}
+}
+
+// tally sorts the members by what they have confirmed.
+func (f *founding) tally() (certificate [][]byte, missing, differing []string) {
+	want := f.state.Key.confirmation()
+	for _, member := range f.members {
+		heard := f.confirmations[member.Identity]
+		switch i := slices.IndexFunc(heard, func(c confirmation) bool { return bytes.Equal(c.digest, want) }); {
+		case i >= 0:
+			certificate = append(certificate, heard[i].envelope)
+		case len(heard) > 0:
+			differing = append(differing, member.Name)
+		default:
+			missing = append(missing, member.Name)
+		}
+	}
+	return certificate, missing, differing
+}
+
+func (f *founding) certify() (bool, error) {
+	certificate, missing, differing := f.tally()
+	if len(differing) > 0 {
+		return false, failf(Refused, "%s confirmed another key than this member made, so it must not be used", listNames(differing))
+	}
+	if len(missing) > 0 {
+		return false, nil
+	}
+	certified := *f.state.Key
+	certified.Certificate, certified.Sent = certificate, nil
+	if err := f.task.member.vault.Put(vault.Keys, certified.Name, certified); err != nil {
+		return false, err
+	}
+	f.state.Key = &certified
+	return true, nil
+}
+
+func (f *founding) needs(from sender) (string, bool) {
+	r := f.state.Roster
+	if r == nil {
+		return f.creatorName(), f.task.record.Kind == Joining && from.identity == f.task.record.Invite.Creator
+	}
+	i := r.index(from.identity)
+	if i < 0 || r.Seats[i].Ticket != from.task {
+		return "", false
+	}
+	return r.Seats[i].Name, len(f.confirmations[from.identity]) == 0
+}
+
+func (f *founding) waiting() Wait {
+	switch {
+	case f.state.Key != nil:
+		if _, missing, _ := f.tally(); len(missing) > 0 {
+			return waitFor(missing, "confirm the key")
+		}
+		return Wait{For: "the relay"}
+	case f.running() && f.run.Started():
+		return waitFor(f.missing(), "take the next step")
+	case f.running():
+		return waitFor(f.missing(), "confirm the roster")
+	case f.state.Roster != nil:
+		return Wait{For: "an answer"}
+	case f.state.Offer == nil:
+		return Wait{For: fmt.Sprintf("the group's offer to appear in %q", f.task.record.Via)}
+	}
+	return f.waitingForSeats()
+}
+
+func (f *founding) result() *Result {
+	if f.state.Key == nil || !f.state.Key.certified() {
+		return nil
+	}
+	return &Result{Key: new(f.task.member.describe(f.state.Key))}
+}

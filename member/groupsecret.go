@@ -1,0 +1,102 @@
+package member
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
+)
+
+const contributionSize = 32
+
+// withGroupSecret adds to the first round of any key generation the making of
+// the secret behind the group's channel. Each member sends everyone the same
+// contribution directly and broadcasts its hash, so someone who only saw the
+// invite cannot read the group's later requests.
+type withGroupSecret struct {
+	keygen
+	secret [32]byte
+}
+
+func (g *withGroupSecret) Plan() ceremony.Plan {
+	plan := g.keygen.Plan()
+	plan.Name += "+group-secret/1"
+	plan.Rounds = slices.Clone(plan.Rounds)
+	plan.Rounds[0].MaxBroadcast += contributionSize
+	plan.Rounds[0].MaxDirect += contributionSize
+	return plan
+}
+
+func commitToContribution(session ceremony.Session, party int, contribution []byte) []byte {
+	sum := transcript.Sum("tutti/group-secret/commitment", session.ID[:], transcript.Int(party), contribution)
+	return sum[:]
+}
+
+func (g *withGroupSecret) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
+	if round == 2 {
+		if err := g.takeContributions(session, in); err != nil {
+			return ceremony.Outbox{}, err
+		}
+	}
+	out, err := g.keygen.Round(session, round, in)
+	if err != nil || round != 1 {
+		return out, err
+	}
+	contribution := make([]byte, contributionSize)
+	if _, err := io.ReadFull(session.Rand, contribution); err != nil {
+		return out, fmt.Errorf("reading randomness: %w", err)
+	}
+	out.Broadcast = slices.Concat(commitToContribution(session, session.Self, contribution), out.Broadcast)
+	if out.Direct == nil {
+		out.Direct = make([][]byte, g.keygen.Plan().Parties)
+	}
+	for to, direct := range out.Direct {
+		out.Direct[to] = slices.Concat(contribution, direct)
+	}
+	return out, nil
+}
+
+func (g *withGroupSecret) Finish(session ceremony.Session, in []ceremony.Message) error {
+	if len(g.keygen.Plan().Rounds) == 1 {
+		if err := g.takeContributions(session, in); err != nil {
+			return err
+		}
+	}
+	return g.keygen.Finish(session, in)
+}
+
+// takeContributions leaves in the messages only what the key generation sent.
+func (g *withGroupSecret) takeContributions(session ceremony.Session, in []ceremony.Message) error {
+	items := [][]byte{session.ID[:]}
+	for party, message := range in {
+		if len(message.Broadcast) < contributionSize || len(message.Direct) < contributionSize {
+			return ceremony.Blame(ceremony.ErrMalformed, party)
+		}
+		contribution := message.Direct[:contributionSize]
+		if !bytes.Equal(message.Broadcast[:contributionSize], commitToContribution(session, party, contribution)) {
+			return ceremony.Blame(fmt.Errorf("%w: a contribution differs from its commitment", ceremony.ErrMalformed), party)
+		}
+		items = append(items, contribution)
+		in[party] = ceremony.Message{Broadcast: message.Broadcast[contributionSize:], Direct: message.Direct[contributionSize:]}
+	}
+	g.secret = transcript.Sum("tutti/group-secret", items...)
+	return nil
+}
+
+func (g *withGroupSecret) Suspend() ([]byte, error) {
+	inner, err := g.keygen.Suspend()
+	defer clear(inner)
+	return slices.Concat(g.secret[:], inner), err
+}
+
+func (g *withGroupSecret) Resume(state []byte) error {
+	if len(state) < len(g.secret) {
+		return wire.ErrMalformed
+	}
+	g.secret = [32]byte(state)
+	return g.keygen.Resume(state[len(g.secret):])
+}

@@ -1,0 +1,94 @@
+package vault
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"golang.org/x/crypto/argon2"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/member/internal/box"
+)
+
+const maxHeaderSize = 4096
+
+// Cost is how hard Argon2id works on a passphrase.
+type Cost struct {
+	_         struct{} `cbor:",toarray"`
+	Passes    uint32
+	MemoryKiB uint32
+	Lanes     uint8
+}
+
+// DefaultCost is the second recommendation of RFC 9106.
+func DefaultCost() Cost { return Cost{Passes: 3, MemoryKiB: 64 << 10, Lanes: 4} }
+
+// bearable keeps an edited header from exhausting the machine.
+func (c Cost) bearable() bool {
+	return c.Passes >= 1 && c.Passes <= 16 && c.MemoryKiB <= 2<<20 && c.Lanes >= 1
+}
+
+type header struct {
+	_      struct{} `cbor:",toarray"`
+	Cost   Cost
+	Salt   [16]byte
+	Sealed []byte
+	// Checksum tells a damaged file from a wrong passphrase. It protects nothing.
+	Checksum [32]byte
+}
+
+// roots are the secrets that the passphrase guards.
+type roots struct {
+	_        struct{} `cbor:",toarray"`
+	Master   [32]byte
+	Identity [32]byte
+}
+
+func (h header) checksum() [32]byte {
+	h.Checksum = [32]byte{}
+	return sha256.Sum256(wire.Marshal(h))
+}
+
+// stretch normalises first: systems differ in how they spell an accented letter.
+func (h header) stretch(passphrase []byte) *[32]byte {
+	key := argon2.IDKey(norm.NFC.Bytes(passphrase), h.Salt[:], h.Cost.Passes, h.Cost.MemoryKiB, h.Cost.Lanes, 32)
+	return (*[32]byte)(key)
+}
+
+func newHeader(passphrase []byte, cost Cost) ([]byte, roots) {
+	h, secrets := header{Cost: cost}, roots{}
+	for _, target := range [][]byte{h.Salt[:], secrets.Master[:], secrets.Identity[:]} {
+		rand.Read(target)
+	}
+	h.Sealed = box.Seal(h.stretch(passphrase), wire.Marshal(secrets), binding(headerName))
+	h.Checksum = h.checksum()
+	return wire.MarshalVersion(formatVersion, h), secrets
+}
+
+func parseHeader(data []byte) (header, error) {
+	var h header
+	if err := wire.UnmarshalVersion(formatVersion, data, &h); err != nil {
+		return h, err
+	}
+	if sum := h.checksum(); !bytes.Equal(sum[:], h.Checksum[:]) {
+		return h, errors.New("its checksum is wrong")
+	}
+	if !h.Cost.bearable() {
+		return h, fmt.Errorf("its passphrase cost of %d passes over %d KiB is out of range", h.Cost.Passes, h.Cost.MemoryKiB)
+	}
+	return h, nil
+}
+
+func (h header) unlock(passphrase []byte) (roots, error) {
+	var secrets roots
+	plain, ok := box.Open(h.stretch(passphrase), h.Sealed, binding(headerName))
+	defer clear(plain)
+	if !ok || wire.Unmarshal(plain, &secrets) != nil {
+		return secrets, ErrPassphrase
+	}
+	return secrets, nil
+}

@@ -1,0 +1,123 @@
+package member
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/member/internal/vault"
+)
+
+// A TaskKind names the call that began a task.
+type TaskKind string
+
+// The kinds of task.
+const (
+	Creating  TaskKind = "create"
+	Joining   TaskKind = "join"
+	Signing   TaskKind = "sign"
+	Approving TaskKind = "approve"
+)
+
+// A TaskState says what can be done with a task.
+type TaskState string
+
+// The states of a task.
+const (
+	// Running tasks belong to a call that is still at work.
+	Running TaskState = "running"
+	// Saved tasks wait for [Member.Resume].
+	Saved TaskState = "saved"
+	// Expired tasks send nothing new, but Resume still collects a finished result.
+	Expired TaskState = "expired"
+	// Interrupted tasks lost their process and its secrets. The next call that
+	// uses a relay tells the other members, and removes them.
+	Interrupted TaskState = "interrupted"
+	// Shelved tasks hold a share of a key that the group seems to have given up.
+	// They are kept, and can be resumed, in case the others finished after all.
+	Shelved TaskState = "shelved"
+)
+
+// A Task is unfinished work in this home.
+type Task struct {
+	// ID is the request's id, for a task that signs.
+	ID    string
+	Kind  TaskKind
+	State TaskState
+	// Key is empty for a newcomer who has not read the group's offer yet.
+	Key string
+	// Expires is zero for a task that does not expire.
+	Expires time.Time
+}
+
+// A Result is the outcome of a task: one of its fields is set.
+type Result struct {
+	Key       *Key
+	Signature *Signature
+}
+
+// Tasks lists this home's unfinished work.
+func (m *Member) Tasks() ([]Task, error) {
+	records, err := vault.All[taskRecord](m.vault, vault.Tasks)
+	if err != nil {
+		return nil, classify(err)
+	}
+	var tasks []Task
+	for _, record := range records {
+		task, err := m.describeTask(record)
+		if err != nil {
+			return nil, classify(err)
+		}
+		tasks = append(tasks, task)
+	}
+	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.Expires.Compare(b.Expires)) })
+	return tasks, nil
+}
+
+func (m *Member) describeTask(record *taskRecord) (Task, error) {
+	task := Task{ID: record.ID.String(), Kind: record.Kind, Key: record.Key, State: Saved}
+	held, err := m.heldKey(record)
+	if err != nil {
+		return task, err
+	}
+	if held == nil && record.Expires != never {
+		task.Expires = record.Expires.time()
+	}
+	release, err := m.vault.Claim(vault.Tasks, task.ID)
+	if errors.Is(err, lockfile.ErrHeld) {
+		task.State = Running
+		return task, nil
+	}
+	if err != nil {
+		return task, err
+	}
+	release()
+	switch {
+	case record.Shelved:
+		task.State = Shelved
+	case held != nil:
+	case record.Saved == nil:
+		task.State = Interrupted
+	case record.Expires.passed():
+		task.State = Expired
+	}
+	return task, nil
+}
+
+// heldKey returns the key whose share a founding task has stored, if it has.
+func (m *Member) heldKey(record *taskRecord) (*keyRecord, error) {
+	if record.Invite == nil || record.Key == "" {
+		return nil, nil
+	}
+	k, err := m.loadKey(record.Key)
+	if errors.Is(err, ErrNoKey) || err == nil && k.ticket(m.Identity()) != record.ID {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
