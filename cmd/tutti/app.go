@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,7 @@ type app struct {
 
 	started    bool // the command line was accepted
 	stdinTaken bool
+	asking     sync.Mutex // one question at a time
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {

@@ -13,10 +13,14 @@ type errorEvent struct {
 func (errorEvent) kind() string { return "error" }
 
 func (e errorEvent) human() string {
-	if e.Hint == "" {
-		return "tutti: error: " + e.Message
+	line := "tutti: error: " + e.Message
+	if e.Class == classDetached {
+		line = "tutti: " + e.Message // waiting is what was asked for
 	}
-	return "tutti: error: " + e.Message + "\ntutti: hint: " + e.Hint
+	if e.Hint == "" {
+		return line
+	}
+	return line + "\ntutti: hint: " + e.Hint
 }
 
 type signatureEvent struct {

@@ -25,6 +25,11 @@ type hexBytes []byte
 func (h hexBytes) String() string               { return hex.EncodeToString(h) }
 func (h hexBytes) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h), nil }
 
+func (h *hexBytes) UnmarshalText(text []byte) (err error) {
+	*h, err = hex.AppendDecode(nil, text)
+	return err
+}
+
 // printer writes results to standard output and all else to standard error.
 // It is safe for concurrent use.
 type printer struct {
@@ -64,9 +69,16 @@ func (p *printer) format(e event) (string, error) {
 
 // progress prints one escaped line to standard error, with or without --json.
 func (p *printer) progress(format string, args ...any) {
+	p.progressLines([]string{fmt.Sprintf(format, args...)})
+}
+
+// progressLines is progress for lines that belong together.
+func (p *printer) progressLines(lines []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	fmt.Fprintln(p.stderr, text.Escape(fmt.Sprintf(format, args...)))
+	for _, line := range lines {
+		fmt.Fprintln(p.stderr, text.Escape(line))
+	}
 }
 
 // failure prints f to standard error, and as an event too under --json.

@@ -17,9 +17,12 @@ ordinary signature. Tutti has not been audited.
 
 Exit codes: 0 done; 1 a clear no; 2 bad usage or input; 3 a member misbehaved;
 4 timed out, or detached and waiting; 5 a local fault or an interrupt.`,
-		Example: `  tutti schnorr keygen
-  tutti schnorr sign --message hello
-  tutti verify --scheme bip340 --key KEY --signature SIGNATURE --message hello`,
+		Example: `  tutti demo
+
+  alice$ tutti create treasury --members 2 --as alice --via ./mailbox
+  bob$   tutti join INVITE --as bob
+  alice$ tutti sign treasury --message hello
+  bob$   tutti approve treasury`,
 		Args:          subcommandOnly,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -42,12 +45,14 @@ Exit codes: 0 done; 1 a clear no; 2 bad usage or input; 3 a member misbehaved;
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.out.json, "json", false, "print results as JSON lines")
 	flags.BoolVar(&a.yes, "yes", false, "confirm without asking")
-	flags.DurationVar(&a.timeout, "timeout", 0, "give up after this `DURATION`, such as 30s or 5m")
+	flags.DurationVar(&a.timeout, "timeout", 0, "give up after this `DURATION`, such as 30s or 5m (a group waits 15m by default)")
 	flags.StringVar(&a.home, "home", "", "the member's folder, `DIR` (or $TUTTI_HOME)")
 	flags.StringVar(&a.passphraseFile, "passphrase-file", "", "read the passphrase from `FILE` (or $TUTTI_PASSPHRASE)")
 	completeFlag(root, "timeout", "30s", "5m", "1h")
 	must(root.MarkPersistentFlagDirname("home"))
 
+	addGroup(root, "Sign as a group:", a.demoCommand(), a.createCommand(), a.joinCommand(), a.signCommand(), a.approveCommand())
+	addGroup(root, "Look after a home:", a.keysCommand(), a.statusCommand(), a.resumeCommand(), a.cancelCommand(), a.identityCommand())
 	addGroup(root, "Sign alone and verify:", a.verifyCommand(), a.schnorrCommand(), a.musig2Command())
 	addGroup(root, "Check this build:", a.vectorsCommand())
 	tightenBuiltIns(root)

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/member"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "approve KEY",
+		Short: "See a request, and sign it if you agree",
+		Long: `Take the oldest open request for the key, waiting if there is none, show it and
+ask. A yes signs it; a no ends the request for everyone. With --yes it is signed
+unasked, so scripts should name the request that they mean.`,
+		Example: `  tutti approve treasury
+  tutti approve releases --save release.tar
+  tutti approve treasury --request ID --yes --json`,
+		Args:              oneArgument("KEY name"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	id := cmd.Flags().String("request", "", "take the request with this `ID`, as tutti status shows it")
+	save := cmd.Flags().String("save", "", "write the whole message to a new `FILE` before asking")
+	completeFlag(cmd, "request")
+	flags := addGroupFlags(cmd)
+	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
+		if cmd.Flags().Changed("request") && *id == "" {
+			return fail(classUsage, "--request is empty").withHint("give an id, or leave the flag out to take the oldest request")
+		}
+		if err := a.mustConfirm("a request"); err != nil {
+			return err
+		}
+		m, err := a.openHome(ctx)
+		if err != nil {
+			return err
+		}
+		options := a.options(flags)
+		ask := options.ConfirmRequest
+		options.Yes, options.Trace.Request = false, a.showRequest
+		options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
+			if err := saveMessage(*save, r.Payload.Data); err != nil || a.yes {
+				return err == nil, err
+			}
+			return ask(ctx, r)
+		}
+		signature, err := m.Approve(ctx, args[0], *id, options)
+		if err == nil {
+			a.showResult(&member.Result{Signature: signature})
+		}
+		return err
+	})
+	return cmd
+}
+
+func saveMessage(path string, message []byte) error {
+	if path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fail(classUsage, "--save: %s exists, and is never overwritten", path).withHint("the request is still open; name another file")
+	}
+	if err == nil {
+		_, err = file.Write(message)
+		err = errors.Join(err, file.Close())
+	}
+	return fileFailure("--save", err)
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/member"
+)
+
+const (
+	// demoMessage has 32 bytes, the one length that btcec's verifier takes.
+	demoMessage = "Tutti: many keys, one signature."
+	demoKey     = "treasury"
+	// demoNames also limits the group: each process needs 64 MiB to unlock its home.
+	demoNames = "alice bob carol dave erin frank grace heidi ivan judy ken laura mike nina oscar peggy"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo [message]",
+		Short: "Watch a group make a key and sign",
+		Long: `Run create, join, sign and approve as real processes in a temporary folder. Each
+member has its own encrypted home and holds only its own secret. The signature is
+then checked with btcec, which shares no code with Tutti. Nothing is kept.`,
+		Example:           "  tutti demo\n  tutti demo --members 5 --message hello --json",
+		Args:              flagsOnly,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	spec := member.KeySpec{Name: demoKey, As: "alice"}
+	addSchemeFlags(cmd, &spec, 3)
+	messageFlags := addMessageFlags(cmd, member.MaxPayloadSize)
+	cmd.RunE = a.memberAction(func(ctx context.Context, _ []string) (err error) {
+		names := strings.Fields(demoNames)
+		if spec.Members > len(names) {
+			return fail(classUsage, "the demo runs at most %d members, not %d", len(names), spec.Members)
+		}
+		if err := checkSchemeFlags(cmd, &spec); err != nil {
+			return err
+		}
+		message := []byte(demoMessage)
+		if messageFlags.isGiven() {
+			if message, err = a.readMessage(ctx, messageFlags); err != nil {
+				return err
+			}
+		}
+		return a.demo(ctx, spec, names[:spec.Members], message)
+	})
+	return cmd
+}
+
+func (a *app) demo(ctx context.Context, spec member.KeySpec, names []string, message []byte) error {
+	s, err := a.newStage(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+
+	a.out.progress("1. %d members make one key. Each is a process with its own encrypted home;", len(names))
+	a.out.progressLines([]string{"   all that they share is a folder, which sees only encrypted envelopes.", ""})
+	key, err := demoFounding(s, spec, names)
+	if err != nil {
+		return err
+	}
+	a.out.progress("")
+	a.out.result(key)
+
+	a.out.progressLines([]string{"", fmt.Sprintf("2. %s asks for a signature, and the others approve. No secret leaves its process.", names[0]), ""})
+	signature, err := demoSigning(s, names, message)
+	if err != nil {
+		return err
+	}
+	valid, verifier := independent.VerifyBIP340(key.PublicKey, message, signature.Signature)
+	if !valid {
+		return fail(classLocal, "%s rejects the signature %s", verifier, signature.Signature)
+	}
+	a.out.progress("")
+	a.out.result(signature)
+	a.out.progressLines([]string{"", fmt.Sprintf("3. That is an ordinary BIP-340 signature, and %s accepts it.", verifier)})
+	return nil
+}
+
+func demoFounding(s *stage, spec member.KeySpec, names []string) (key groupKeyEvent, err error) {
+	args := []string{"create", demoKey, "--scheme", spec.Scheme, "--members", strconv.Itoa(spec.Members)}
+	if spec.Threshold != 0 {
+		args = append(args, "--threshold", strconv.Itoa(spec.Threshold))
+	}
+	cast := []*actor{s.start(names[0], "", append(args, "--as", names[0], "--via", "mailbox")...)}
+	invite, err := expect[inviteEvent](cast[0])
+	if err != nil {
+		return key, err
+	}
+	for _, name := range names[1:] {
+		cast = append(cast, s.start(name, invite.Invite, "join", "-", "--as", name))
+	}
+	return agree(cast, func(a, b groupKeyEvent) bool {
+		return bytes.Equal(a.PublicKey, b.PublicKey) && a.Fingerprint == b.Fingerprint
+	})
+}
+
+func demoSigning(s *stage, names []string, message []byte) (signatureEvent, error) {
+	args := []string{"sign", demoKey, "--message", string(message)}
+	if quoted := strconv.Quote(string(message)); len(message) > 80 || quoted != `"`+string(message)+`"` {
+		args = []string{"sign", demoKey, "--file", "message"}
+		if err := os.WriteFile(filepath.Join(s.dir, "message"), message, 0o600); err != nil {
+			return signatureEvent{}, err
+		}
+	}
+	cast := []*actor{s.start(names[0], "", args...)}
+	for _, name := range names[1:] {
+		cast = append(cast, s.start(name, "", "approve", demoKey))
+	}
+	return agree(cast, func(a, b signatureEvent) bool { return bytes.Equal(a.Signature, b.Signature) })
+}
+
+// agree waits for every actor to end, and returns the event that all printed.
+func agree[E event](cast []*actor, same func(a, b E) bool) (first E, err error) {
+	for i, actor := range cast {
+		e, err := expect[E](actor)
+		if err = cmp.Or(err, actor.wait()); err != nil {
+			return first, err
+		}
+		if i == 0 {
+			first = e
+		} else if !same(first, e) {
+			return first, fail(classLocal, "%s and %s printed a different %s", cast[0].name, actor.name, e.kind())
+		}
+	}
+	return first, nil
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tutti/tutti/member"
+)
+
+const (
+	wordsPerLine = 5
+	shownLines   = 40
+	shownBytes   = 4096
+	hexPerLine   = 32
+)
+
+type inviteEvent struct {
+	Invite string `json:"invite"`
+}
+
+func (inviteEvent) kind() string    { return "invite" }
+func (e inviteEvent) human() string { return e.Invite }
+
+type peerFields struct {
+	Name     string   `json:"name"`
+	Identity hexBytes `json:"identity"`
+}
+
+type groupKeyEvent struct {
+	Name        string       `json:"name"`
+	Scheme      string       `json:"scheme"`
+	Threshold   int          `json:"threshold"`
+	Members     int          `json:"members"`
+	Epoch       uint64       `json:"epoch"`
+	Fingerprint string       `json:"fingerprint"`
+	PublicKey   hexBytes     `json:"public_key,omitempty"`
+	Purpose     string       `json:"purpose"`
+	Self        string       `json:"self"`
+	Roster      []peerFields `json:"roster"`
+	Via         string       `json:"via"`
+}
+
+func keyEventOf(k member.Key) groupKeyEvent {
+	e := groupKeyEvent{
+		Name: k.Name, Scheme: k.Group.Scheme, Threshold: k.Group.Threshold, Members: len(k.Group.Members), Epoch: k.Epoch,
+		Fingerprint: k.Group.Fingerprint, PublicKey: k.PublicKey, Purpose: string(k.Group.Purpose), Self: k.Self, Via: k.Via,
+	}
+	for _, peer := range k.Group.Members {
+		e.Roster = append(e.Roster, peerFields{peer.Name, peer.Identity[:]})
+	}
+	return e
+}
+
+func (groupKeyEvent) kind() string { return "key" }
+
+// human needs no escaping: package member admits only printable names.
+func (e groupKeyEvent) human() string {
+	var names []string
+	for _, peer := range e.Roster {
+		names = append(names, peer.Name)
+	}
+	publicKey := e.PublicKey.String()
+	if publicKey == "" {
+		publicKey = "withheld until every member has confirmed the key"
+	}
+	return fmt.Sprintf("%s: %s, %d of %d, purpose %s, epoch %d\n  public key   %s\n  members      %s\n  fingerprint  %s",
+		e.Name, e.Scheme, e.Threshold, e.Members, e.Purpose, e.Epoch, publicKey, strings.Join(names, ", "),
+		strings.Join(fingerprintLines(e.Fingerprint), "\n               "))
+}
+
+func fingerprintLines(fingerprint string) (lines []string) {
+	for words := range slices.Chunk(strings.Fields(fingerprint), wordsPerLine) {
+		lines = append(lines, strings.Join(words, " "))
+	}
+	return lines
+}
+
+func (a *app) showResult(r *member.Result) {
+	if r.Key != nil {
+		a.out.result(keyEventOf(*r.Key))
+		return
+	}
+	s := r.Signature
+	a.out.result(signatureEvent{Scheme: s.Scheme, PublicKey: s.PublicKey, Message: s.Message, Signature: s.Bytes})
+}
+
+func (a *app) showInvite(invite string) {
+	a.out.progress("Send this invite to the other members, privately. Each runs: tutti join INVITE --as NAME")
+	a.out.result(inviteEvent{invite})
+}
+
+func (a *app) showGroup(g member.Group) {
+	lines := []string{"", fmt.Sprintf("The group for %s is full: %s, %d of %d, purpose %s.", g.Name, g.Scheme, g.Threshold, len(g.Members), g.Purpose)}
+	for _, peer := range g.Members {
+		lines = append(lines, fmt.Sprintf("  %s  %s", peer.Identity, peer.Name))
+	}
+	lines = append(lines, "Compare this fingerprint with every member, by voice or in person:")
+	for _, words := range fingerprintLines(g.Fingerprint) {
+		lines = append(lines, "  "+words)
+	}
+	if g.Threshold == len(g.Members) {
+		lines = append(lines, "Every member must sign. If one loses their home or passphrase, the key and all that it guards are lost.")
+	}
+	a.out.progressLines(append(lines, ""))
+}
+
+func (a *app) showRequest(r member.Request) {
+	data := r.Payload.Data
+	lines := []string{
+		"",
+		fmt.Sprintf("%s asks to sign a message with %s.", r.From, r.Key),
+		"  request  " + r.ID,
+		"  expires  " + localTime(r.Expires),
+		fmt.Sprintf("  size     %d bytes, SHA-256 %x", len(data), sha256.Sum256(data)),
+	}
+	a.out.progressLines(append(slices.Concat(lines, messageLines(data)), ""))
+}
+
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04 MST") }
+
+// messageLines quotes text, so that no message can pass for another, or for the program's own words.
+func messageLines(data []byte) []string {
+	if len(data) == 0 {
+		return []string{`  text     ""`}
+	}
+	isText := utf8.Valid(data) && !slices.Contains(data, 0)
+	label := "  hex      "
+	if isText {
+		label = "  text     "
+	}
+	var lines []string
+	rest := data
+	for budget := shownBytes; len(rest) > 0 && budget > 0 && len(lines) < shownLines; label = "           " {
+		size := min(len(rest), hexPerLine)
+		line := hexBytes(rest[:size]).String()
+		if isText {
+			size = min(len(rest), budget)
+			if end := slices.Index(rest[:size], '\n'); end >= 0 {
+				size = end + 1
+			}
+			line = strconv.Quote(string(rest[:size]))
+		}
+		lines, rest, budget = append(lines, label+line), rest[size:], budget-size
+	}
+	if len(rest) > 0 {
+		lines = append(lines, fmt.Sprintf("  %d more bytes are NOT shown, and would be signed. approve --save FILE writes them all before asking.", len(rest)))
+	}
+	return lines
+}

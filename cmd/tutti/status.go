@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/text"
+	"github.com/tutti/tutti/member"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "status",
+		Short:             "Show what is pending, and the next command",
+		Long:              "Show this home's keys, its unfinished tasks, and the requests that wait for its approval.",
+		Example:           "  tutti status\n  tutti status --via /media/usb --json",
+		Args:              flagsOnly,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags := addViaFlag(cmd)
+	cmd.RunE = a.memberAction(func(ctx context.Context, _ []string) error {
+		m, keys, err := a.listKeys(ctx)
+		if m == nil || err != nil {
+			return err
+		}
+		tasks, err := m.Tasks()
+		if err != nil {
+			return err
+		}
+		pending := len(tasks)
+		for _, task := range tasks {
+			a.out.result(a.taskEventOf(task))
+		}
+		for _, key := range keys {
+			if key.PublicKey == nil {
+				continue
+			}
+			requests, err := m.Requests(ctx, key.Name, member.Options{Via: flags.via})
+			if err != nil {
+				// An unplugged folder must not hide the other keys' requests.
+				a.out.progress("Cannot look for requests for %s: %v", key.Name, err)
+				pending++
+			}
+			for _, request := range requests {
+				e := requestEventOf(request)
+				e.Next = a.command(withVia(flags, "approve", request.Key, "--request", request.ID)...)
+				a.out.result(e)
+				pending++
+			}
+		}
+		if pending == 0 {
+			a.out.progress("Nothing is pending.")
+		}
+		return nil
+	})
+	return cmd
+}
+
+func withVia(flags *groupFlags, args ...string) []string {
+	if flags.via == "" {
+		return args
+	}
+	return append(args, "--via", flags.via)
+}
+
+type requestEvent struct {
+	ID      string    `json:"id"`
+	Key     string    `json:"key"`
+	From    string    `json:"from"`
+	Size    int       `json:"size"`
+	SHA256  hexBytes  `json:"sha256"`
+	Expires time.Time `json:"expires"`
+	Next    string    `json:"next,omitempty"`
+}
+
+func requestEventOf(r member.Request) requestEvent {
+	sum := sha256.Sum256(r.Payload.Data)
+	return requestEvent{ID: r.ID, Key: r.Key, From: r.From, Size: len(r.Payload.Data), SHA256: sum[:], Expires: r.Expires.UTC()}
+}
+
+func (requestEvent) kind() string { return "request" }
+
+func (e requestEvent) human() string {
+	return fmt.Sprintf("%s asks to sign %d bytes with %s, until %s\n  next: %s", e.From, e.Size, e.Key, localTime(e.Expires), text.Escape(e.Next))
+}
+
+type taskEvent struct {
+	ID      string    `json:"id"`
+	Command string    `json:"command"`
+	Key     string    `json:"key"`
+	State   string    `json:"state"`
+	Expires time.Time `json:"expires,omitzero"`
+	Next    string    `json:"next,omitempty"`
+}
+
+func (a *app) taskEventOf(t member.Task) taskEvent {
+	e := taskEvent{ID: t.ID, Command: string(t.Kind), Key: t.Key, State: string(t.State), Expires: t.Expires.UTC()}
+	switch t.State {
+	case member.Running:
+	case member.Interrupted:
+		e.Next = a.command("cancel", t.ID)
+	default:
+		e.Next = a.command("resume", t.ID)
+	}
+	return e
+}
+
+func (taskEvent) kind() string { return "task" }
+
+func (e taskEvent) human() string {
+	line := e.Command
+	if e.Key != "" {
+		line += " " + e.Key
+	}
+	line += ": " + e.State
+	if e.State == string(member.Saved) && !e.Expires.IsZero() {
+		line += ", until " + localTime(e.Expires)
+	}
+	if e.Next != "" {
+		line += "\n  next: " + text.Escape(e.Next)
+	}
+	return line
+}
