@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -51,6 +52,10 @@ func TestMessagesOfAnyLength(t *testing.T) {
 }
 
 func TestCorruptedPartialNamesExactlyItsSender(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "tutti.exe")
+	if out, err := exec.Command("go", "build", "-o", program, "../cmd/tutti").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	g := newGroup(t, 3)
 	alice, bob, carol := g.members[0], g.members[1], g.members[2]
 	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
@@ -62,15 +67,19 @@ func TestCorruptedPartialNamesExactlyItsSender(t *testing.T) {
 		}
 		return channel.Seal(bob.identity, letter.Kind, letter.Subject, letter.Body)
 	}))
-	approved := startApprove(patient(t), carol, yes)
-	_, aliceErr := alice.Resume(patient(t), id, yes)
-	_, carolErr := approved()
-	_, _ = cheating()
-	for _, err := range []error{aliceErr, carolErr} {
-		if e := wantError(t, err, Misbehaved, "invalid partial signature"); !slices.Equal(e.Culprits, []string{"bob"}) {
-			t.Fatalf("culprits %v", e.Culprits)
-		}
+	// Carol is the real command: only this package's tests can play the cheater for it.
+	command := exec.CommandContext(patient(t), program, "approve", keyName, "--home", carol.home, "--yes", "--json")
+	command.Env = append(os.Environ(), "TUTTI_PASSPHRASE="+passphrase)
+	approved := inBackground(command.Output)
+
+	_, err := alice.Resume(patient(t), id, yes)
+	if e := wantError(t, err, Misbehaved, "invalid partial signature"); !slices.Equal(e.Culprits, []string{"bob"}) {
+		t.Fatalf("culprits %v", e.Culprits)
 	}
+	if out, _ := approved(); command.ProcessState.ExitCode() != 3 || !bytes.Contains(out, []byte(`"culprits":["bob"]`)) {
+		t.Fatalf("carol's command: %v, %s", command.ProcessState, out)
+	}
+	_, _ = cheating()
 	wantNoTasks(t, g.members...)
 	g.mustSign(t)
 }

@@ -37,6 +37,8 @@ func TestScripts(t *testing.T) {
 			"save":         scriptSave,
 			"btcec-verify": scriptBtcecVerify,
 			"mode":         scriptMode,
+			"group":        scriptGroup,
+			"tree":         scriptTree,
 		},
 	})
 }
@@ -74,6 +76,7 @@ func setForeignValues(env *testscript.Env) error {
 	set("ED_KEY", edwards[ed25519.SeedSize:])
 	set("ED_SIG", ed25519.Sign(edwards, []byte("hello")))
 	set("ED_EMPTY", ed25519.Sign(edwards, nil))
+	env.Setenv("XDG_RUNTIME_DIR", env.Getenv("TMPDIR"))
 	env.Setenv("FF", strings.Repeat("ff", 32))
 	return nil
 }
@@ -90,19 +93,24 @@ func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func lastEvent(ts *testscript.TestScript) (event map[string]any) {
-	lines := strings.Split(strings.TrimSpace(ts.ReadFile("stdout")), "\n")
-	ts.Check(json.Unmarshal([]byte(lines[len(lines)-1]), &event))
-	return event
+// lastEvent returns the last event that has a field.
+func lastEvent(ts *testscript.TestScript, field string) (last map[string]any) {
+	for line := range strings.Lines(ts.ReadFile("stdout")) {
+		var event map[string]any
+		ts.Check(json.Unmarshal([]byte(line), &event))
+		if _, ok := event[field]; ok {
+			last = event
+		}
+	}
+	if last == nil {
+		ts.Fatalf("no event has the field %s", field)
+	}
+	return last
 }
 
 // field NAME VARIABLE copies a field of the last event into the environment.
 func scriptField(ts *testscript.TestScript, _ bool, args []string) {
-	value, ok := lastEvent(ts)[args[0]]
-	if !ok {
-		ts.Fatalf("the event has no field %s", args[0])
-	}
-	ts.Setenv(args[1], fmt.Sprint(value))
+	ts.Setenv(args[1], fmt.Sprint(lastEvent(ts, args[0])[args[0]]))
 }
 
 // save FROM TO [utf16] [crlf] copies a file with its $VARIABLES filled in.
@@ -130,7 +138,7 @@ func scriptMode(ts *testscript.TestScript, _ bool, args []string) {
 
 // btcec-verify checks the last signature event, whose message has 32 bytes.
 func scriptBtcecVerify(ts *testscript.TestScript, _ bool, _ []string) {
-	event := lastEvent(ts)
+	event := lastEvent(ts, "signature")
 	decode := func(name string) []byte {
 		value, err := hex.DecodeString(fmt.Sprint(event[name]))
 		ts.Check(err)

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tutti/tutti/member"
+)
+
+// group NAME... gives each a home of that name with the key "treasury", over
+// ./mailbox, and sets $TUTTI_PASSPHRASE and $PUBLIC.
+func scriptGroup(ts *testscript.TestScript, _ bool, names []string) {
+	ts.Setenv(passphraseVariable, "correct horse")
+	open := func(name string) *member.Member {
+		m, err := member.OpenOrCreate(ts.MkAbs(name), []byte("correct horse"))
+		ts.Check(err)
+		return m
+	}
+	joiners, ctx := errgroup.WithContext(context.Background())
+	options := member.Options{Via: ts.MkAbs("mailbox"), Yes: true}
+	creator := options
+	creator.Trace.Invite = func(invite string) {
+		for _, name := range names[1:] {
+			m := open(name)
+			joiners.Go(func() error {
+				_, err := m.Join(ctx, member.JoinSpec{Invite: invite, As: name}, options)
+				return err
+			})
+		}
+	}
+	key, err := open(names[0]).Create(ctx, member.KeySpec{Name: "treasury", Members: len(names), As: names[0]}, creator)
+	ts.Check(joiners.Wait())
+	ts.Check(err)
+	ts.Setenv("PUBLIC", hex.EncodeToString(key.PublicKey))
+}
+
+// tree DIR prints every file below DIR with its hash, and sets $FILE to its first key record.
+func scriptTree(ts *testscript.TestScript, _ bool, args []string) {
+	dir := os.DirFS(ts.MkAbs(args[0]))
+	ts.Check(fs.WalkDir(dir, ".", func(path string, _ fs.DirEntry, err error) error {
+		content, _ := fs.ReadFile(dir, path)
+		fmt.Fprintf(ts.Stdout(), "%x %s\n", sha256.Sum256(content), path)
+		return err
+	}))
+	if records, _ := fs.Glob(dir, "keys/*"); len(records) > 0 {
+		ts.Setenv("FILE", args[0]+"/"+records[0])
+	}
+}
+
+func TestMessagesAreShownUnambiguously(t *testing.T) {
+	for message, want := range map[string][]string{
+		"":                 {`  text     ""`},
+		"pay José 10":      {`  text     "pay José 10"`},
+		"a\nSign this? y":  {`  text     "a\n"`, `           "Sign this? y"`},
+		"\x1b[2J\u202e01":  {`  text     "\x1b[2J\u202e01"`},
+		`\x1b[2J`:          {`  text     "\\x1b[2J"`},
+		"\x00\xff":         {"  hex      00ff"},
+		"trailing space  ": {`  text     "trailing space  "`},
+	} {
+		if got := messageLines([]byte(message)); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q", message, got)
+		}
+	}
+	for message, hidden := range map[string]int{
+		strings.Repeat("a", 5000): 904, strings.Repeat("\n", 50) + "pay": 13, strings.Repeat("\x00", 2000): 720,
+	} {
+		if lines := messageLines([]byte(message)); !strings.Contains(lines[len(lines)-1], fmt.Sprintf(" %d more bytes are NOT shown", hidden)) {
+			t.Errorf("ends with %q", lines[len(lines)-1])
+		}
+	}
+}
+
+func TestHintsAreSafeToPaste(t *testing.T) {
+	a := &app{home: "it's $(mine)"}
+	if got := a.command("approve", "petty cash"); got != `tutti approve 'petty cash' --home 'it'\''s $(mine)'` {
+		t.Fatal(got)
+	}
+}

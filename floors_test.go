@@ -1,0 +1,93 @@
+package tutti
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/tutti/tutti/"
+
+// floors lists the folders from the top down, as docs/architecture.md does.
+var floors = [][]string{
+	{"cmd"},
+	{"lab"},
+	{"member", "conformance"},
+	{"scheme"},
+	{"relay", "internal/adversary"},
+	{"ceremony"},
+	{"signature", "internal/secnonce", "internal/independent"},
+	{"curve"},
+	{"observe", "internal/atomicfile", "internal/opcount", "internal/taghash", "internal/transcript", "internal/wire"},
+}
+
+func floorOf(dir string) (floor int, folder string) {
+	for floor, folders := range floors {
+		for _, folder := range folders {
+			if strings.HasPrefix(dir+"/", folder+"/") {
+				return floor, folder
+			}
+		}
+	}
+	return -1, ""
+}
+
+// eachImport visits the imports of this module's source files, whatever their build tags.
+func eachImport(t *testing.T, visit func(file, imported string)) {
+	files := 0
+	err := fs.WalkDir(os.DirFS("."), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || file == "." {
+			return err
+		}
+		if entry.IsDir() {
+			if _, err := os.Stat(path.Join(file, "go.mod")); err == nil || entry.Name() == "node_modules" || entry.Name()[0] == '.' {
+				return fs.SkipDir
+			}
+		}
+		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+			return nil
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		files++
+		for _, spec := range parsed.Imports {
+			visit(file, strings.Trim(spec.Path.Value, `"`))
+		}
+		return nil
+	})
+	if err != nil || files < 50 {
+		t.Fatalf("read %d files: %v", files, err)
+	}
+}
+
+func TestImportsPointDown(t *testing.T) {
+	eachImport(t, func(file, imported string) {
+		from, own := floorOf(path.Dir(file))
+		if from < 0 {
+			t.Errorf("%s is on no floor", file)
+		}
+		target, ours := strings.CutPrefix(imported, module)
+		if to, folder := floorOf(target); ours && folder != own && to <= from {
+			t.Errorf("%s imports %s, which is not below it", file, target)
+		}
+	})
+}
+
+func TestNoSecretCanReachVariableTimeLibraries(t *testing.T) {
+	eachImport(t, func(file, imported string) {
+		foreignCurve := strings.Contains(imported, "btcsuite/") || strings.Contains(imported, "decred/")
+		forPublicData := slices.ContainsFunc([]string{"internal/independent/", "curve/secp256k1/internal/curvetest/"}, func(dir string) bool {
+			return strings.HasPrefix(file, dir)
+		})
+		if imported == "C" || (imported == "math/big" || foreignCurve) && !forPublicData {
+			t.Errorf("%s imports %s", file, imported)
+		}
+	})
+}
