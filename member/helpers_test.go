@@ -157,13 +157,13 @@ func (g group) mustVerify(t testing.TB, signature *Signature) {
 	}
 }
 
-func wantError(t testing.TB, err error, class Class, text string) *Error {
+func wantError(t testing.TB, err error, class Class, text string) Error {
 	t.Helper()
 	e, ok := errors.AsType[*Error](err)
 	if !ok || e.Class != class || !strings.Contains(e.Error(), text) {
 		t.Fatalf("got %v (%#v), want class %d with %q", err, e, class, text)
 	}
-	return e
+	return *e
 }
 
 // savedTask returns the id from a call that must have detached.
