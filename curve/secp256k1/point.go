@@ -1,6 +1,8 @@
 package secp256k1
 
 import (
+	"fmt"
+
 	"github.com/tutti/tutti/curve/secp256k1/internal/group"
 	"github.com/tutti/tutti/curve/secp256k1/internal/mult"
 	"github.com/tutti/tutti/internal/opcount"
@@ -17,6 +19,11 @@ type Point struct {
 	_ incomparable
 	j group.Jacobian
 }
+
+// Format prints a placeholder, since the projective form of k*G tells about k.
+// Package fmt bypasses it where it bypasses [Scalar.Format]. To show a point,
+// convert it to an [Affine] and encode that.
+func (Point) Format(f fmt.State, _ rune) { fmt.Fprint(f, "secp256k1.Point(hidden)") }
 
 // SetAffine sets p = a.
 func (p *Point) SetAffine(a *Affine) *Point {

@@ -12,10 +12,16 @@ import (
 // A Scalar is an integer modulo the group order n. The zero value is 0.
 type Scalar struct{ value u256.Int }
 
-var errStuckRandomness = errors.New("secp256k1: the random source yields no valid scalar")
+var (
+	errNilRandomness   = errors.New("secp256k1: the random source is nil")
+	errStuckRandomness = errors.New("secp256k1: the random source yields no valid scalar")
+)
 
 // RandomScalar returns a uniform non-zero scalar.
 func RandomScalar(rand io.Reader) (Scalar, error) {
+	if rand == nil {
+		return Scalar{}, errNilRandomness
+	}
 	var candidate [32]byte
 	defer clear(candidate[:])
 	// An honest source fails one attempt with probability below 2^-127.
@@ -69,7 +75,8 @@ func (s *Scalar) SetUint64(x uint64) *Scalar {
 func (s *Scalar) Bytes() [32]byte { return s.value.Bytes() }
 
 // Format prints a placeholder, since a scalar is often a secret. Package fmt
-// cannot call it on a scalar held in an unexported field.
+// bypasses it and prints the limbs of a scalar in an unexported field, under %w,
+// and under %p unless given a pointer. Keep long-lived secrets behind a closure.
 func (Scalar) Format(f fmt.State, _ rune) { fmt.Fprint(f, "secp256k1.Scalar(hidden)") }
 
 // Add sets s = a + b.

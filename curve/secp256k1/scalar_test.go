@@ -110,13 +110,29 @@ func TestRandomScalar(t *testing.T) {
 	}
 }
 
-func TestScalarPrintsAsPlaceholder(t *testing.T) {
+func TestScalarsAndPointsPrintAsPlaceholders(t *testing.T) {
 	s := new(Scalar).SetUint64(7)
-	for _, verb := range strings.Fields("%v %+v %#v %d %x %s %q") {
-		for _, value := range []any{s, *s} {
-			if got := fmt.Sprintf(verb, value); got != "secp256k1.Scalar(hidden)" {
-				t.Errorf("%s prints %s", verb, got)
+	p := new(Point).ScalarBaseMult(s)
+	for want, values := range map[string][]any{"secp256k1.Scalar(hidden)": {s, *s}, "secp256k1.Point(hidden)": {p, *p}} {
+		for _, verb := range strings.Fields("%v %+v %#v %d %x %s %q") {
+			for _, value := range values {
+				if got := fmt.Sprintf(verb, value); got != want {
+					t.Errorf("%s prints %s", verb, got)
+				}
 			}
+		}
+	}
+}
+
+// The comment on Scalar.Format lists these exceptions.
+func TestOnlyTwoVerbsPrintAScalarsLimbs(t *testing.T) {
+	s := new(Scalar).SetUint64(987654321)
+	for _, verb := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" {
+		shows := func(value any) bool {
+			return strings.Contains(fmt.Errorf("%"+string(verb), value).Error(), "987654321")
+		}
+		if shows(*s) != (verb == 'w' || verb == 'p') || shows(s) != (verb == 'w') {
+			t.Errorf("%%%c shows a value: %v, a pointer: %v", verb, shows(*s), shows(s))
 		}
 	}
 }

@@ -57,11 +57,11 @@ func (a *VarTimeAdder) Flush() {
 		return
 	}
 	product := one
-	gatherChords(a.Points, a.chords, &product)
+	varTimeGatherChords(a.Points, a.chords, &product)
 	gatherTangents(a.Points, a.tangents, &product)
 	product.VarTimeInvert(&product)
-	finishSums(a.Points, a.tangents, &product)
-	finishSums(a.Points, a.chords, &product)
+	varTimeFinishSums(a.Points, a.tangents, &product)
+	varTimeFinishSums(a.Points, a.chords, &product)
 	a.chords, a.tangents = a.chords[:0], a.tangents[:0]
 }
 

@@ -94,7 +94,7 @@ func varTimeAddMixed(p *Jacobian, b *Affine, z *field.Element, negate uint64) {
 	}
 }
 
-func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
+func varTimeGatherChords(points []Affine, sums []pendingSum, product *field.Element) {
 	if backend.UseAssembly && len(sums) > 0 {
 		varTimeGatherChordsADX(&points[0], &sums[0], len(sums), product)
 	} else {
@@ -102,7 +102,7 @@ func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
 	}
 }
 
-func finishSums(points []Affine, sums []pendingSum, inverse *field.Element) {
+func varTimeFinishSums(points []Affine, sums []pendingSum, inverse *field.Element) {
 	if backend.UseAssembly && len(sums) > 0 {
 		varTimeFinishSumsADX(&points[0], &sums[len(sums)-1], len(sums), inverse)
 	} else {

@@ -22,10 +22,10 @@ func varTimeAddMixed(p *Jacobian, b *Affine, z *field.Element, negate uint64) {
 	addMixedGeneric(p, b, z, negate)
 }
 
-func gatherChords(points []Affine, sums []pendingSum, product *field.Element) {
+func varTimeGatherChords(points []Affine, sums []pendingSum, product *field.Element) {
 	gatherChordsGeneric(points, sums, product)
 }
 
-func finishSums(points []Affine, sums []pendingSum, inverse *field.Element) {
+func varTimeFinishSums(points []Affine, sums []pendingSum, inverse *field.Element) {
 	finishSumsGeneric(points, sums, inverse)
 }

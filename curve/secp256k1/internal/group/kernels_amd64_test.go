@@ -84,9 +84,9 @@ func runEveryKernel(in [8]field.Element) (out []field.Element) {
 	scale(&q[2], &b, &z)
 	scale(&q[3], &q[3], &z)
 	sums := []pendingSum{{to: 4, from: 5}, {to: 7, from: 6}}
-	gatherChords(q, sums, &z)
+	varTimeGatherChords(q, sums, &z)
 	out = append(out, ratio, z)
-	finishSums(q, sums, &z)
+	varTimeFinishSums(q, sums, &z)
 	for _, point := range q {
 		out = append(out, point.X, point.Y)
 	}

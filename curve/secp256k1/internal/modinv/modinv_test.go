@@ -51,3 +51,21 @@ func TestStepsFollowTheDefinition(t *testing.T) {
 		}
 	}
 }
+
+// Random inputs finish well within the bound, so they would not miss a round.
+func TestThereAreEnoughStepsForSlowInputs(t *testing.T) {
+	if steps := constantTimeRounds * limbBits; steps < 590 {
+		t.Errorf("%d steps, but only 590 are proven to suffice", steps)
+	}
+	// A beam search over the bits found these, which take 553 and 552 steps.
+	for prime, digits := range map[*big.Int]string{
+		curvetest.P: "1f08cb44c900be82bdc7f07c288d34ff0f7b7e23f30f102623b6467aa4824f72",
+		curvetest.N: "15d308a86e2966cd3a6e5ee84e01cf9c1ecf411ebba419078b18c0d43fdf2aae",
+	} {
+		input, _ := new(big.Int).SetString(digits, 16)
+		modulus, x := NewModulus(curvetest.Int(prime)), curvetest.Int(input)
+		if got, want := modulus.Invert(&x), curvetest.Int(new(big.Int).ModInverse(input, prime)); got != want {
+			t.Errorf("1/%x mod %x: got %x, want %x", x, prime, got, want)
+		}
+	}
+}

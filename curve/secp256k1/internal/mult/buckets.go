@@ -74,7 +74,7 @@ func (s *bucketSpace) varTimeSum(p *group.Jacobian, terms []Term, width int) {
 		}
 	}
 	s.fold(windows, buckets)
-	s.combine(p, windows, width)
+	s.varTimeCombine(p, windows, width)
 }
 
 func (s *bucketSpace) split(terms []Term) {
@@ -150,8 +150,8 @@ func (s *bucketSpace) fold(windows, buckets int) {
 	}
 }
 
-// combine weighs the folded buckets by their powers of two.
-func (s *bucketSpace) combine(p *group.Jacobian, windows, width int) {
+// varTimeCombine weighs the folded buckets by their powers of two.
+func (s *bucketSpace) varTimeCombine(p *group.Jacobian, windows, width int) {
 	*p = group.Jacobian{}
 	add := func(bucket int) {
 		if point := &s.adder.Points[bucket]; !point.VarTimeIsInfinity() {

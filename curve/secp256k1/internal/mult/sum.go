@@ -48,7 +48,7 @@ func VarTimeSum(p *group.Jacobian, g *u256.Int, count int, term func(i int) Term
 			ratios          [stackTerms * straussEntries]field.Element
 		)
 		space := straussSpace{digits[:], plain[:], mirrored[:], ratios[:]}
-		space.varTimeSum(p, g, appendTerms(terms[:0], 0, count, term))
+		space.varTimeSum(p, g, varTimeAppendTerms(terms[:0], 0, count, term))
 		return
 	}
 
@@ -56,7 +56,7 @@ func VarTimeSum(p *group.Jacobian, g *u256.Int, count int, term func(i int) Term
 	defer workspaces.Put(w)
 	*p = group.Jacobian{}
 	for start := 0; start < count; start, g = start+bucketTerms, nil {
-		w.terms = appendTerms(w.terms[:0], start, min(start+bucketTerms, count), term)
+		w.terms = varTimeAppendTerms(w.terms[:0], start, min(start+bucketTerms, count), term)
 		var part group.Jacobian
 		if len(w.terms) <= straussTerms {
 			w.strauss.varTimeSum(&part, g, w.terms)
@@ -70,8 +70,8 @@ func VarTimeSum(p *group.Jacobian, g *u256.Int, count int, term func(i int) Term
 	}
 }
 
-// appendTerms leaves out the terms that add nothing.
-func appendTerms(terms []Term, start, end int, term func(i int) Term) []Term {
+// varTimeAppendTerms leaves out the terms that add nothing.
+func varTimeAppendTerms(terms []Term, start, end int, term func(i int) Term) []Term {
 	for i := start; i < end; i++ {
 		if t := term(i); !t.Point.VarTimeIsInfinity() && t.Scalar.IsZero() == 0 {
 			terms = append(terms, t)
