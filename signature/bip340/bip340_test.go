@@ -178,6 +178,55 @@ func TestZeroValuesAreRefused(t *testing.T) {
 	}
 }
 
+func TestNilArgumentsAreErrors(t *testing.T) {
+	key, valid := newEntry(t, seeded(), 32)
+	var noKey *PrivateKey
+	var noPublic *PublicKey
+	errorOf := func(_ any, err error) error { return err }
+	for name, test := range map[string]struct{ got, want error }{
+		"GenerateKey":               {errorOf(GenerateKey(nil)), ErrRandomness},
+		"Sign, rand":                {errorOf(key.Sign(nil, nil)), ErrRandomness},
+		"Sign, key":                 {errorOf(noKey.Sign(seeded(), nil)), ErrPrivateKey},
+		"SignWithoutSelfCheck, aux": {errorOf(key.SignWithoutSelfCheck(nil, nil)), ErrRandomness},
+		"SignWithoutSelfCheck, key": {errorOf(noKey.SignWithoutSelfCheck(&[32]byte{}, nil)), ErrPrivateKey},
+		"Verify":                    {noPublic.Verify(valid.Message, valid.Signature), ErrPublicKey},
+		"Public":                    {noKey.Public().Verify(valid.Message, valid.Signature), ErrPublicKey},
+	} {
+		if !errors.Is(test.got, test.want) {
+			t.Errorf("%s: got %v, want %v", name, test.got, test.want)
+		}
+	}
+	if noKey.Bytes() != [32]byte{} || noPublic.Bytes() != [32]byte{} {
+		t.Error("a nil key has a value")
+	}
+}
+
+func TestMessageThatChangesDuringSigningIsSignedAsItWas(t *testing.T) {
+	for _, length := range []int{32, shortMessage, shortMessage + 1} {
+		key, valid := newEntry(t, seeded(), length)
+		var aux [32]byte
+		want, err := key.SignWithoutSelfCheck(&aux, valid.Message)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Reading the secret is the one step of signing that a test can hook.
+		var buffer []byte
+		hooked := *key
+		hooked.secret = func() secp256k1.Scalar {
+			buffer[length-1] ^= 1
+			return key.secret()
+		}
+		buffer = slices.Clone(valid.Message)
+		if got, err := hooked.SignWithoutSelfCheck(&aux, buffer); got != want {
+			t.Errorf("SignWithoutSelfCheck, %d bytes: got %x, %v", length, got, err)
+		}
+		buffer = slices.Clone(valid.Message)
+		if got, err := hooked.Sign(bytes.NewReader(aux[:]), buffer); got != want {
+			t.Errorf("Sign, %d bytes: got %x, %v", length, got, err)
+		}
+	}
+}
+
 func TestPrivateKeyNeverPrints(t *testing.T) {
 	// The secret's words read as 7777777777 in decimal and 1cf977871 in hex.
 	key, err := NewPrivateKey(big.NewInt(7777777777).FillBytes(make([]byte, 32)))

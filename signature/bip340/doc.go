@@ -24,8 +24,9 @@ var (
 	ErrMismatch        = errors.New("bip340: signature does not match the key and message")
 )
 
-// The reasons for which signing fails, besides a failing random source.
+// The reasons for which signing or making a key fails.
 var (
 	ErrPrivateKey = errors.New("bip340: private key is not 32 bytes between 1 and the group order minus 1")
+	ErrRandomness = errors.New("bip340: cannot read randomness")
 	ErrFault      = errors.New("bip340: signing went wrong, so the signature was withheld")
 )

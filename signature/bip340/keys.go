@@ -8,7 +8,7 @@ import (
 )
 
 // A PublicKey is a validated x-only key. Parsing costs a tenth of a
-// verification, so keep a key that is used often. The zero value accepts no
+// verification, so keep a key that is used often. A nil or zero key accepts no
 // signature.
 type PublicKey struct {
 	x     [32]byte
@@ -36,11 +36,16 @@ func (k *PublicKey) parse(encoded []byte) error {
 	return nil
 }
 
-// Bytes returns the key's encoding.
-func (k *PublicKey) Bytes() [32]byte { return k.x }
+// Bytes returns the key's encoding, or zeros for a nil or zero key.
+func (k *PublicKey) Bytes() [32]byte {
+	if k == nil {
+		return [32]byte{}
+	}
+	return k.x
+}
 
 // A PrivateKey signs. It is safe for concurrent use, and prints as a
-// placeholder. The zero value refuses to sign.
+// placeholder. A nil or zero key refuses to sign.
 type PrivateKey struct {
 	// secret is a closure because reflection cannot look inside one: the key
 	// stays hidden even where fmt bypasses Format, as in an unexported field.
@@ -54,7 +59,7 @@ type PrivateKey struct {
 func GenerateKey(rand io.Reader) (*PrivateKey, error) {
 	secret, err := secp256k1.RandomScalar(rand)
 	if err != nil {
-		return nil, fmt.Errorf("bip340: generating a key: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrRandomness, err)
 	}
 	return newPrivateKey(secret), nil
 }
@@ -77,17 +82,23 @@ func newPrivateKey(secret secp256k1.Scalar) *PrivateKey {
 	return key
 }
 
-// Bytes returns the secret, as [NewPrivateKey] takes it.
+func (k *PrivateKey) initialized() bool { return k != nil && k.secret != nil }
+
+// Bytes returns the secret, as [NewPrivateKey] takes it, or zeros for a nil or
+// zero key.
 func (k *PrivateKey) Bytes() [32]byte {
-	if k.secret == nil {
+	if !k.initialized() {
 		return [32]byte{}
 	}
 	secret := k.secret()
 	return secret.Bytes()
 }
 
-// Public returns the matching public key.
+// Public returns the matching public key, which is zero for a nil or zero key.
 func (k *PrivateKey) Public() *PublicKey {
+	if k == nil {
+		return new(PublicKey)
+	}
 	public := k.public
 	return &public
 }

@@ -14,6 +14,9 @@ var (
 	nonceTag = taghash.New("BIP0340/nonce")
 )
 
+// shortMessage is the longest message that is copied without allocating.
+const shortMessage = 128
+
 // Sign signs a message of any length. It reads 32 bytes of auxiliary data from
 // rand, normally crypto/rand.Reader; these harden the nonce against side
 // channels and faults, but its secrecy does not rest on them.
@@ -21,11 +24,18 @@ var (
 // Sign verifies its own result, because a miscomputed signature can reveal the
 // key, and returns [ErrFault] in place of a bad one.
 func (k *PrivateKey) Sign(rand io.Reader, message []byte) ([64]byte, error) {
+	if !k.initialized() {
+		return [64]byte{}, ErrPrivateKey
+	}
+	if rand == nil {
+		return [64]byte{}, fmt.Errorf("%w: the source is nil", ErrRandomness)
+	}
 	var aux [32]byte
 	if _, err := io.ReadFull(rand, aux[:]); err != nil {
-		return [64]byte{}, fmt.Errorf("bip340: reading randomness: %w", err)
+		return [64]byte{}, fmt.Errorf("%w: %w", ErrRandomness, err)
 	}
-	signature, err := k.SignWithoutSelfCheck(&aux, message)
+	message = append(make([]byte, 0, shortMessage), message...)
+	signature, err := k.sign(&aux, message)
 	if err != nil {
 		return [64]byte{}, err
 	}
@@ -39,9 +49,19 @@ func (k *PrivateKey) Sign(rand io.Reader, message []byte) ([64]byte, error) {
 // the final verification, which BIP-340 recommends but lets a signer omit. It is
 // over three times as fast, and unprotected against faulty hardware.
 func (k *PrivateKey) SignWithoutSelfCheck(aux *[32]byte, message []byte) (signature [64]byte, err error) {
-	if k.secret == nil {
+	if !k.initialized() {
 		return signature, ErrPrivateKey
 	}
+	if aux == nil {
+		return signature, fmt.Errorf("%w: the auxiliary data is nil", ErrRandomness)
+	}
+	return k.sign(aux, append(make([]byte, 0, shortMessage), message...))
+}
+
+// sign needs its own copy of the message, which it hashes twice. Were the bytes
+// to change in between, as a mapped file's can, one nonce could answer two
+// challenges and reveal the key.
+func (k *PrivateKey) sign(aux *[32]byte, message []byte) (signature [64]byte, err error) {
 	d := k.secret()
 	d.CondNeg(&d, k.oddY)
 

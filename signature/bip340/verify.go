@@ -8,7 +8,8 @@ import (
 var challengeTag = taghash.New("BIP0340/challenge")
 
 // Challenge returns the scalar e that binds a signature's r to its key and
-// message, for protocols that build a signature from parts.
+// message, for protocols that build a signature from parts. It panics if r or
+// publicKey is nil, since no challenge would be safe to return.
 func Challenge(r, publicKey *[32]byte, message []byte) (e secp256k1.Scalar) {
 	digest := challengeTag.Sum(r[:], publicKey[:], message)
 	e.SetReducedBytes(&digest)
@@ -26,7 +27,7 @@ func Verify(publicKey, message, signature []byte) error {
 
 // Verify returns nil if the signature is valid, and otherwise the reason why not.
 func (k *PublicKey) Verify(message, signature []byte) error {
-	if k.point.IsInfinity() {
+	if k == nil || k.point.IsInfinity() {
 		return ErrPublicKey
 	}
 	r, s, err := parseSignature(signature)

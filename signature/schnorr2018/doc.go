@@ -35,9 +35,10 @@ var (
 	ErrRNotSquare      = errors.New("schnorr2018: signature does not match: its nonce point's y is not a square")
 )
 
-// The reasons for which signing fails, besides [ErrMessageLength].
+// The reasons for which signing or making a key fails, besides [ErrMessageLength].
 var (
 	ErrPrivateKey = errors.New("schnorr2018: private key is not 32 bytes between 1 and the group order minus 1")
+	ErrRandomness = errors.New("schnorr2018: cannot read randomness")
 	ErrNoKeys     = errors.New("schnorr2018: there must be at least one private key")
 	ErrKeysCancel = errors.New("schnorr2018: the keys add up to the point at infinity")
 	ErrFault      = errors.New("schnorr2018: signing went wrong, so the signature was withheld")

@@ -7,7 +7,7 @@ import (
 	"github.com/tutti/tutti/curve/secp256k1"
 )
 
-// A PublicKey is a validated point. The zero value accepts no signature.
+// A PublicKey is a validated point. A nil or zero key accepts no signature.
 type PublicKey struct{ point secp256k1.Affine }
 
 // ParsePublicKey decodes a compressed point. It fails with [ErrPublicKeyLength],
@@ -23,11 +23,16 @@ func ParsePublicKey(encoded []byte) (*PublicKey, error) {
 	return &PublicKey{point}, nil
 }
 
-// Bytes returns the compressed point.
-func (k *PublicKey) Bytes() [33]byte { return k.point.Compressed() }
+// Bytes returns the compressed point, or zeros for a nil or zero key.
+func (k *PublicKey) Bytes() [33]byte {
+	if k == nil {
+		return [33]byte{}
+	}
+	return k.point.Compressed()
+}
 
-// A PrivateKey is safe for concurrent use and prints as a placeholder. The zero
-// value refuses to sign.
+// A PrivateKey is safe for concurrent use and prints as a placeholder. A nil or
+// zero key refuses to sign.
 type PrivateKey struct {
 	// A function is opaque even where fmt prints by reflection.
 	scalar func() secp256k1.Scalar
@@ -38,7 +43,7 @@ type PrivateKey struct {
 func GenerateKey(rand io.Reader) (*PrivateKey, error) {
 	d, err := secp256k1.RandomScalar(rand)
 	if err != nil {
-		return nil, fmt.Errorf("schnorr2018: generating a key: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrRandomness, err)
 	}
 	encoded := d.Bytes()
 	return NewPrivateKey(encoded[:])
@@ -57,7 +62,8 @@ func NewPrivateKey(secret []byte) (*PrivateKey, error) {
 
 func (k *PrivateKey) initialized() bool { return k != nil && k.scalar != nil }
 
-// Bytes returns the secret, as [NewPrivateKey] takes it.
+// Bytes returns the secret, as [NewPrivateKey] takes it, or zeros for a nil or
+// zero key.
 func (k *PrivateKey) Bytes() (secret [32]byte) {
 	if k.initialized() {
 		d := k.scalar()
@@ -66,8 +72,13 @@ func (k *PrivateKey) Bytes() (secret [32]byte) {
 	return secret
 }
 
-// Public returns the matching public key.
-func (k *PrivateKey) Public() *PublicKey { return &PublicKey{k.public.point} }
+// Public returns the matching public key, which is zero for a nil or zero key.
+func (k *PrivateKey) Public() *PublicKey {
+	if k == nil {
+		return new(PublicKey)
+	}
+	return &PublicKey{k.public.point}
+}
 
 // Format prints a placeholder, whatever the verb.
 func (PrivateKey) Format(f fmt.State, _ rune) { fmt.Fprint(f, "schnorr2018.PrivateKey(hidden)") }

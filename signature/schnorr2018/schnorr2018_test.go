@@ -227,6 +227,20 @@ func TestSigningOneMessageInTwoWaysRevealsTheKey(t *testing.T) {
 	}
 }
 
+func TestNilArgumentsAreErrors(t *testing.T) {
+	f := newFixture(t)
+	valid := f.entry(f.message())
+	var noKey *PrivateKey
+	var noPublic *PublicKey
+	_, err := GenerateKey(nil)
+	f.want(err, ErrRandomness)
+	f.want(noPublic.Verify(valid.Message, valid.Signature), ErrPublicKey)
+	f.want(noKey.Public().Verify(valid.Message, valid.Signature), ErrPublicKey)
+	if noKey.Bytes() != [32]byte{} || noPublic.Bytes() != [33]byte{} {
+		t.Error("a nil key has a value")
+	}
+}
+
 func TestPrivateKeyIsNotPrinted(t *testing.T) {
 	f := newFixture(t)
 	secret := bytes.Repeat([]byte{0x11}, 32)
