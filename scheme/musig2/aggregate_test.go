@@ -64,6 +64,21 @@ func TestErrorsFittedToEarlierWeightsAreCaught(t *testing.T) {
 	})
 }
 
+// With weights of w bits, about 2^w tries find errors that cancel.
+func TestBatchWeightsVaryInAll128Bits(t *testing.T) {
+	var varying [32]byte
+	first := batchWeight(&one, 0)
+	for signer := 1; signer <= 64; signer++ {
+		weight := batchWeight(&one, signer)
+		for i, b := range weight.Bytes() {
+			varying[i] |= b ^ first.Bytes()[i]
+		}
+	}
+	if !slices.Equal(varying[16:], slices.Repeat([]byte{0xff}, 16)) {
+		t.Errorf("only the bits %x vary", varying)
+	}
+}
+
 func TestCulpritsWithDifferentFaultsAreAllNamed(t *testing.T) {
 	forEachPath(t, func(t *testing.T, session *Session, partials []Partial) {
 		partials[1], partials[2] = one, groupOrder

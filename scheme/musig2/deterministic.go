@@ -16,7 +16,11 @@ var deterministicNonceHash = taghash.New("MuSig/deterministic/nonce")
 // [AggregateNonces] over the nonces of all other signers, and may come from an
 // untrusted party. Send out both results.
 //
-// rand may be nil. Otherwise 32 bytes of it are mixed into the nonce.
+// Pass [crypto/rand.Reader] as rand wherever there is one: 32 bytes of it are
+// mixed into the nonce. With nil, equal inputs repeat the nonce, so one correct
+// and one miscomputed partial reveal the secret key. The partial is verified in
+// a second, separately computed session, but that cannot catch a fault that
+// strikes both, such as a corrupted key or message in memory.
 func DeterministicSign(rand io.Reader, secret *SecretKey, key *Key, others AggregateNonce, message []byte) (PublicNonce, Partial, error) {
 	if !secret.initialized() {
 		return PublicNonce{}, Partial{}, uninitialized("secret key")
@@ -50,7 +54,17 @@ func DeterministicSign(rand io.Reader, secret *SecretKey, key *Key, others Aggre
 	}
 	public := encodePair(&nonce.Points)
 	sum := sumPairs([]secp256k1.Affine{nonce.Points[0], nonce.Points[1], theirs[0], theirs[1]})
-	partial, err := newSession(key, sum, message).Sign((*SecretNonce)(secnonce.New(nonce)), secret)
+	session := newSession(key, sum, message)
+
+	// A wrong b or e satisfies the equation of the session that holds it, so the
+	// check starts again from the encoded nonces.
+	points, err := parseNonces([]PublicNonce{public, PublicNonce(others)})
+	if err != nil {
+		nonce.Erase()
+		return PublicNonce{}, Partial{}, ErrSelfCheck
+	}
+	checker := deriveSession(key, sumPairs(points), message)
+	partial, err := session.sign((*SecretNonce)(secnonce.New(nonce)), secret, checker)
 	if err != nil {
 		return PublicNonce{}, Partial{}, err
 	}

@@ -6,8 +6,8 @@
 //
 //  1. Everyone calls [AggregateKeys] on the same keys in the same order, then
 //     applies the same tweaks, if any.
-//  2. Each signer calls [GenerateNonce] and sends out the public nonce. The
-//     message need not be known yet.
+//  2. Each signer calls [GenerateNonce], with its secret key among the inputs,
+//     and sends out the public nonce. The message need not be known yet.
 //  3. Each signer calls [NewSession] with all public nonces, then
 //     [Session.Sign], and sends out the partial signature.
 //  4. Anyone, signer or not, calls [Session.Aggregate].

@@ -8,9 +8,11 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/observe"
 )
 
-func stuck() io.Reader { return bytes.NewReader(make([]byte, 32)) }
+func stuck() io.Reader { return bytes.NewReader(one[:]) }
 
 func wantDistinctHalves(t *testing.T, nonces map[string]PublicNonce) {
 	t.Helper()
@@ -59,6 +61,20 @@ func TestFailingRandomnessIsAnError(t *testing.T) {
 		} {
 			wantError(t, err, ErrRandomness)
 			wantError(t, err, cause)
+		}
+	}
+}
+
+func TestZeroRandomnessNeedsTheSecretKey(t *testing.T) {
+	r := newRun(9, 1)
+	generate := func(random [32]byte, secret *SecretKey) error {
+		inputs := NonceInputs{secret, r.key.XOnly(), r.message, []byte("run")}
+		return errorOfPair(GenerateNonce(bytes.NewReader(random[:]), r.keys[0], inputs))
+	}
+	wantError(t, generate([32]byte{}, nil), ErrRandomness)
+	for _, err := range []error{generate([32]byte{}, r.secrets[0]), generate([32]byte{0: 1}, nil), generate(one, nil)} {
+		if err != nil {
+			t.Error(err)
 		}
 	}
 }
@@ -142,4 +158,39 @@ func TestDeterministicSignRefusals(t *testing.T) {
 	wantBlame(t, errorOfPair(DeterministicSign(nil, r.secrets[0], r.key, AggregateNonce{}, nil)), ContributionOtherNonces, secp256k1.ErrPrefix)
 	outsider := must(GenerateKey(r.rand))
 	wantError(t, errorOfPair(DeterministicSign(nil, outsider, r.key, AggregateNonce(r.nonces[1]), nil)), ErrNotASigner)
+}
+
+// Each fault leaves the nonce as it is, and passes once the first session exists.
+func TestDeterministicSignWithholdsThePartialOfAFaultySession(t *testing.T) {
+	for name, inject := range map[string]func(*Key) (repair func()){
+		"b, and with it R and e": func(*Key) func() {
+			sound := nonceCoefficientHash
+			nonceCoefficientHash = taghash.New("fault")
+			return func() { nonceCoefficientHash = sound }
+		},
+		"the key's sign": func(key *Key) func() {
+			sound := key.negated
+			key.negated ^= 1
+			return func() { key.negated = sound }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var repair func()
+			r := newRun(10, 2, WithObserver(func(v observe.Value) {
+				switch v.Name {
+				case "session/e":
+					repair()
+				case "sign/partial":
+					t.Error("the observer saw the partial")
+				}
+			}))
+			repair = inject(r.key)
+			defer repair()
+			nonce, partial, err := DeterministicSign(nil, r.secrets[0], r.key, AggregateNonce(r.nonces[1]), r.message)
+			wantError(t, err, ErrSelfCheck)
+			if nonce != (PublicNonce{}) || partial != (Partial{}) {
+				t.Errorf("released %x and %x", nonce, partial)
+			}
+		})
+	}
 }

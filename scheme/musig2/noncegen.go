@@ -31,6 +31,8 @@ func (n SecretNonce) Format(f fmt.State, verb rune) { secnonce.Handle(n).Format(
 // differ even if the randomness repeats. Give all that are known. They do not
 // restrict what the nonce may later sign.
 type NonceInputs struct {
+	// SecretKey keeps the nonce secret even if the randomness is predictable.
+	// Leave it out only if the key is out of reach in the first round.
 	SecretKey *SecretKey
 	// AggregateKey is the result of [Key.XOnly]; zeros if not known yet.
 	AggregateKey [32]byte
@@ -42,6 +44,10 @@ type NonceInputs struct {
 
 // GenerateNonce starts a run for the holder of signer (NonceGen). It reads 32
 // bytes from rand, which should be [crypto/rand.Reader] and must never repeat.
+//
+// Set [NonceInputs.SecretKey]: without it, whoever can guess those bytes knows
+// the nonce, and learns the key from the partial. All zeros, the mark of a dead
+// source, are then refused with [ErrRandomness].
 func GenerateNonce(rand io.Reader, signer PublicKey, inputs NonceInputs) (*SecretNonce, PublicNonce, error) {
 	if err := inputs.check(signer); err != nil {
 		return nil, PublicNonce{}, err
@@ -53,6 +59,8 @@ func GenerateNonce(rand io.Reader, signer PublicKey, inputs NonceInputs) (*Secre
 	}
 	if inputs.SecretKey != nil {
 		seed = maskKey(inputs.SecretKey, &seed)
+	} else if subtle.ConstantTimeCompare(seed[:], make([]byte, len(seed))) == 1 {
+		return nil, PublicNonce{}, fmt.Errorf("%w: the source gave only zeros", ErrRandomness)
 	}
 	context := inputs.encode(signer)
 	secret, err := deriveNonce(signer, func(half byte) [32]byte {

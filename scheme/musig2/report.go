@@ -11,7 +11,8 @@ type Option struct{ observer observe.Observer }
 
 // WithObserver reports intermediate values of the key, of the keys tweaked from
 // it and of their sessions. It slows them down, since partials are then checked
-// one by one and both sides of each equation are computed.
+// one by one and both sides of each equation are computed. The observer sees
+// which keys derive from which, and so can link the group's addresses.
 //
 // Scalars have 32 bytes, points 33 (zeros for infinity), and flags one. Names
 // marked i come with a signer's index:
@@ -21,7 +22,7 @@ type Option struct{ observer observe.Observer }
 //	keyagg/coefficient    i  a
 //	keyagg/term           i  a·P
 //	keyagg/key               Q, the sum of the terms
-//	tweak/value              t
+//	tweak/value              t, if [observe.RevealsSecrets]
 //	tweak/key                Q after that tweak
 //	session/aggregate-nonce  R1 and R2, 66 bytes
 //	session/b                the nonce coefficient
@@ -34,7 +35,7 @@ type Option struct{ observer observe.Observer }
 //	verify/left           i  s·G
 //	verify/right          i  the effective nonce plus e·a·g·gacc·P
 //	sign/partial          i  s
-//	sign/k1, sign/k2      i  the secret nonce, if [observe.RevealsSecrets]
+//	sign/k1, sign/k2      i  the secret nonce, likewise
 //	sign/secret-key       i  the secret key, likewise
 //	signature                the verified result, 64 bytes
 func WithObserver(observer observe.Observer) Option { return Option{observer} }
@@ -50,7 +51,7 @@ func (g *group) reportAffine(name string, signer int, point *secp256k1.Affine) {
 }
 
 func (g *group) reportPoint(name string, signer int, point *secp256k1.Point) {
-	g.reportAffine(name, signer, new(secp256k1.Affine).VarTimeSetPoint(point))
+	g.reportAffine(name, signer, new(secp256k1.Affine).SetPoint(point))
 }
 
 func (g *group) reportFlag(name string, flag secp256k1.Choice) {
@@ -75,7 +76,7 @@ func (k *Key) reportAggregation() {
 
 func (k *Key) reportTweak(tweak [32]byte) {
 	if g := k.group; g.observer != nil {
-		g.observer.Public("tweak/value", observe.Group, tweak[:])
+		g.observer.Secret("tweak/value", observe.Group, tweak[:])
 		g.reportAffine("tweak/key", observe.Group, &k.point)
 	}
 }

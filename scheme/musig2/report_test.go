@@ -62,7 +62,6 @@ func TestObservedValuesExplainTheRun(t *testing.T) {
 			"keyagg/list-hash":        listHash[:],
 			"keyagg/second-key":       r.keys[1][:],
 			"keyagg/key":              untweaked[:],
-			"tweak/value":             one[:],
 			"tweak/key":               tweaked[:],
 			"session/aggregate-nonce": sum[:],
 			"session/R":               append([]byte{2 + seen.last(t, "session/nonce-negated", observe.Group)[0]}, signature[:32]...),
@@ -95,11 +94,15 @@ func TestObservedValuesExplainTheRun(t *testing.T) {
 func TestSecretsAreObservedOnlyInTheLabBuild(t *testing.T) {
 	var seen record
 	r := newRun(1, 1, seen.option())
+	tweak := r.random32()
+	r.key = must(r.key.TweakPlain(tweak))
 	stored, key := exported(r.secretNonces[0]), r.secrets[0].Bytes()
 	r.secretNonces[0] = imported(stored)
 	must(r.session().Aggregate(r.signAll(r.session())))
 
-	for name, secret := range map[string][]byte{"sign/k1": stored[:32], "sign/k2": stored[32:64], "sign/secret-key": key[:]} {
+	for name, secret := range map[string][]byte{
+		"sign/k1": stored[:32], "sign/k2": stored[32:64], "sign/secret-key": key[:], "tweak/value": tweak[:],
+	} {
 		opposite, revealed := negated([32]byte(secret)), false
 		for _, v := range seen {
 			if bytes.Contains(v.Bytes, secret) || bytes.Contains(v.Bytes, opposite[:]) {

@@ -78,8 +78,14 @@ func NewSessionFromAggregate(key *Key, nonce AggregateNonce, message []byte) (*S
 	return newSession(key, pair, message), nil
 }
 
-// newSession is GetSessionValues of BIP-327.
 func newSession(key *Key, aggregate [2]secp256k1.Affine, message []byte) *Session {
+	s := deriveSession(key, aggregate, message)
+	s.reportSession()
+	return s
+}
+
+// deriveSession is GetSessionValues of BIP-327.
+func deriveSession(key *Key, aggregate [2]secp256k1.Affine, message []byte) *Session {
 	s := &Session{key: *key, message: slices.Clone(message), aggregate: encodePair(&aggregate)}
 	keyX := key.point.X()
 	digest := nonceCoefficientHash.Sum(s.aggregate[:], keyX[:], s.message)
@@ -95,7 +101,6 @@ func newSession(key *Key, aggregate [2]secp256k1.Affine, message []byte) *Sessio
 	s.challenge = bip340.Challenge(&nonceX, &keyX, s.message)
 	s.nonceNegated = s.finalNonce.OddY()
 	s.keyNegated = key.point.OddY() ^ key.negated
-	s.reportSession()
 	return s
 }
 

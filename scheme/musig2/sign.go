@@ -11,6 +11,11 @@ type Partial [32]byte
 // Sign makes this signer's partial signature, and verifies it before returning
 // it. It spends nonce first, so that even a call that fails uses it up.
 func (s *Session) Sign(nonce *SecretNonce, secret *SecretKey) (Partial, error) {
+	return s.sign(nonce, secret, s)
+}
+
+// sign releases the partial, even to an observer, only if it is valid in checker.
+func (s *Session) sign(nonce *SecretNonce, secret *SecretKey, checker *Session) (Partial, error) {
 	handle := (*secnonce.Handle)(nonce)
 	spent := secnonce.Spend(handle)
 	if spent == nil {
@@ -51,7 +56,7 @@ func (s *Session) Sign(nonce *SecretNonce, secret *SecretKey) (Partial, error) {
 		// The same points, but as every verifier of this session has them.
 		pair = s.noncePair(signer)
 	}
-	if !s.equationHolds(signer, pair, &value) {
+	if !checker.equationHolds(signer, pair, &value) {
 		return Partial{}, ErrSelfCheck
 	}
 	partial := Partial(value.Bytes())

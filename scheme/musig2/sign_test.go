@@ -26,6 +26,20 @@ func TestNonceAndItsCopiesSignOnce(t *testing.T) {
 	wantError(t, errorOf(r.session().Sign(&duplicate, r.secrets[0])), ErrNonceSpent)
 }
 
+func TestSignErasesTheNonceWhetherOrNotItSucceeds(t *testing.T) {
+	r := newRun(8, 2)
+	for signer, session := range []*Session{r.session(), nil} {
+		content := secnonce.Spend((*secnonce.Handle)(r.secretNonces[signer]))
+		_, err := session.Sign((*SecretNonce)(secnonce.New(content)), r.secrets[signer])
+		if (err == nil) != (session != nil) {
+			t.Fatalf("signer %d: %v", signer, err)
+		}
+		if content.Scalars != [2][32]byte{} {
+			t.Errorf("signer %d: the nonce is still in memory", signer)
+		}
+	}
+}
+
 func TestRacingCallsYieldOnePartial(t *testing.T) {
 	r := newRun(2, 2)
 	for range 20 {

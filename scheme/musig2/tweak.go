@@ -13,6 +13,10 @@ var tapTweakHash = taghash.New("TapTweak")
 //
 // Each signer must compute a tweak itself, from a path or a script tree:
 // whether MuSig2 is secure under tweaks that an adversary chooses is unknown.
+//
+// A tweak links a key to its parent, so it is applied in constant time. Sessions
+// treat the resulting key, and whether tweaking negated it, as public. Whoever
+// sees all partials and the signature can compute the tweaks' signed sum.
 func (k *Key) TweakPlain(tweak [32]byte) (*Key, error) { return k.applyTweak(tweak, false) }
 
 // TweakXOnly is like [Key.TweakPlain], but starts from the point with Q's x
@@ -40,16 +44,17 @@ func (k *Key) applyTweak(tweak [32]byte, xOnly bool) (*Key, error) {
 		return nil, ErrTweakRange
 	}
 	tweaked := *k
-	if xOnly && k.point.OddY() == 1 {
-		tweaked.point.Neg(&k.point)
-		tweaked.tweak.Neg(&k.tweak)
-		tweaked.negated ^= 1
+	if xOnly {
+		odd := k.point.OddY()
+		tweaked.point.CondNeg(&k.point, odd)
+		tweaked.tweak.CondNeg(&k.tweak, odd)
+		tweaked.negated ^= odd
 	}
-	var sum secp256k1.Point
-	if sum.VarTimeAddAffine(sum.ScalarBaseMult(&t), &tweaked.point).IsInfinity() {
+	var sum, parent secp256k1.Point
+	if sum.Add(sum.ScalarBaseMult(&t), parent.SetAffine(&tweaked.point)).IsInfinity() {
 		return nil, ErrInfiniteKey
 	}
-	tweaked.point.VarTimeSetPoint(&sum)
+	tweaked.point.SetPoint(&sum)
 	tweaked.tweak.Add(&tweaked.tweak, &t)
 	tweaked.reportTweak(tweak)
 	return &tweaked, nil
