@@ -1,0 +1,134 @@
+package tutti
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// publicDataOnly lists the functions that use variable-time code without saying
+// so in their names, each with the reason why no secret can reach that code.
+var publicDataOnly = map[string]string{
+	"curve/secp256k1/internal/mult.generatorMultiples": "tables of multiples of G",
+
+	"signature/bip340.PublicKey.Verify":      "a key, a message and a finished signature",
+	"signature/schnorr2018.PublicKey.Verify": "a key, a message and a finished signature",
+	"signature/internal/batch.chunk.holds":   "one signature under verification",
+	"signature/internal/batch.chunk.residue": "signatures, and weights hashed from them",
+
+	"scheme/musig2.group.sum":              "public keys, and coefficients hashed from them",
+	"scheme/musig2.Key.reportAggregation":  "public keys, and coefficients hashed from them",
+	"scheme/musig2.sumPairs":               "public nonces in affine form",
+	"scheme/musig2.Session.bind":           "public nonces, and b, which is hashed from them",
+	"scheme/musig2.deriveSession":          "the final nonce, which bind computes",
+	"scheme/musig2.Session.equationHolds":  "a partial that is sent or about to be, with its public key and nonce",
+	"scheme/musig2.Session.equationsHold":  "received partials, and weights hashed from them",
+	"scheme/musig2.Session.reportEquation": "a public key and its weight in the session",
+}
+
+func saysVarTime(name string) bool {
+	return strings.Contains(name, "VarTime") || strings.Contains(name, "varTime")
+}
+
+// unlabelledUses maps the functions and package variables whose names do not say
+// VarTime to a name in them that does. Any mention counts, not only a call, so
+// that a function value is no way around. A receiver's type is part of a name.
+func unlabelledUses(file *ast.File) map[string]string {
+	uses := map[string]string{}
+	inspect := func(name string, declaration ast.Node) {
+		ast.Inspect(declaration, func(node ast.Node) bool {
+			if id, ok := node.(*ast.Ident); ok && saysVarTime(id.Name) && !saysVarTime(name) {
+				uses[name] = id.Name
+			}
+			return true
+		})
+	}
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			inspect(receiverPrefix(node)+node.Name.Name, node)
+		case *ast.ValueSpec:
+			for _, name := range node.Names {
+				inspect(name.Name, node)
+			}
+		default:
+			return true
+		}
+		return false
+	})
+	return uses
+}
+
+func receiverPrefix(function *ast.FuncDecl) string {
+	if function.Recv != nil {
+		for node := range ast.Preorder(function.Recv.List[0].Type) {
+			if id, ok := node.(*ast.Ident); ok {
+				return id.Name + "."
+			}
+		}
+	}
+	return ""
+}
+
+// Files are read whatever their build tags. The lab shows its secrets on purpose.
+func TestVariableTimeCodeIsLabelledOrListed(t *testing.T) {
+	needed := map[string]bool{}
+	err := fs.WalkDir(os.DirFS("."), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || file == "." {
+			return err
+		}
+		if entry.IsDir() {
+			if _, err := os.Stat(path.Join(file, "go.mod")); err == nil || file == "lab" || entry.Name()[0] == '.' {
+				return fs.SkipDir
+			}
+		}
+		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+			return nil
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		for user, used := range unlabelledUses(parsed) {
+			name := path.Dir(file) + "." + user
+			needed[name] = true
+			if publicDataOnly[name] == "" {
+				t.Errorf("%s uses %s: use constant-time code, put VarTime in its name, or explain it in publicDataOnly", name, used)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range publicDataOnly {
+		if !needed[name] {
+			t.Errorf("%s no longer belongs in publicDataOnly", name)
+		}
+	}
+}
+
+func TestUnlabelledUsesAreFound(t *testing.T) {
+	parsed, err := parser.ParseFile(token.NewFileSet(), "", `package p
+		func call()              { z.VarTimeInvert(x) }
+		func value()             { f := varTimeDouble; f() }
+		func (*T[E]) closure()   { defer func() { varTimeDouble() }() }
+		var table = once(func()  { varTimeDouble() })
+		func varTimeSum()        { varTimeDouble() }
+		func (VarTimeAdder) Add() { varTimeDouble() }
+		func plain()             { z.Invert(x) }`, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := slices.Sorted(maps.Keys(unlabelledUses(parsed)))
+	if want := []string{"T.closure", "call", "table", "value"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
