@@ -1,0 +1,43 @@
+package lab_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tutti/tutti/lab/internal/site/source"
+)
+
+// Go itself keeps lab/internal from everything outside lab. That leaves this
+// package as the only way in, whatever the system or the build tags.
+func TestAttacksAndTheBundlerStayOutOfTheLibraryAndTheBinary(t *testing.T) {
+	const internal = source.Module + "/lab/internal/"
+	tree := source.Tree{Root: "..", Log: t.Output()}
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		for _, tags := range []string{"", "tuttilab", "tuttirelease"} {
+			listing, err := tree.Go(t.Context(), source.Target{OS: system, Arch: "amd64"},
+				"list", "-e", "-buildvcs=false", "-tags="+tags, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+			if err != nil {
+				t.Fatal(err)
+			}
+			sawBinary := false
+			for line := range strings.Lines(string(listing)) {
+				packages := strings.Fields(line)
+				importer, deps := packages[0], packages[1:]
+				if strings.HasPrefix(importer, internal) {
+					continue
+				}
+				sawBinary = sawBinary || importer == source.Module+"/cmd/tutti" && slices.Contains(deps, internal+"site")
+				for _, dep := range deps {
+					attack := strings.HasPrefix(dep, internal) && !strings.HasPrefix(dep+"/", internal+"site/")
+					if attack || strings.Contains(dep, "/esbuild/") {
+						t.Errorf("%s, tags %q: %s links %s", system, tags, importer, dep)
+					}
+				}
+			}
+			if !sawBinary {
+				t.Errorf("%s, tags %q: the listing lacks the binary's use of the lab", system, tags)
+			}
+		}
+	}
+}
