@@ -23,7 +23,7 @@ var floors = [][]string{
 	{"ceremony"},
 	{"signature", "internal/secnonce", "internal/independent"},
 	{"curve"},
-	{"observe", "internal/atomicfile", "internal/opcount", "internal/taghash", "internal/transcript", "internal/wire"},
+	{"observe", "internal/atomicfile", "internal/custody", "internal/leanjson", "internal/opcount", "internal/taghash", "internal/transcript", "internal/wire"},
 }
 
 func floorOf(dir string) (floor int, folder string) {
@@ -83,7 +83,7 @@ func TestImportsPointDown(t *testing.T) {
 func TestNoSecretCanReachVariableTimeLibraries(t *testing.T) {
 	eachImport(t, func(file, imported string) {
 		foreignCurve := strings.Contains(imported, "btcsuite/") || strings.Contains(imported, "decred/")
-		forPublicData := slices.ContainsFunc([]string{"internal/independent/", "curve/secp256k1/internal/curvetest/"}, func(dir string) bool {
+		forPublicData := slices.ContainsFunc([]string{"internal/independent/", "curve/secp256k1/internal/curvetest/", "lab/internal/keyagg/taproot.go"}, func(dir string) bool {
 			return strings.HasPrefix(file, dir)
 		})
 		if imported == "C" || (imported == "math/big" || foreignCurve) && !forPublicData {

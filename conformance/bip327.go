@@ -1,12 +1,13 @@
 package conformance
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/internal/leanjson"
 	"github.com/tutti/tutti/scheme/musig2"
 )
 
@@ -54,17 +55,14 @@ func bip327Files() []fileRunner {
 
 func runMusigFile(data []byte, groups []musigGroup) (cases []Case, err error) {
 	var shared musigFile
-	if err := json.Unmarshal(data, &shared); err != nil {
+	if err := leanjson.Unmarshal(data, &shared); err != nil {
 		return nil, err
 	}
-	var lists map[string]json.RawMessage
-	if err := json.Unmarshal(data, &lists); err != nil {
-		return nil, err
-	}
+	lists := maps.Collect(leanjson.RawMessage(data).Members())
 	for _, group := range groups {
-		var entries []json.RawMessage
+		var entries []leanjson.RawMessage
 		if list, ok := lists[group.name]; ok {
-			if err := json.Unmarshal(list, &entries); err != nil {
+			if err := leanjson.Unmarshal(list, &entries); err != nil {
 				return nil, fmt.Errorf("%s: %w", group.name, err)
 			}
 		}
@@ -85,7 +83,7 @@ func runKeySort(data []byte) ([]Case, error) {
 		Keys   hexList `json:"pubkeys"`
 		Sorted hexList `json:"sorted_pubkeys"`
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := leanjson.Unmarshal(data, &file); err != nil {
 		return nil, err
 	}
 	if len(file.Keys) < 2 {

@@ -2,9 +2,10 @@ package conformance
 
 import (
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/tutti/tutti/internal/leanjson"
 )
 
 // hexBytes is nil if the field is null or absent, and empty for "".
@@ -28,9 +29,9 @@ type hexList []hexBytes
 func (l *hexList) UnmarshalJSON(data []byte) error {
 	if len(data) > 0 && data[0] == '"' {
 		*l = make(hexList, 1)
-		return json.Unmarshal(data, &(*l)[0])
+		return leanjson.Unmarshal(data, &(*l)[0])
 	}
-	return json.Unmarshal(data, (*[]hexBytes)(l))
+	return leanjson.Unmarshal(data, (*[]hexBytes)(l))
 }
 
 func (l hexList) String() string {
@@ -113,11 +114,11 @@ func malformed(fault error) Case {
 }
 
 // runGroup runs each entry of a JSON list, so that a malformed one fails alone.
-func runGroup[T any](group string, count int, entries []json.RawMessage, run func(*T) Case) []Case {
+func runGroup[T any](group string, count int, entries []leanjson.RawMessage, run func(*T) Case) []Case {
 	cases := make([]Case, len(entries))
 	for i, entry := range entries {
 		var decoded T
-		if err := json.Unmarshal(entry, &decoded); err != nil {
+		if err := leanjson.Unmarshal(entry, &decoded); err != nil {
 			cases[i] = malformed(err)
 		} else {
 			cases[i] = run(&decoded)
