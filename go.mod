@@ -3,6 +3,7 @@ module github.com/tutti/tutti
 go 1.26.0
 
 require (
+	github.com/btcsuite/btcd/address/v2 v2.0.0
 	github.com/btcsuite/btcd/btcec/v2 v2.5.0
 	github.com/decred/dcrd/dcrec/secp256k1/v4 v4.4.0
 	github.com/evanw/esbuild v0.28.2

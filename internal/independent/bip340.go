@@ -1,5 +1,5 @@
 // Package independent checks signatures with other people's code, and shares
-// none with the rest of Tutti. It never sees a secret.
+// none with the rest of Tutti. It never sees one of Tutti's secrets.
 package independent
 
 import (

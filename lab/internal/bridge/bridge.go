@@ -1,0 +1,86 @@
+// Package bridge lets the page call Go functions by name, with JSON both ways.
+//
+// A reply is {"ok": result} or {"error": {"message": ..., "field": ...}}, where
+// field is present only if one argument is at fault.
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/lab/internal/fault"
+)
+
+// MaxArguments is the most JSON that a call takes. It leaves room for two
+// messages of the greatest size with every character escaped.
+const MaxArguments = 16 << 20
+
+// A Method turns JSON arguments into a result.
+type Method func(arguments []byte) (result any, err error)
+
+// Methods is everything that one module offers.
+type Methods map[string]Method
+
+// Pure makes a method of a function of its arguments alone.
+func Pure[Arguments, Result any](run func(Arguments) (Result, error)) Method {
+	return func(encoded []byte) (any, error) {
+		var arguments Arguments
+		if err := leanjson.Unmarshal(encoded, &arguments); err != nil {
+			return nil, err
+		}
+		return run(arguments)
+	}
+}
+
+// Random makes a method of a function that also draws from rand.
+func Random[Arguments, Result any](rand io.Reader, run func(io.Reader, Arguments) (Result, error)) Method {
+	return Pure(func(arguments Arguments) (Result, error) { return run(rand, arguments) })
+}
+
+// Call runs a method and returns the reply. It never panics, since that would
+// end the module for every exhibit.
+func (m Methods) Call(name, arguments string) (reply string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = failure(fmt.Errorf("internal error in %s: %v", name, cause))
+		}
+	}()
+	method, known := m[name]
+	if !known {
+		return failure(fmt.Errorf("there is no method %.40q", name))
+	}
+	if len(arguments) > MaxArguments {
+		return failure(fault.In(largestMember(arguments), "This is too large for the lab."))
+	}
+	result, err := method([]byte(arguments))
+	if err != nil {
+		return failure(err)
+	}
+	return `{"ok":` + string(leanjson.Marshal(result)) + "}"
+}
+
+func largestMember(object string) (largest string) {
+	size := 0
+	for name, value := range leanjson.RawMessage(object).Members() {
+		if len(value) > size {
+			largest, size = name, len(value)
+		}
+	}
+	return largest
+}
+
+func failure(err error) string {
+	var field string
+	if cause, ok := errors.AsType[*fault.Error](err); ok {
+		field = cause.Field
+	} else if cause, ok := errors.AsType[*leanjson.MemberError](err); ok {
+		field = cause.Name
+	}
+	reply := `{"error":{"message":` + string(leanjson.Marshal(err.Error()))
+	if field != "" {
+		reply += `,"field":` + string(leanjson.Marshal(field))
+	}
+	return reply + "}}"
+}

@@ -1,0 +1,89 @@
+// Package evidence is the exhibit that runs the official vectors with the test
+// suite's own runners, on files that the page supplies.
+package evidence
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"slices"
+
+	"github.com/tutti/tutti/conformance"
+	"github.com/tutti/tutti/lab/internal/exhibit"
+	"github.com/tutti/tutti/lab/internal/fault"
+)
+
+const maxFiles = 100
+
+// suiteNames is in the order of display.
+var suiteNames = []string{"bip327", "bip340"}
+
+// File is named by its path in the vector set, or by its bare name.
+type File struct{ Name, Base64 string }
+
+// Request has the files to work on.
+type Request struct{ Files []File }
+
+// Suite is the outcome of one BIP's vectors.
+type Suite struct {
+	Name  string
+	Cases []conformance.Case
+}
+
+// Report has both suites. A file that one of them lacks is a failed case.
+type Report struct {
+	Suites []Suite
+	// Unknown lists the names that neither suite asked for.
+	Unknown []string
+}
+
+// Run runs both suites, unless none of the files belongs to either.
+func Run(request Request) (report Report, err error) {
+	contents, err := request.contents()
+	if err != nil {
+		return report, err
+	}
+	files := newFolder()
+	for i, file := range request.Files {
+		files.contents[file.Name] = contents[i]
+	}
+	suites, err := conformance.Run(files)
+	if err != nil {
+		return report, err
+	}
+	for _, name := range suiteNames {
+		i := slices.IndexFunc(suites, func(suite conformance.Suite) bool { return suite.Name == name })
+		report.Suites = append(report.Suites, Suite{name, suites[i].Cases})
+	}
+	for _, file := range request.Files {
+		if !files.asked[file.Name] {
+			report.Unknown = append(report.Unknown, file.Name)
+		}
+	}
+	if len(report.Unknown) == len(request.Files) {
+		return Report{}, fault.In("files", "None of these is a vector file of BIP-327 or BIP-340. Those have names such as key_agg_vectors.json and test-vectors.csv.")
+	}
+	return report, nil
+}
+
+// Sums returns the SHA-256 of each file.
+func Sums(request Request) ([]exhibit.Word, error) {
+	contents, err := request.contents()
+	sums := make([]exhibit.Word, len(contents))
+	for i, content := range contents {
+		sums[i] = sha256.Sum256(content)
+	}
+	return sums, err
+}
+
+func (r Request) contents() (contents [][]byte, err error) {
+	if len(r.Files) > maxFiles {
+		return nil, fault.In("files", "Pick at most %d files, not %d.", maxFiles, len(r.Files))
+	}
+	contents = make([][]byte, len(r.Files))
+	for i, file := range r.Files {
+		if contents[i], err = base64.StdEncoding.DecodeString(file.Base64); err != nil {
+			return nil, fault.In("files", "The file %.80q could not be read (%v).", file.Name, err)
+		}
+	}
+	return contents, nil
+}

@@ -1,0 +1,15 @@
+//go:build js && wasm
+
+// Command verifier is the WebAssembly module of the independent verifier.
+package main
+
+import (
+	"github.com/tutti/tutti/lab/internal/bridge"
+	"github.com/tutti/tutti/lab/internal/verifier"
+)
+
+func main() {
+	methods := verifier.Methods()
+	verifier.WarmUp(methods)
+	bridge.Serve(methods)
+}
