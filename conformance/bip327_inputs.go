@@ -25,6 +25,8 @@ type musigFile struct {
 type musigCase struct {
 	fields
 	file *musigFile
+	// aggregated is the result of key, which several steps of a case ask for.
+	aggregated *musig2.Key
 
 	KeyIndices          []int `json:"key_indices"`
 	TweakIndices        []int `json:"tweak_indices"`
@@ -64,6 +66,9 @@ type musigCase struct {
 
 // key aggregates the case's keys and applies its tweaks.
 func (c *musigCase) key() (*musig2.Key, error) {
+	if c.aggregated != nil {
+		return c.aggregated, nil
+	}
 	tweaks := pickAll[[32]byte](&c.fields, "tweaks", c.file.Tweaks, c.TweakIndices)
 	for _, tweak := range c.Tweaks {
 		tweaks = append(tweaks, [32]byte(c.sized("one of the tweaks", tweak, 32)))
@@ -80,6 +85,7 @@ func (c *musigCase) key() (*musig2.Key, error) {
 			key, err = key.TweakPlain(tweaks[i])
 		}
 	}
+	c.aggregated = key
 	return key, err
 }
 

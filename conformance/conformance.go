@@ -16,7 +16,8 @@ import (
 	"path"
 )
 
-// ErrNoSuites means that a folder holds nothing that [Run] knows.
+// ErrNoSuites means that a folder holds nothing that [Run] knows, or that
+// [RunSuite] was given an unknown name.
 var ErrNoSuites = errors.New("conformance: found none of the folders bip340, bip327 and schnorr-2018")
 
 // NoIndex is the Index of a [Case] that reports a fault of a whole file or group.
@@ -83,7 +84,7 @@ func Run(files fs.FS) ([]Suite, error) {
 	var suites []Suite
 	for _, runner := range suiteRunners() {
 		if files != nil && runner.presentIn(files) {
-			suites = append(suites, runner.run(files))
+			suites = append(suites, runner.run(func(name string) ([]byte, error) { return readFile(files, name) }))
 		}
 	}
 	if len(suites) == 0 {
@@ -92,21 +93,42 @@ func Run(files fs.FS) ([]Suite, error) {
 	return suites, nil
 }
 
+// RunSuite is [Run] for one suite whose files are in memory, and spares a
+// WebAssembly module the weight of a file system. content is asked for each of
+// the suite's files by its path, such as "bip327/tweak_vectors.json".
+func RunSuite(name string, content func(path string) (data []byte, found bool)) (Suite, error) {
+	for _, runner := range suiteRunners() {
+		if runner.name != name {
+			continue
+		}
+		return runner.run(func(path string) ([]byte, error) {
+			if data, found := content(path); found {
+				return data, nil
+			}
+			return nil, errMissing
+		}), nil
+	}
+	return Suite{}, ErrNoSuites
+}
+
 func (r suiteRunner) presentIn(files fs.FS) bool {
 	_, err := fs.Stat(files, r.name)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (r suiteRunner) run(files fs.FS) Suite {
+func (r suiteRunner) run(read func(name string) ([]byte, error)) Suite {
 	suite := Suite{Name: r.name}
 	for _, file := range r.files {
 		name := path.Join(r.name, file.name)
-		data, err := readText(files, name)
+		data, err := read(name)
 		if file.optional && errors.Is(err, errMissing) {
 			suite.Skipped = append(suite.Skipped, name)
 			continue
 		}
 		var cases []Case
+		if err == nil {
+			data, err = toText(data)
+		}
 		if err == nil {
 			cases, err = file.run(data)
 		}

@@ -159,3 +159,24 @@ func TestResavedOfficialFilesReadTheSame(t *testing.T) {
 		wantSameWhenResaved(t, name, file.Data)
 	}
 }
+
+func TestRunSuiteAgreesWithRun(t *testing.T) {
+	files := officialFiles(t)
+	delete(files, "bip327/tweak_vectors.json")
+	content := func(path string) ([]byte, bool) {
+		data, err := files.ReadFile(path)
+		return data, err == nil
+	}
+	suites, err := Run(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range suites {
+		if got, err := RunSuite(want.Name, content); err != nil || !slices.Equal(got.Cases, want.Cases) {
+			t.Errorf("%s: %+v, %v", want.Name, got, err)
+		}
+	}
+	if _, err := RunSuite("bip999", content); !errors.Is(err, ErrNoSuites) {
+		t.Errorf("an unknown suite gives %v", err)
+	}
+}

@@ -15,8 +15,8 @@ const maxFileSize = 256 << 10
 
 var errMissing = errors.New("the file is missing")
 
-// readText returns a file's content as UTF-8 without a byte-order mark.
-func readText(files fs.FS, name string) ([]byte, error) {
+// readFile stops once it has enough to tell that a file is too large.
+func readFile(files fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(files, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errMissing
@@ -31,9 +31,11 @@ func readText(files fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
+	return data, errors.Join(err, file.Close())
+}
+
+// toText returns a file's content as UTF-8 without a byte-order mark.
+func toText(data []byte) ([]byte, error) {
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("the file is larger than %d KiB", maxFileSize>>10)
 	}
