@@ -9,5 +9,5 @@
 //   - A field without a json tag is written with its first letter in lower
 //     case, or all its letters if it has only capitals. Tags have no options.
 //   - Embedded structs are ordinary fields.
-//   - Reading stops at the first value that does not fit.
+//   - Reading stops at the first value that does not fit, or at 200 levels deep.
 package leanjson

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
-	"strings"
 )
 
 // maxDepth bounds the stack. Browsers give WebAssembly little of it.
@@ -60,11 +59,13 @@ type scanner struct {
 
 // take consumes the next byte if it is in set.
 func (s *scanner) take(set string) bool {
-	if s.at == len(s.data) || strings.IndexByte(set, s.data[s.at]) < 0 {
-		return false
+	for i := 0; i < len(set) && s.at < len(s.data); i++ {
+		if set[i] == s.data[s.at] {
+			s.at++
+			return true
+		}
 	}
-	s.at++
-	return true
+	return false
 }
 
 func (s *scanner) takeAll(set string) bool {
@@ -83,7 +84,12 @@ func (s *scanner) takeWord(word string) bool {
 	return found
 }
 
-func (s *scanner) skipSpace() { s.takeAll(" \t\r\n") }
+func (s *scanner) skipSpace() {
+	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
+	for s.at < len(s.data) && spaces>>s.data[s.at]&1 == 1 {
+		s.at++
+	}
+}
 
 func (s *scanner) value(depth int) (value RawMessage, ok bool) {
 	s.skipSpace()

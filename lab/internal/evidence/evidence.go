@@ -5,7 +5,7 @@ package evidence
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"slices"
+	"path"
 
 	"github.com/tutti/tutti/conformance"
 	"github.com/tutti/tutti/lab/internal/exhibit"
@@ -13,9 +13,6 @@ import (
 )
 
 const maxFiles = 100
-
-// suiteNames is in the order of display.
-var suiteNames = []string{"bip327", "bip340"}
 
 // File is named by its path in the vector set, or by its bare name.
 type File struct{ Name, Base64 string }
@@ -42,20 +39,26 @@ func Run(request Request) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	files := newFolder()
+	// A file with a bare name goes to whichever suite asks for that name, so only
+	// the runners need to know the names.
+	used := make([]bool, len(contents))
+	find := func(wanted string) (content []byte, found bool) {
+		for i, file := range request.Files {
+			if file.Name == wanted || file.Name == path.Base(wanted) {
+				content, found, used[i] = contents[i], true, true
+			}
+		}
+		return content, found
+	}
+	for _, name := range []string{"bip327", "bip340"} {
+		suite, err := conformance.RunSuite(name, find)
+		if err != nil {
+			return report, err
+		}
+		report.Suites = append(report.Suites, Suite{name, suite.Cases})
+	}
 	for i, file := range request.Files {
-		files.contents[file.Name] = contents[i]
-	}
-	suites, err := conformance.Run(files)
-	if err != nil {
-		return report, err
-	}
-	for _, name := range suiteNames {
-		i := slices.IndexFunc(suites, func(suite conformance.Suite) bool { return suite.Name == name })
-		report.Suites = append(report.Suites, Suite{name, suites[i].Cases})
-	}
-	for _, file := range request.Files {
-		if !files.asked[file.Name] {
+		if !used[i] {
 			report.Unknown = append(report.Unknown, file.Name)
 		}
 	}

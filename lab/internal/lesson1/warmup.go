@@ -1,11 +1,41 @@
 package lesson1
 
-import "github.com/tutti/tutti/lab/internal/bridge"
+import (
+	"encoding/base64"
+	"fmt"
 
-// WarmUp builds the curve's tables, and gets the browser to compile and then
-// optimise the hot code, ahead of the first click. It keeps no result.
+	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/lab/internal/bridge"
+	"github.com/tutti/tutti/lab/internal/evidence"
+)
+
+// WarmUp rehearses the calls whose speed is felt, and keeps no result. That
+// builds the curve's tables, and has the browser compile each function and then
+// optimise the hot ones, ahead of the first click.
 func WarmUp(methods bridge.Methods) {
-	for range 4 {
+	methods.Call("forge.single", `{"attack":"ros"}`)
+	methods.Call("vectors.run", string(leanjson.Marshal(rehearsalVectors())))
+	for range 8 {
 		methods.Call("session.run", `{"size":3}`)
 	}
+}
+
+// rehearsalVectors takes the runners through signing and verifying, with 1 for
+// every secret. The expected values are made up, so the cases fail.
+func rehearsalVectors() evidence.Request {
+	one, g := [32]byte{31: 1}, new(secp256k1.Generator()).Compressed()
+	file := func(name, format string) evidence.File {
+		content := fmt.Appendf(nil, format, one[:], g[:], g[1:])
+		return evidence.File{Name: name, Base64: base64.StdEncoding.EncodeToString(content)}
+	}
+	return evidence.Request{Files: []evidence.File{
+		file("sign_verify_vectors.json", `{
+			"sk": "%[1]x", "pubkeys": ["%[2]x"], "msgs": ["%[3]x"],
+			"secnonces": ["%[1]x%[1]x%[2]x"], "pnonces": ["%[2]x%[2]x"], "aggnonces": ["%[2]x%[2]x"],
+			"valid_test_cases": [{"key_indices": [0], "nonce_indices": [0], "aggnonce_index": 0,
+				"msg_index": 0, "signer_index": 0, "expected": "%[1]x"}]}`),
+		file("test-vectors.csv", "index,secret key,public key,aux_rand,message,signature,verification result,comment\n"+
+			"0,%[1]x,%[3]x,%[1]x,%[2]x,%[3]x%[1]x,TRUE,\n"),
+	}}
 }

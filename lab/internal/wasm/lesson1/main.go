@@ -11,8 +11,4 @@ import (
 	"github.com/tutti/tutti/lab/internal/lesson1"
 )
 
-func main() {
-	methods := lesson1.Methods(rand.Reader)
-	lesson1.WarmUp(methods)
-	bridge.Serve(methods)
-}
+func main() { bridge.Serve(lesson1.Methods(rand.Reader), lesson1.WarmUp) }

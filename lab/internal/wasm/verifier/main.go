@@ -8,8 +8,4 @@ import (
 	"github.com/tutti/tutti/lab/internal/verifier"
 )
 
-func main() {
-	methods := verifier.Methods()
-	verifier.WarmUp(methods)
-	bridge.Serve(methods)
-}
+func main() { bridge.Serve(verifier.Methods(), verifier.WarmUp) }

@@ -1,0 +1,57 @@
+package bridge
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/tutti/tutti/lab/internal/fault"
+)
+
+type sample struct {
+	Text string
+	Key  [2]byte
+	List []int
+}
+
+var methods = Methods{
+	"echo":   Pure(func(s sample) (sample, error) { return s, nil }),
+	"panic":  Pure(func(s sample) (int, error) { return s.List[0], nil }),
+	"refuse": Pure(func(s sample) (int, error) { return 0, fault.In("text", "Not %s.", s.Text) }),
+	"fail":   Pure(func(sample) (int, error) { return 0, errors.New("broken") }),
+}
+
+func TestReplies(t *testing.T) {
+	for _, c := range [][3]string{
+		{"echo", `{"text":"a\"b","key":"00FF"}`, `{"ok":{"text":"a\"b","key":"00ff","list":[]}}`},
+		{"echo", `{"key":"00"}`, `{"error":{"message":"key: wanted 2 bytes in hex, found \"00\"","field":"key"}}`},
+		{"echo", `{"list":[1.5]}`, `{"error":{"message":"list: wanted a whole number, found 1.5","field":"list"}}`},
+		{"echo", `{"text"`, `{"error":{"message":"the JSON ends early, after 7 bytes"}}`},
+		{"echo", `{"key":"0000","text":"` + strings.Repeat("a", MaxArguments) + `"}`, `{"error":{"message":"This is too large for the lab.","field":"text"}}`},
+		{"refuse", `{"text":"that"}`, `{"error":{"message":"Not that.","field":"text"}}`},
+		{"fail", `{}`, `{"error":{"message":"broken"}}`},
+		{"panic", `{}`, `{"error":{"message":"internal error in panic: runtime error: index out of range [0] with length 0"}}`},
+		{"other", `{}`, `{"error":{"message":"there is no method \"other\""}}`},
+	} {
+		if got := methods.Call(c[0], c[1]); got != c[2] {
+			t.Errorf("%s(%.40s) = %.200s, want %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func FuzzCall(f *testing.F) {
+	for name := range methods {
+		f.Add(name, `{"text":"\ud83c\udfbb\u0000","key":"abcd","list":[1,-2]}`)
+	}
+	f.Fuzz(func(t *testing.T, name, arguments string) {
+		var reply map[string]any
+		text := methods.Call(name, arguments)
+		if err := json.Unmarshal([]byte(text), &reply); err != nil || len(reply) != 1 || reply["ok"] == nil && reply["error"] == nil {
+			t.Fatalf("%s: %v", text, err)
+		}
+		if name == "echo" && strings.HasPrefix(text, `{"error":{"message":"internal`) {
+			t.Fatal(text)
+		}
+	})
+}
