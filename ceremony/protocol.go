@@ -1,6 +1,10 @@
 package ceremony
 
-import "io"
+import (
+	"io"
+
+	"github.com/tutti/tutti/internal/custody"
+)
 
 // MaxParties is the largest number of parties in a run.
 const MaxParties = 128
@@ -22,13 +26,14 @@ type Protocol interface {
 	Discard()
 }
 
-// A Suspender is a protocol that can pause between rounds. See [Run.Suspend].
+// A Suspender is a protocol of this module that can pause between rounds. See
+// [Run.Suspend].
 type Suspender interface {
 	Protocol
 	// Suspend moves the protocol's state, secrets included, into bytes.
-	Suspend() ([]byte, error)
+	Suspend(custody.Permit) ([]byte, error)
 	// Resume loads those bytes into a protocol made with the same arguments.
-	Resume(state []byte) error
+	Resume(_ custody.Permit, state []byte) error
 }
 
 // A Plan describes a protocol to the run that carries it.

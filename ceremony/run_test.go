@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/custody"
 )
 
 func TestAgainstTheAdversary(t *testing.T) {
@@ -173,7 +174,7 @@ func TestFailureIsFinal(t *testing.T) {
 			t.Fatalf("got %d envelopes, %v", len(out), err)
 		}
 	}
-	if _, err := victim.Run.Suspend(); !errors.Is(err, ceremony.ErrEnded) {
+	if _, err := victim.Run.Suspend(custody.Permit{}); !errors.Is(err, ceremony.ErrEnded) {
 		t.Fatal(err)
 	}
 }
@@ -206,16 +207,16 @@ func TestStartRefusals(t *testing.T) {
 func TestResumeIsBoundToItsTerms(t *testing.T) {
 	party := network(1).Parties[0]
 	run, _, _ := ceremony.Start(party.Config, party.Protocol)
-	state, err := run.Suspend()
+	state, err := run.Suspend(custody.Permit{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := run.Suspend(); !errors.Is(err, ceremony.ErrEnded) {
+	if _, err := run.Suspend(custody.Permit{}); !errors.Is(err, ceremony.ErrEnded) {
 		t.Fatalf("a run was suspended twice: %v", err)
 	}
 	other := newToy()
 	other.plan.Terms[0].Value = []byte("another message")
-	if _, err := ceremony.Resume(party.Config, other, state); err == nil || !strings.Contains(err.Error(), "other parties or terms") {
+	if _, err := ceremony.Resume(custody.Permit{}, party.Config, other, state); err == nil || !strings.Contains(err.Error(), "other parties or terms") {
 		t.Fatal(err)
 	}
 }
@@ -248,14 +249,14 @@ func FuzzResume(f *testing.F) {
 		if index != 0 || party.Run.Done() {
 			return nil
 		}
-		state, _ := party.Run.Suspend()
+		state, _ := party.Run.Suspend(custody.Permit{})
 		f.Add(state)
-		party.Run, party.Err = ceremony.Resume(party.Config, newToy(), state)
+		party.Run, party.Err = ceremony.Resume(custody.Permit{}, party.Config, newToy(), state)
 		return party.Err
 	}
 	play(f, sample)
 	f.Fuzz(func(t *testing.T, state []byte) {
-		run, err := ceremony.Resume(network(1).Parties[0].Config, newToy(), state)
+		run, err := ceremony.Resume(custody.Permit{}, network(1).Parties[0].Config, newToy(), state)
 		for _, letter := range slices.Concat(sample.Parties[1].Sent, sample.Parties[2].Sent) {
 			if err == nil {
 				_, err = run.Receive(letter)

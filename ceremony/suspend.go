@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 )
@@ -24,9 +25,9 @@ type suspended struct {
 // Suspend ends the run and returns its state for [Resume].
 //
 // The state holds single-use secrets in the clear. Resuming it twice, and
-// sending what both runs answer, can reveal the signing key. Package member
-// prevents that with a one-time key; do not store the state without such a guard.
-func (r *Run) Suspend() ([]byte, error) {
+// sending what both runs answer, can reveal the signing key. So only this module
+// can call Suspend and Resume: package member does, under a one-time key.
+func (r *Run) Suspend(permit custody.Permit) ([]byte, error) {
 	if r.done || r.err != nil {
 		return nil, ErrEnded
 	}
@@ -35,7 +36,7 @@ func (r *Run) Suspend() ([]byte, error) {
 		return nil, ErrCannotSuspend
 	}
 	defer r.Stop()
-	inner, err := protocol.Suspend()
+	inner, err := protocol.Suspend(permit)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func (r *Run) Suspend() ([]byte, error) {
 
 // Resume continues a suspended run. Config and protocol must be made from the
 // same values as for [Start].
-func Resume(config Config, protocol Protocol, state []byte) (*Run, error) {
+func Resume(permit custody.Permit, config Config, protocol Protocol, state []byte) (*Run, error) {
 	r, err := newRun(config, protocol)
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func Resume(config Config, protocol Protocol, state []byte) (*Run, error) {
 	if r.state = &saved.Progress; !r.consistent() {
 		return nil, fmt.Errorf("saved run: %w", wire.ErrMalformed)
 	}
-	if err := suspender.Resume(saved.Protocol); err != nil {
+	if err := suspender.Resume(permit, saved.Protocol); err != nil {
 		return nil, r.fail(fmt.Errorf("saved run: %w", err))
 	}
 	return r, nil

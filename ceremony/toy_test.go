@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/wire"
 )
 
@@ -61,9 +62,9 @@ func (p *toy) Finish(ceremony.Session, []ceremony.Message) error {
 
 func (p *toy) Discard() { p.discarded = true }
 
-func (p *toy) Suspend() ([]byte, error) { return p.heard, nil }
+func (p *toy) Suspend(custody.Permit) ([]byte, error) { return p.heard, nil }
 
-func (p *toy) Resume(state []byte) error {
+func (p *toy) Resume(_ custody.Permit, state []byte) error {
 	p.heard = bytes.Clone(state)
 	return nil
 }

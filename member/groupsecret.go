@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 )
@@ -87,16 +88,16 @@ func (g *withGroupSecret) takeContributions(session ceremony.Session, in []cerem
 	return nil
 }
 
-func (g *withGroupSecret) Suspend() ([]byte, error) {
-	inner, err := g.keygen.Suspend()
+func (g *withGroupSecret) Suspend(permit custody.Permit) ([]byte, error) {
+	inner, err := g.keygen.Suspend(permit)
 	defer clear(inner)
 	return slices.Concat(g.secret[:], inner), err
 }
 
-func (g *withGroupSecret) Resume(state []byte) error {
+func (g *withGroupSecret) Resume(permit custody.Permit, state []byte) error {
 	if len(state) < len(g.secret) {
 		return wire.ErrMalformed
 	}
 	g.secret = [32]byte(state)
-	return g.keygen.Resume(state[len(g.secret):])
+	return g.keygen.Resume(permit, state[len(g.secret):])
 }

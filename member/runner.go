@@ -1,6 +1,9 @@
 package member
 
-import "github.com/tutti/tutti/ceremony"
+import (
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/custody"
+)
 
 // A runner holds the ceremony inside an activity.
 type runner[P ceremony.Protocol] struct {
@@ -36,7 +39,7 @@ func (r *runner[P]) resume(state []byte) (err error) {
 		return nil
 	}
 	if r.protocol, err = r.newProtocol(); err == nil {
-		r.run, err = ceremony.Resume(r.config(), r.protocol, state)
+		r.run, err = ceremony.Resume(custody.Permit{}, r.config(), r.protocol, state)
 	}
 	return err
 }
@@ -58,7 +61,7 @@ func (r *runner[P]) save() ([]byte, error) {
 	if !r.running() {
 		return nil, nil
 	}
-	state, err := r.run.Suspend()
+	state, err := r.run.Suspend(custody.Permit{})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/custody"
 )
 
 const nobody = -1
@@ -131,10 +132,10 @@ func (c *checker) pauses() error {
 			if party.Err != nil || party.Run.Done() {
 				return nil
 			}
-			state, err := party.Run.Suspend()
+			state, err := party.Run.Suspend(custody.Permit{})
 			if err == nil {
 				party.Protocol = c.New(index)
-				party.Run, err = ceremony.Resume(party.Config, party.Protocol, state)
+				party.Run, err = ceremony.Resume(custody.Permit{}, party.Config, party.Protocol, state)
 			}
 			return err
 		}

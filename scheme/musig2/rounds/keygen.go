@@ -2,6 +2,7 @@ package rounds
 
 import (
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/scheme/musig2"
 )
 
@@ -52,7 +53,7 @@ func (k *Keygen) Finish(_ ceremony.Session, in []ceremony.Message) error {
 func (k *Keygen) Discard() { k.secret = nil }
 
 // Suspend implements [ceremony.Suspender].
-func (k *Keygen) Suspend() ([]byte, error) {
+func (k *Keygen) Suspend(custody.Permit) ([]byte, error) {
 	if k.secret == nil {
 		return nil, nil
 	}
@@ -61,7 +62,7 @@ func (k *Keygen) Suspend() ([]byte, error) {
 }
 
 // Resume implements [ceremony.Suspender].
-func (k *Keygen) Resume(state []byte) (err error) {
+func (k *Keygen) Resume(_ custody.Permit, state []byte) (err error) {
 	if len(state) > 0 {
 		k.secret, err = musig2.NewSecretKey(state)
 	}

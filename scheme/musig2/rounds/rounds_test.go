@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/btcsuite/btcd/btcec/v2"
@@ -14,6 +15,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve/secp256k1"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/scheme/musig2"
 )
@@ -161,11 +163,47 @@ func TestStuckGeneratorStillGivesNewNonces(t *testing.T) {
 	}
 }
 
+func TestStuckGeneratorStillGivesSecretNonces(t *testing.T) {
+	share := makeShares(t, 2)[0]
+	session := ceremony.Session{ID: [32]byte{1}, Rand: bytes.NewReader(message)}
+	out, err := NewSigning(share, message).Round(session, 1, nil)
+	_, guess, guessErr := musig2.GenerateNonce(bytes.NewReader(message), share.keys[0], musig2.NonceInputs{
+		AggregateKey: share.key.XOnly(), Message: message, Extra: session.ID[:],
+	})
+	if err != nil || guessErr != nil || bytes.Equal(out.Broadcast, guess[:]) {
+		t.Fatalf("the nonce follows from public inputs and the generator (%v, %v)", err, guessErr)
+	}
+}
+
+func TestSignersMustAgreeBeforeANonceExists(t *testing.T) {
+	shares := makeShares(t, 2)
+	otherGroup, _ := newShare(shares[1].secret, []musig2.PublicKey{makeShares(t, 3)[2].secret.PublicKey(), shares[1].keys[1]})
+	for want, signers := range map[string][2]*Signing{
+		"a different message": {NewSigning(shares[0], message), NewSigning(shares[1], nil)},
+		"a different key":     {NewSigning(shares[0], message), NewSigning(otherGroup, message)},
+		"index differs":       {NewSigning(shares[1], message), NewSigning(shares[0], message)},
+		"needs 0 parties":     {NewSigning(nil, message), NewSigning(shares[1], message)},
+	} {
+		party := run(t, adversary.NewNetwork(1, signers[0], signers[1])).Parties[0]
+		if party.Err == nil || !strings.Contains(party.Err.Error(), want) || len(party.Sent) > 1 {
+			t.Errorf("want %q, got %v after %d letters", want, party.Err, len(party.Sent))
+		}
+	}
+}
+
+func TestEqualInvalidKeysAreBothBlamed(t *testing.T) {
+	share := makeShares(t, 2)[0]
+	_, err := newShare(share.secret, []musig2.PublicKey{{}, share.keys[0], {}})
+	if failure, ok := errors.AsType[*ceremony.Error](err); !ok || !slices.Equal(failure.Culprits, []int{0, 2}) {
+		t.Fatal(err)
+	}
+}
+
 func TestStoppingOrSuspendingSpendsTheNonce(t *testing.T) {
 	shares := makeShares(t, 2)
 	for name, end := range map[string]func(*ceremony.Run){
 		"stop":    (*ceremony.Run).Stop,
-		"suspend": func(r *ceremony.Run) { _, _ = r.Suspend() },
+		"suspend": func(r *ceremony.Run) { _, _ = r.Suspend(custody.Permit{}) },
 	} {
 		n := signingNetwork(shares)
 		n.Route = func(hop adversary.Hop) [][]byte {

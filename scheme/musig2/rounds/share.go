@@ -7,6 +7,7 @@
 package rounds
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,8 +20,8 @@ import (
 const shareVersion = 1
 
 // ErrDuplicateKey means that two parties have one key. BIP-327 allows that, but
-// in a new group it points to a copied home or a broken random generator, and
-// nobody can tell which party is the copy.
+// in a new group either one repeated the other's key or their random generators
+// are broken, and nobody can tell which party is the copy.
 var ErrDuplicateKey = errors.New("two members have the same MuSig2 key")
 
 // A Share is one party's secret key with the public keys of its whole group.
@@ -33,19 +34,20 @@ type Share struct {
 
 func newShare(secret *musig2.SecretKey, keys []musig2.PublicKey) (*Share, error) {
 	s := &Share{secret: secret, keys: keys}
+	for party := range keys {
+		s.party = append(s.party, party)
+	}
+	slices.SortFunc(s.party, func(a, b int) int { return bytes.Compare(keys[a][:], keys[b][:]) })
 	sorted := musig2.SortKeys(keys)
-	for i, key := range sorted {
-		if i > 0 && key == sorted[i-1] {
-			return nil, ErrDuplicateKey
-		}
-		s.party = append(s.party, slices.Index(keys, key))
-	}
-	if !slices.Contains(keys, secret.PublicKey()) {
-		return nil, musig2.ErrNotASigner
-	}
 	var err error
 	if s.key, err = musig2.AggregateKeys(sorted); err != nil {
 		return nil, s.blame(err)
+	}
+	if len(slices.Compact(sorted)) != len(keys) {
+		return nil, ErrDuplicateKey
+	}
+	if !slices.Contains(keys, secret.PublicKey()) {
+		return nil, musig2.ErrNotASigner
 	}
 	return s, nil
 }

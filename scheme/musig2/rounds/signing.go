@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/secnonce"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/scheme/musig2"
@@ -24,6 +25,9 @@ type Signing struct {
 // NewSigning returns one party's side of signing. Parties must have the indices
 // that they had in key generation.
 func NewSigning(share *Share, message []byte) *Signing {
+	if share == nil {
+		share = new(Share) // it has no parties, so no run starts with it
+	}
 	// Never nil: to nonce generation, that would mean "not known yet".
 	return &Signing{share: share, message: append([]byte{}, message...)}
 }
@@ -127,7 +131,7 @@ type suspendedSigning struct {
 }
 
 // Suspend implements [ceremony.Suspender]. It spends the nonce in memory.
-func (s *Signing) Suspend() ([]byte, error) {
+func (s *Signing) Suspend(custody.Permit) ([]byte, error) {
 	state := suspendedSigning{Nonces: s.nonces}
 	if s.nonce != nil {
 		nonce, ok := secnonce.Export((*secnonce.Handle)(s.nonce))
@@ -141,7 +145,7 @@ func (s *Signing) Suspend() ([]byte, error) {
 }
 
 // Resume implements [ceremony.Suspender].
-func (s *Signing) Resume(data []byte) error {
+func (s *Signing) Resume(_ custody.Permit, data []byte) error {
 	var state suspendedSigning
 	if err := wire.Unmarshal(data, &state); err != nil {
 		return err
