@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/tutti/tutti/internal/atomicfile"
 )
@@ -113,7 +114,7 @@ func (f folder) makeTopicDir(dir string) error {
 
 func (f folder) Subscribe(_ context.Context, topic Topic) (Inbox, error) {
 	return &folderInbox{
-		folder: f, dir: f.topicDir(topic), pause: shortestPause,
+		folder: f, dir: f.topicDir(topic), pause: shortestPause, lastSeen: time.Now(),
 		delivered: map[string]bool{}, broken: map[string]attempt{},
 	}, nil
 }

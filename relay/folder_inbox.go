@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -16,7 +18,10 @@ const (
 	shortestPause = 5 * time.Millisecond
 	longestPause  = 200 * time.Millisecond
 	// rereadAfter covers tools that fill a file without changing its size or time.
+	// It grows with the file's size in MiB.
 	rereadAfter = 2 * time.Second
+	// outageAllowed covers a network folder that remounts.
+	outageAllowed = 30 * time.Second
 )
 
 var envelopeName = regexp.MustCompile(`^[0-9a-f]{32}\.tutti$`)
@@ -25,51 +30,69 @@ type folderInbox struct {
 	folder    folder
 	dir       string
 	pause     time.Duration
+	lastSeen  time.Time
 	delivered map[string]bool
 	broken    map[string]attempt
 }
 
 // An attempt remembers a file whose content did not match its name.
 type attempt struct {
-	size         int64
-	modified, at time.Time
+	size            int64
+	modified, retry time.Time
 }
 
 func (in *folderInbox) Drain(ctx context.Context, deliver func([]byte)) error {
-	if info, err := os.Lstat(in.dir); err != nil || !info.IsDir() {
-		return in.folder.check()
-	}
-	entries, err := os.ReadDir(in.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	files, err := in.unread()
+	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		name := entry.Name()
-		if in.delivered[name] || !envelopeName.MatchString(name) {
-			continue
-		}
+	// Smallest first and within a budget, so that large junk cannot hold up a run.
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return cmp.Compare(a.Size(), b.Size()) })
+	for wasted := int64(0); len(files) > 0 && wasted < MaxEnvelopeSize; files = files[1:] {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		info, err := entry.Info()
-		if err != nil {
-			continue
-		}
-		last, tried := in.broken[name]
-		if tried && last.size == info.Size() && last.modified.Equal(info.ModTime()) && time.Since(last.at) < rereadAfter {
-			continue
-		}
-		envelope, whole := readEnvelope(in.dir, name)
+		info := files[0]
+		envelope, whole := readEnvelope(in.dir, info.Name())
 		if !whole {
-			in.broken[name] = attempt{info.Size(), info.ModTime(), time.Now()}
+			wasted += int64(len(envelope))
+			in.broken[info.Name()] = attempt{info.Size(), info.ModTime(), time.Now().Add(rereadAfter * time.Duration(1+len(envelope)>>20))}
 			continue
 		}
-		delete(in.broken, name)
-		in.delivered[name] = true
+		delete(in.broken, info.Name())
+		in.delivered[info.Name()] = true
 		in.pause = shortestPause
 		deliver(envelope)
 	}
 	return nil
+}
+
+// unread lists the files that are worth reading now.
+func (in *folderInbox) unread() ([]fs.FileInfo, error) {
+	if _, err := os.Stat(in.folder.dir); err == nil {
+		in.lastSeen = time.Now()
+	} else if time.Since(in.lastSeen) > outageAllowed {
+		return nil, err
+	}
+	if info, err := os.Lstat(in.dir); err != nil || !info.IsDir() {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(in.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if in.delivered[entry.Name()] || !envelopeName.MatchString(entry.Name()) {
+			continue
+		}
+		info, err := entry.Info()
+		last := in.broken[entry.Name()]
+		if err == nil && (last.size != info.Size() || !last.modified.Equal(info.ModTime()) || !time.Now().Before(last.retry)) {
+			files = append(files, info)
+		}
+	}
+	return files, nil
 }
 
 // readEnvelope reads a regular file of a lawful size, if it matches its name.

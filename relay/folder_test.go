@@ -115,11 +115,30 @@ func TestAddresses(t *testing.T) {
 	}
 }
 
-func TestUnpluggedFolderIsAnError(t *testing.T) {
-	r, inbox, _ := setup(t)
-	must(t, os.RemoveAll(r.Address()))
-	if r.Publish(t.Context(), Topic{}, []byte("lost")) == nil || inbox.Drain(t.Context(), nil) == nil {
-		t.Fatal("a missing folder went unnoticed")
+func TestUnpluggedFolderIsAFaultAfterAWhile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, inbox, _ := setup(t)
+		must(t, os.RemoveAll(r.Address()))
+		wantDrain(t, inbox)
+		time.Sleep(2 * outageAllowed)
+		for _, err := range []error{r.Publish(t.Context(), Topic{}, []byte("lost")), inbox.Drain(t.Context(), nil)} {
+			if !errors.Is(err, os.ErrNotExist) || errors.Is(err, ErrAddress) {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
+func TestLargeJunkIsReadLastAndInPortions(t *testing.T) {
+	r, inbox, dir := setup(t)
+	for i := range byte(20) {
+		junk, err := os.Create(filepath.Join(dir, fileName([]byte{i})))
+		must(t, errors.Join(err, junk.Truncate(MaxEnvelopeSize), junk.Close()))
+	}
+	must(t, r.Publish(t.Context(), Topic{}, []byte("ours")))
+	wantDrain(t, inbox, "ours")
+	if read := len(inbox.(*folderInbox).broken); read != 1 {
+		t.Fatalf("read %d files of junk at once", read)
 	}
 }
 
