@@ -2,6 +2,7 @@ package member
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/tutti/tutti/relay"
@@ -33,11 +34,11 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 		}
 		wanted = &parsed
 	}
-	k, err := m.usableKey(key)
+	k, err := m.usableKey(ctx, key, options)
 	if err != nil {
 		return nil, err
 	}
-	connection, err := m.begin(ctx, options, k.Via, relay.Open)
+	connection, err := m.openKey(ctx, k, options)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,14 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 	shown.Payload.Data = bytes.Clone(shown.Payload.Data) // what is signed must not change after it was shown
 	report(options.Trace.Request, shown)
 	if !options.Yes {
-		yes, err := options.ConfirmRequest(ctx, shown)
+		asking, cancel := context.WithDeadline(ctx, shown.Expires)
+		defer cancel()
+		yes, err := options.ConfirmRequest(asking, shown)
+		// A person takes time, and the request may have ended meanwhile.
+		if ctx.Err() == nil {
+			updateErr := requests.update(ctx, c)
+			err = cmp.Or(updateErr, c.closed, err)
+		}
 		if err != nil {
 			return nil, inTime(ctx, err, Wait{For: "an answer"})
 		}
@@ -85,7 +93,7 @@ func (m *Member) Requests(ctx context.Context, key string, options Options) ([]R
 }
 
 func (m *Member) requests(ctx context.Context, key string, options Options) ([]Request, error) {
-	k, err := m.usableKey(key)
+	k, err := m.loadKey(key)
 	if err != nil {
 		return nil, err
 	}

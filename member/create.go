@@ -12,9 +12,6 @@ import (
 	"github.com/tutti/tutti/relay"
 )
 
-// never is the expiry of a newcomer who has not read the offer yet.
-const never = instant(1 << 52)
-
 // A KeySpec describes a key to make.
 type KeySpec struct {
 	Name string
@@ -92,7 +89,7 @@ func (m *Member) create(ctx context.Context, spec KeySpec, options Options) (*Ke
 	if err := cmp.Or(spec.Check(), options.canConfirmGroup()); err != nil {
 		return nil, err
 	}
-	connection, err := m.begin(ctx, options, nil, relay.Create)
+	connection, err := m.begin(ctx, options, cleanName(spec.Name), nil, relay.Create)
 	if err != nil {
 		return nil, err
 	}
@@ -127,15 +124,12 @@ func (m *Member) join(ctx context.Context, spec JoinSpec, options Options) (*Key
 	if i.Creator == m.Identity() {
 		return nil, failf(BadInput, "this home made the invite; each member needs a home of their own")
 	}
-	connection, err := m.begin(ctx, options, i.Via, relay.Open)
+	connection, err := m.begin(ctx, options, cleanName(spec.Name), i.Via, relay.Open)
 	if err != nil {
 		return nil, err
 	}
 	defer closeRelay(connection)
-	tasks, err := vault.All[taskRecord](m.vault, vault.Tasks)
-	if err != nil {
-		return nil, err
-	}
+	tasks, _ := vault.All[taskRecord](m.vault, vault.Tasks) // a damaged task cannot go on
 	for _, other := range tasks {
 		if other.Invite != nil && other.Invite.Secret == i.Secret {
 			return nil, &Error{Class: Refused, Task: other.ID.String(), Err: errors.New("this home is already joining that group")}
@@ -192,11 +186,8 @@ func (m *Member) found(ctx context.Context, record taskRecord, state foundingSta
 var ErrNameTaken = errors.New("this home already has a key named")
 
 func (m *Member) checkNameIsFree(name string) error {
-	tasks, err := vault.All[taskRecord](m.vault, vault.Tasks)
-	if err != nil {
-		return err
-	}
-	err = m.vault.Get(vault.Keys, name, new(keyRecord))
+	tasks, _ := vault.All[taskRecord](m.vault, vault.Tasks) // a damaged task cannot go on
+	err := m.vault.Get(vault.Keys, name, new(keyRecord))
 	if err == nil || slices.ContainsFunc(tasks, func(t *taskRecord) bool { return t.Key == name }) {
 		return failf(BadInput, "%w %q, or is making one", ErrNameTaken, name)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/onetime"
+	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/scheme/musig2/rounds"
 )
 
@@ -238,8 +239,8 @@ func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
 		if key, err := alice.Key(keyName); err != nil || key.PublicKey != nil {
 			t.Fatalf("%+v, %v", key, err)
 		}
-		_, err := alice.Sign(t.Context(), keyName, Message(message), yes)
-		wantError(t, err, Refused, "not every member has confirmed")
+		_, err := alice.Sign(t.Context(), keyName, Message(message), detached)
+		wantError(t, err, Detached, "not every member has confirmed")
 
 		// Neither a timeout, expiry, a reboot nor cancelling discards the share.
 		_, err = alice.Resume(after(t, time.Minute), f.ids[0], yes)
@@ -256,6 +257,17 @@ func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
 		key, _ := alice.Key(keyName)
 		group{members: f.members, key: &key}.mustSign(t)
 	})
+}
+
+func TestMissedConfirmationArrivesWithTheFirstRequest(t *testing.T) {
+	f := withheldConfirmation(t)
+	alice, bob := f.members[0], f.members[1]
+	_, _ = bob.Resume(t.Context(), f.ids[1], filtered(t, detached, f.mailbox, func([]byte) []byte { return nil }))
+	key, _ := bob.Key(keyName)
+	// Bob has the key, but the folder and Alice's task are lost before she hears of it.
+	must(t, errors.Join(os.RemoveAll(f.mailbox), os.Mkdir(f.mailbox, 0o700), alice.vault.Delete(vault.Tasks, f.ids[0])))
+	group{members: []*Member{bob, alice}, key: &key}.mustSign(t)
+	wantNoTasks(t, alice, bob)
 }
 
 func TestConfirmationOfAnotherKeyDoesNotCount(t *testing.T) {

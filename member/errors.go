@@ -14,7 +14,7 @@ type Class int
 
 const (
 	// Refused is a clear no: a member declined or stopped, or members disagree
-	// with no evidence against anyone. Trying again is safe.
+	// with no evidence against anyone.
 	Refused Class = iota + 1
 	// BadInput is the caller's mistake.
 	BadInput
@@ -35,7 +35,11 @@ type Error struct {
 	Culprits, Missing []string
 	// Task is the id to pass to [Member.Resume], if the work is saved.
 	Task string
-	Err  error
+	// MayBeSigned means that this member may have made its last contribution, so
+	// another member could hold the signature although the call failed. Do not ask
+	// for a different one where two would do harm.
+	MayBeSigned bool
+	Err         error
 }
 
 func (e *Error) Error() string { return e.Err.Error() }

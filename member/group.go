@@ -54,6 +54,8 @@ func (o offer) check() error {
 	switch {
 	case err != nil:
 		return err
+	case !o.Expires.valid():
+		return failf(BadInput, "the invite's expiry is out of range")
 	case o.Seats < 2 || o.Seats > ceremony.MaxParties:
 		return failf(BadInput, "a group has 2 to %d members, not %d", ceremony.MaxParties, o.Seats)
 	case o.Threshold < 1 || o.Threshold > o.Seats:

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/relay"
 )
 
 // A Key is the public side of a key that this member has a share of.
@@ -97,15 +99,40 @@ func (m *Member) loadKey(name string) (*keyRecord, error) {
 	return k, m.checkKey(k)
 }
 
-// usableKey loads a key that may sign.
-func (m *Member) usableKey(name string) (*keyRecord, error) {
+// usableKey loads a key that may sign. If the confirmations that it lacks can
+// be had, it finishes the making of the key first.
+func (m *Member) usableKey(ctx context.Context, name string, options Options) (*keyRecord, error) {
 	k, err := m.loadKey(name)
-	if err == nil && !k.certified() {
-		e := failf(Refused, "not every member has confirmed the key %q yet", k.Name)
-		e.Task = k.ticket(m.Identity()).String()
-		return nil, e
+	if err != nil || k.certified() {
+		return k, err
 	}
-	return k, err
+	// The key's record is enough, even if the task's was lost.
+	record := taskRecord{ID: k.ticket(m.Identity()), Kind: Joining, Key: k.Name, Via: k.Via, Expires: never, Invite: &k.Invite}
+	if err := m.vault.Add(vault.Tasks, record.ID.String(), record); err != nil && !errors.Is(err, vault.ErrExists) {
+		return nil, err
+	}
+	if _, err := m.Resume(ctx, record.ID.String(), options); err != nil {
+		e := *classify(err)
+		e.Err = fmt.Errorf("not every member has confirmed the key %q yet: %w", k.Name, e.Err)
+		return nil, &e
+	}
+	return m.loadKey(name)
+}
+
+// openKey connects to a key's relay. It puts the key's certificate there, since
+// a member who missed a confirmation has no other way to get it.
+func (m *Member) openKey(ctx context.Context, k *keyRecord, options Options) (relay.Relay, error) {
+	connection, err := m.begin(ctx, options, k.Name, k.Via, relay.Open)
+	if err != nil {
+		return nil, err
+	}
+	for _, envelope := range k.Certificate {
+		if err := connection.Publish(ctx, k.Invite.channel().Topic(), envelope); err != nil {
+			closeRelay(connection)
+			return nil, err
+		}
+	}
+	return connection, nil
 }
 
 // Key returns the key that this home calls name.

@@ -131,10 +131,14 @@ func (l *requestList) hear(envelope []byte) {
 		return
 	}
 	c := &candidate{request: request{From: letter.From}}
-	if wire.Unmarshal(letter.Body, &c.request.Announcement) != nil {
+	if wire.Unmarshal(letter.Body, &c.request.Announcement) != nil || len(letter.Subject) > 0 ||
+		!c.request.Announcement.Created.valid() || !c.request.Announcement.Expires.valid() {
 		return
 	}
 	c.id = c.request.id()
+	if slices.ContainsFunc(l.candidates, func(known *candidate) bool { return known.id == c.id }) {
+		return
+	}
 	if l.wanted == nil && !c.request.Announcement.Expires.passed() || l.wanted != nil && *l.wanted == c.id {
 		l.candidates = append(l.candidates, c)
 	}

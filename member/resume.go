@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 )
@@ -42,9 +43,9 @@ func (m *Member) Resume(ctx context.Context, id string, options Options) (*Resul
 
 func (t *task) reload(held *keyRecord) error {
 	var saved []byte
-	err := error(failf(Refused, "%w, and its secrets were only in memory; start again", errInterrupted))
+	err := error(failf(Refused, "%w, and its secrets were only in memory", errInterrupted))
 	if t.record.Saved != nil {
-		saved, err = t.restore()
+		saved, err = t.restore(onetime.RuntimeDir())
 		defer clear(saved)
 	}
 	switch {
@@ -57,14 +58,16 @@ func (t *task) reload(held *keyRecord) error {
 		return err
 	case t.record.Invite != nil:
 		return loadFounding(t, saved)
-	case t.record.Saved.Request == nil:
-		return fmt.Errorf("%w: a saved task has no request", ErrDamaged)
 	}
-	k, err := t.member.usableKey(t.record.Key)
+	k, err := t.member.loadKey(t.record.Key)
 	if err != nil {
 		return err
 	}
-	return newSigner(t, k, t.record.Saved.Request).load(saved)
+	r := new(request)
+	if err := t.member.vault.Get(vault.Payloads, t.record.ID.String(), r); err != nil {
+		return fmt.Errorf("the saved task's payload: %w", err)
+	}
+	return newSigner(t, k, r).load(saved)
 }
 
 // Cancel ends a saved task and tells the other members. It never discards a
@@ -85,7 +88,7 @@ func (m *Member) Cancel(ctx context.Context, id string, options Options) error {
 
 func (t *task) cancel(ctx context.Context, cause error) error {
 	if t.record.Saved != nil {
-		_, _ = t.restore() // only to get hold of the one-time key, if there still is one
+		_, _ = t.restore(string(t.record.Saved.KeyDir)) // only to get hold of the one-time key, if there still is one
 	}
 	if connection, err := t.options.connect(string(t.record.Via), relay.Open); err == nil {
 		defer closeRelay(connection)
@@ -97,9 +100,7 @@ func (t *task) cancel(ctx context.Context, cause error) error {
 // ErrNoTask means that the task has ended, or never existed.
 var ErrNoTask = errors.New("this home has no unfinished task")
 
-var errClaimed = errors.New("another command is working on")
-
-func errBusy(id taskID) error { return failf(Refused, "%w %s", errClaimed, id) }
+func errBusy(id taskID) error { return failf(Refused, "another command is working on %s", id) }
 
 // withTask claims a stored task for the length of do.
 func (m *Member) withTask(text string, options Options, do func(t *task, held *keyRecord) error) error {
@@ -148,29 +149,31 @@ func (m *Member) withTask(text string, options Options, do func(t *task, held *k
 
 // begin connects for a new task. It first ends the tasks whose process died, so
 // that the other members do not take up, or wait for, what can never finish.
-func (m *Member) begin(ctx context.Context, options Options, via []byte, open func(string) (relay.Relay, error)) (relay.Relay, error) {
+func (m *Member) begin(ctx context.Context, options Options, key string, via []byte, open func(string) (relay.Relay, error)) (relay.Relay, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	tasks, err := m.Tasks()
+	connection, err := options.connect(string(via), open)
 	if err != nil {
 		return nil, err
 	}
+	// One task that cannot be read or ended must not block every key. Tasks reports it.
+	tasks, _ := m.Tasks()
 	for _, interrupted := range tasks {
 		if interrupted.State != Interrupted {
 			continue
 		}
-		err := m.withTask(interrupted.ID, Options{Relay: options.Relay}, func(t *task, held *keyRecord) error {
+		_ = m.withTask(interrupted.ID, Options{Relay: options.Relay}, func(t *task, held *keyRecord) error {
 			if held != nil {
 				return nil
 			}
+			if t.record.Key == key {
+				t.relay = connection // in case a carried folder has moved
+			}
 			return t.cancel(ctx, errInterrupted)
 		})
-		if err != nil && !errors.Is(err, ErrNoTask) && !errors.Is(err, errClaimed) {
-			return nil, err
-		}
 	}
-	return options.connect(string(via), open)
+	return connection, nil
 }
 
 func parseTaskID(text string) (id taskID, err error) {

@@ -37,6 +37,9 @@ func (f *founding) showInvite() {
 }
 
 func (f *founding) creatorName() string {
+	if f.state.Offer != nil {
+		return f.state.Offer.Creator
+	}
 	var o offer
 	if wire.Unmarshal(f.heard.offer, &o) == nil && checkName("name", o.Creator) == nil {
 		return o.Creator
@@ -105,6 +108,9 @@ func (f *founding) seatNewcomers() (moved bool) {
 		if reason == "" {
 			state.Seats = append(state.Seats, s)
 			continue
+		}
+		if len(state.TurnedAway) == maxJoins {
+			continue // they time out instead, and the saved state stays small
 		}
 		state.TurnedAway = append(state.TurnedAway, s)
 		t.post(t.channel, kindRejection, wire.Marshal(s), []byte(reason))

@@ -36,22 +36,21 @@ func (m *Member) Sign(ctx context.Context, key string, payload Payload, options 
 }
 
 func (m *Member) sign(ctx context.Context, key string, payload payloadBody, options Options) (*Signature, error) {
-	k, err := m.usableKey(key)
+	k, err := m.usableKey(ctx, key, options)
 	if err == nil {
 		err = k.admit(payload)
 	}
 	if err != nil {
 		return nil, err
 	}
-	connection, err := m.begin(ctx, options, k.Via, relay.Open)
+	connection, err := m.openKey(ctx, k, options)
 	if err != nil {
 		return nil, err
 	}
 	defer closeRelay(connection)
 
-	body := wire.Marshal(payload)
 	r := &request{From: m.Identity(), Payload: payload, Announcement: announcement{
-		Created: instantOf(time.Now()), Expires: instantOf(options.expiry(ctx)), Payload: sha256.Sum256(body),
+		Created: instantOf(time.Now()), Expires: instantOf(options.expiry(ctx)), Payload: sha256.Sum256(wire.Marshal(payload)),
 	}}
 	rand.Read(r.Announcement.Fresh[:])
 	release, err := m.vault.Claim(vault.Tasks, r.id().String())
@@ -63,7 +62,6 @@ func (m *Member) sign(ctx context.Context, key string, payload payloadBody, opti
 	if err != nil {
 		return nil, err
 	}
-	t.post(t.channel, kindPayload, nil, body)
 	t.post(k.channel(), kindAnnouncement, nil, wire.Marshal(r.Announcement))
 	t.afterPublish = func() { report(options.Trace.Request, r.describe(k)) }
 	return t.sign(ctx, k, r)
@@ -76,9 +74,6 @@ func (m *Member) newSigningTask(kind TaskKind, k *keyRecord, r *request, connect
 	if err != nil {
 		return nil, err
 	}
-	if t.record.Saved != nil {
-		t.record.Saved.Request = r
-	}
 	t.relay, t.channel = connection, k.requestChannel(r.id())
 	return t, nil
 }
@@ -87,6 +82,17 @@ func (m *Member) newSigningTask(kind TaskKind, k *keyRecord, r *request, connect
 func (t *task) sign(ctx context.Context, k *keyRecord, r *request) (*Signature, error) {
 	if err := newSigner(t, k, r).start(); err != nil {
 		return nil, err
+	}
+	if t.options.Detach {
+		// The payload is large and never changes, so it stays out of the checkpoints.
+		// The task's record goes first: it is what gets a payload removed again.
+		err := t.storeRecord()
+		if err == nil {
+			err = t.member.vault.Put(vault.Payloads, r.id().String(), r)
+		}
+		if err != nil {
+			return nil, t.fail(ctx, err)
+		}
 	}
 	result, err := t.run(ctx)
 	if err != nil {
@@ -120,6 +126,10 @@ func newSigner(t *task, k *keyRecord, r *request) *signer {
 		newProtocol: func() (signing, error) { return k.signing(r.Payload.Data) },
 	}}
 	t.activity = s
+	if t.record.Kind == Signing {
+		// Sealing is deterministic, so these are the same bytes on every resume.
+		t.enclosure = func() []byte { return t.channel.Seal(t.member.identity, kindPayload, nil, wire.Marshal(r.Payload)) }
+	}
 	return s
 }
 
@@ -144,6 +154,9 @@ func (s *signer) receive(letter ceremony.Letter, _ []byte) error {
 		return err
 	}
 	finished, err := s.runner.receive(letter)
+	if s.run != nil && !s.run.Needs(s.key.Roster.index(s.task.member.Identity())) {
+		s.task.record.MayBeSigned = true
+	}
 	if finished {
 		s.signature = s.protocol.Signature()
 	}

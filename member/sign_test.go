@@ -284,6 +284,92 @@ func TestRebootLosesOnlyThePendingSignature(t *testing.T) {
 	wantError(t, err, BadInput, "inside the home")
 }
 
+func TestFailureAfterOwnPartialSaysThatItMayBeSigned(t *testing.T) {
+	g := newGroup(t, 2)
+	alice, bob := g.members[0], g.members[1]
+	for _, partialSent := range []bool{false, true} {
+		id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
+		if partialSent {
+			savedTask(bob.Approve(t.Context(), keyName, id, detached))(t)
+			savedTask(alice.Resume(t.Context(), id, detached))(t)
+			must(t, bob.Cancel(t.Context(), id, Options{}))
+		} else {
+			_, _ = bob.Approve(t.Context(), keyName, id, Options{ConfirmRequest: func(context.Context, Request) (bool, error) { return false, nil }})
+		}
+		_, err := alice.Resume(t.Context(), id, detached)
+		if e := wantError(t, err, Refused, "bob"); e.MayBeSigned != partialSent {
+			t.Fatalf("partial sent %v: %v", partialSent, err)
+		}
+	}
+	if left, _ := filepath.Glob(filepath.Join(alice.home, "payloads", "*")); len(left) > 0 {
+		t.Fatal(left)
+	}
+}
+
+func TestAnswerThatComesTooLateSendsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGroup(t, 2)
+		for want, meanwhile := range map[string]func(id string){
+			"has expired": func(string) { time.Sleep(2 * time.Minute) },
+			"has ended":   func(id string) { must(t, g.members[0].Cancel(t.Context(), id, Options{})) },
+		} {
+			id := savedTask(g.members[0].Sign(t.Context(), keyName, Message(message), Options{Detach: true, Lifetime: time.Minute}))(t)
+			_, err := g.members[1].Approve(t.Context(), keyName, id, Options{ConfirmRequest: func(context.Context, Request) (bool, error) {
+				meanwhile(id)
+				return true, nil
+			}})
+			wantError(t, err, Refused, want)
+		}
+	})
+}
+
+func TestOddAnnouncementsAreIgnored(t *testing.T) {
+	g := newGroup(t, 2)
+	r, _ := announce(t, g, wire.Marshal(payloadBody(Message(message))))
+	channel := keyOf(t, g.members[0]).channel()
+	publish(t, g.mailbox, channel, g.members[0], kindAnnouncement, []byte("again"), wire.Marshal(r.Announcement))
+	r.Announcement.Expires++
+	publish(t, g.mailbox, channel, g.members[0], kindAnnouncement, nil, wire.Marshal(r.Announcement))
+	publish(t, g.mailbox, requestChannel(t, g.members[0], r.id().String()), g.members[0], kindPayload, nil, wire.Marshal(payloadBody(Message(message))))
+	if open, err := g.members[1].Requests(t.Context(), keyName, Options{}); err != nil || len(open) != 1 {
+		t.Fatal(open, err)
+	}
+}
+
+func TestRequestIsWithdrawnOnceTheFolderIsBack(t *testing.T) {
+	g := newGroup(t, 2)
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := g.members[0].Sign(ctx, keyName, Message([]byte("never finished")), Options{Trace: Trace{Request: func(Request) {
+		must(t, os.Rename(g.mailbox, g.mailbox+".away"))
+		cancel()
+	}}})
+	wantError(t, err, TimedOut, "stopped waiting")
+	must(t, os.Rename(g.mailbox+".away", g.mailbox))
+	id := savedTask(g.members[0].Sign(t.Context(), keyName, Message(message), detached))(t)
+	if open, _ := g.members[1].Requests(t.Context(), keyName, Options{}); len(open) != 1 || open[0].ID != id {
+		t.Fatalf("open requests %+v", open)
+	}
+}
+
+func TestCancelFindsTheOneTimeKeyWhereItWasPut(t *testing.T) {
+	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	alice, dir := newGroup(t, 2).members[0], onetime.RuntimeDir()
+	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
+	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	must(t, alice.Cancel(t.Context(), id, Options{}))
+	if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "lock" {
+		t.Fatal(left)
+	}
+}
+
+func TestDamagedTaskBlocksNoKey(t *testing.T) {
+	g := newGroup(t, 2)
+	must(t, os.WriteFile(filepath.Join(g.members[0].home, "tasks", taskID{}.String()), []byte("junk"), 0o600))
+	_, err := g.members[0].Tasks()
+	wantError(t, err, Local, "damaged")
+	g.mustSign(t)
+}
+
 func TestBadHomeChangesNothing(t *testing.T) {
 	g := newGroup(t, 2)
 	alice := g.members[0]

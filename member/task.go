@@ -20,6 +20,11 @@ func (id taskID) String() string { return hex.EncodeToString(id[:]) }
 // An instant is milliseconds since 1970.
 type instant int64
 
+// never is the latest instant, in the year 6429.
+const never = instant(1 << 47)
+
+func (i instant) valid() bool { return 0 <= i && i <= never }
+
 func instantOf(t time.Time) instant { return instant(t.UnixMilli()) }
 
 func (i instant) time() time.Time { return time.UnixMilli(int64(i)) }
@@ -64,6 +69,8 @@ type task struct {
 
 	outbox               []parcel
 	committed, published int // how much of the outbox is
+	// enclosure makes an envelope that goes out before the outbox, and holds no secret.
+	enclosure func() []byte
 	// afterPublish runs once, when the outbox is next on the relay.
 	afterPublish func()
 	// reread makes the channel's letters arrive again, for an activity that has only now become ready for them.
@@ -163,6 +170,12 @@ func (t *task) exchange(ctx context.Context, inbox relay.Inbox) error {
 }
 
 func (t *task) publish(ctx context.Context) error {
+	if t.enclosure != nil {
+		if err := t.relay.Publish(ctx, t.channel.Topic(), t.enclosure()); err != nil {
+			return err
+		}
+		t.enclosure = nil
+	}
 	for ; t.published < t.committed; t.published++ {
 		p := t.outbox[t.published]
 		if err := t.relay.Publish(ctx, p.Topic, p.Envelope); err != nil {

@@ -131,6 +131,11 @@ func (t *task) fail(ctx context.Context, err error) *Error {
 	e := classify(err)
 	final := e.Class == Refused || e.Class == Misbehaved ||
 		errors.Is(e, errExpired) || errors.Is(e, errOtherStop)
+	if t.record.Invite == nil && e.Class != Detached &&
+		(t.record.MayBeSigned || errors.Is(e, errInterrupted) || errors.Is(e, onetime.ErrGone) || errors.Is(e, onetime.ErrStale)) {
+		e.MayBeSigned = true
+		e.Err = fmt.Errorf("%w; another member may hold the signature all the same", e.Err)
+	}
 	switch {
 	case t.holdsKey && final:
 		// The others may have finished all the same, so the share stays.
@@ -148,14 +153,19 @@ func (t *task) fail(ctx context.Context, err error) *Error {
 // abandon ends the task, and tells the others why.
 func (t *task) abandon(ctx context.Context, cause *Error) error {
 	// A stale copy of the home must not stop the copy that is still at work.
-	if t.relay != nil && !errors.Is(cause, errOtherStop) && !errors.Is(cause, onetime.ErrStale) && t.mayBeAwaited() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), noticePatience)
-		defer cancel()
-		sealed := t.channel.Seal(t.member.identity, kindStop, t.record.ID[:], wire.Marshal(stopFor(cause)))
-		// Without the notice the others merely wait for their deadline.
-		_ = t.relay.Publish(ctx, t.channel.Topic(), sealed)
+	silent := errors.Is(cause, errOtherStop) || errors.Is(cause, onetime.ErrStale) || !t.mayBeAwaited()
+	if !silent && !t.announce(ctx, stopFor(cause)) &&
+		t.record.Saved == nil && !t.expired() && !errors.Is(cause, errCancelled) {
+		return nil // the record stays, as an interrupted task, for the next command to try again
 	}
 	return t.close(nil)
+}
+
+func (t *task) announce(ctx context.Context, s stop) (sent bool) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), noticePatience)
+	defer cancel()
+	sealed := t.channel.Seal(t.member.identity, kindStop, t.record.ID[:], wire.Marshal(s))
+	return t.relay != nil && t.relay.Publish(ctx, t.channel.Topic(), sealed) == nil
 }
 
 // mayBeAwaited is false for a newcomer that was turned away before it spoke.
@@ -193,7 +203,11 @@ func (t *task) close(result *Result) error {
 			errs = append(errs, err)
 		}
 	}
-	errs = append(errs, t.destroyKey(), t.member.vault.Delete(vault.Tasks, t.record.ID.String()))
+	errs = append(errs, t.destroyKey())
+	if t.record.Saved != nil {
+		errs = append(errs, t.member.vault.Delete(vault.Payloads, t.record.ID.String()))
+	}
+	errs = append(errs, t.member.vault.Delete(vault.Tasks, t.record.ID.String()))
 	return errors.Join(errs...)
 }
 

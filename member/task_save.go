@@ -24,6 +24,8 @@ type taskRecord struct {
 	Invite  *invite     `cbor:"6,keyasint,omitempty"`
 	Saved   *savedState `cbor:"7,keyasint,omitempty"`
 	Shelved bool        `cbor:"8,keyasint,omitempty"`
+	// MayBeSigned is set once this member has made its last contribution to a signature.
+	MayBeSigned bool `cbor:"9,keyasint,omitempty"`
 }
 
 type savedState struct {
@@ -32,8 +34,6 @@ type savedState struct {
 	KeyDir  []byte `cbor:"2,keyasint"`
 	// Copies are checkpoints, of which the one-time key opens one.
 	Copies [][]byte `cbor:"3,keyasint"`
-	// Request never changes and is no single-use secret, so it is stored once.
-	Request *request `cbor:"4,keyasint,omitempty"`
 }
 
 type checkpoint struct {
@@ -59,17 +59,17 @@ func (m *Member) newTask(record taskRecord, options Options) (*task, error) {
 	if !options.SurviveReboot {
 		t.record.Saved.KeyDir = []byte(onetime.RuntimeDir())
 	}
-	return t, t.openGuard()
+	return t, t.openGuard(onetime.RuntimeDir())
 }
 
-func (t *task) openGuard() error {
+// openGuard looks for the one-time key in dir, unless it belongs in the home.
+func (t *task) openGuard(dir string) error {
 	saved := t.record.Saved
 	if len(saved.KeyDir) == 0 {
 		var err error
 		t.guard, err = onetime.New(filepath.Join(t.member.home, "one-time"), saved.KeyName)
 		return err
 	}
-	dir := onetime.RuntimeDir()
 	if within(dir, t.member.home) {
 		return failf(BadInput, "one-time keys would go to %s, inside the home, where a restore could bring them back; set XDG_RUNTIME_DIR to another folder", dir)
 	}
@@ -124,9 +124,9 @@ func (t *task) checkpoint() error {
 }
 
 // restore opens the checkpoint, and returns the activity's part of it.
-func (t *task) restore() ([]byte, error) {
+func (t *task) restore(keyDir string) ([]byte, error) {
 	t.saved = true
-	if err := t.openGuard(); err != nil {
+	if err := t.openGuard(keyDir); err != nil {
 		return nil, err
 	}
 	state, err := t.guard.Open(t.record.Saved.Copies)
@@ -151,9 +151,9 @@ func (t *task) explainLoss(err error) error {
 	case errors.Is(err, onetime.ErrGone) && savedIn != "" && savedIn != onetime.RuntimeDir():
 		return failf(Local, "the task's one-time key was put in %s, but this command looks in %s; set XDG_RUNTIME_DIR as it was, or cancel the task", savedIn, onetime.RuntimeDir())
 	case errors.Is(err, onetime.ErrGone):
-		return failf(Refused, "the saved task cannot go on: %w, as after a reboot or when a home is restored from a copy; start again", err)
+		return failf(Refused, "the saved task cannot go on: %w, as after a reboot or when a home is restored from a copy", err)
 	case errors.Is(err, onetime.ErrStale):
-		return failf(Refused, "the saved task cannot go on: %w, and answering twice could reveal the key; start again", err)
+		return failf(Refused, "the saved task cannot go on: %w, and answering twice could reveal the key", err)
 	}
 	return err
 }

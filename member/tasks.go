@@ -59,21 +59,22 @@ type Result struct {
 	Signature *Signature
 }
 
-// Tasks lists this home's unfinished work.
+// Tasks lists this home's unfinished work. If some of it is damaged, it returns
+// the rest with the error.
 func (m *Member) Tasks() ([]Task, error) {
-	records, err := vault.All[taskRecord](m.vault, vault.Tasks)
-	if err != nil {
-		return nil, classify(err)
-	}
+	records, failure := vault.All[taskRecord](m.vault, vault.Tasks)
 	var tasks []Task
 	for _, record := range records {
-		task, err := m.describeTask(record)
-		if err != nil {
-			return nil, classify(err)
+		if task, err := m.describeTask(record); err == nil {
+			tasks = append(tasks, task)
+		} else {
+			failure = cmp.Or(failure, err)
 		}
-		tasks = append(tasks, task)
 	}
 	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.Expires.Compare(b.Expires)) })
+	if failure != nil {
+		return tasks, classify(failure)
+	}
 	return tasks, nil
 }
 

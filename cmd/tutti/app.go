@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,8 @@ type app struct {
 
 	started    bool // the command line was accepted
 	stdinTaken bool
-	asking     sync.Mutex // one question at a time
+	asking     sync.Mutex  // one question at a time
+	waited     atomic.Bool // for other members, during which anything may have been typed
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {

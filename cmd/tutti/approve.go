@@ -1,10 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +30,7 @@ unasked, so scripts should name the request that they mean.`,
 		if cmd.Flags().Changed("request") && *id == "" {
 			return fail(classUsage, "--request is empty").withHint("give an id, or leave the flag out to take the oldest request")
 		}
-		if err := a.mustConfirm("a request"); err != nil {
+		if err := cmp.Or(a.mustConfirm("a request"), checkNewFile("--save", *save)); err != nil {
 			return err
 		}
 		m, err := a.openHome(ctx)
@@ -43,7 +41,7 @@ unasked, so scripts should name the request that they mean.`,
 		ask := options.ConfirmRequest
 		options.Yes, options.Trace.Request = false, a.showRequest
 		options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
-			if err := saveMessage(*save, r.Payload.Data); err != nil || a.yes {
+			if err := writeNewFile("--save", *save, r.Payload.Data); err != nil || a.yes {
 				return err == nil, err
 			}
 			return ask(ctx, r)
@@ -55,19 +53,4 @@ unasked, so scripts should name the request that they mean.`,
 		return err
 	})
 	return cmd
-}
-
-func saveMessage(path string, message []byte) error {
-	if path == "" {
-		return nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return fail(classUsage, "--save: %s exists, and is never overwritten", path).withHint("the request is still open; name another file")
-	}
-	if err == nil {
-		_, err = file.Write(message)
-		err = errors.Join(err, file.Close())
-	}
-	return fileFailure("--save", err)
 }

@@ -102,7 +102,7 @@ type seatFlags struct {
 func addSeatFlags(cmd *cobra.Command) *seatFlags {
 	f := new(seatFlags)
 	cmd.Flags().StringVar(&f.as, "as", "", "your `NAME` in the group (default: your login name)")
-	cmd.Flags().StringSliceVar(&f.expect, "expect", nil,
+	cmd.Flags().StringArrayVar(&f.expect, "expect", nil,
 		"all other members, as `NAME=IDENTITY,...`; no one else is accepted. tutti identity prints an identity; a NAME alone proves nothing")
 	completeFlag(cmd, "as")
 	completeFlag(cmd, "expect")
@@ -113,7 +113,11 @@ func (f *seatFlags) parse() (as string, expect []member.Peer, err error) {
 	if as = cmp.Or(text.Trim(f.as), loginName()); as == "" {
 		return "", nil, fail(classUsage, "--as is needed").withHint("give the name by which the others know you")
 	}
-	for _, entry := range f.expect {
+	if len(f.expect) == 0 {
+		return as, nil, nil
+	}
+	// An empty value gives an empty name, which is refused rather than taken for no pinning.
+	for entry := range strings.SplitSeq(strings.Join(f.expect, ","), ",") {
 		name, identity, pinned := strings.Cut(entry, "=")
 		peer := member.Peer{Name: text.Trim(name)}
 		if pinned {

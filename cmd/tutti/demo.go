@@ -26,7 +26,7 @@ const (
 
 func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "demo [message]",
+		Use:   "demo",
 		Short: "Watch a group make a key and sign",
 		Long: `Run create, join, sign and approve as real processes in a temporary folder. Each
 member has its own encrypted home and holds only its own secret. The signature is

@@ -3,11 +3,12 @@ package main
 // The events that several commands share. The others sit beside their command.
 
 type errorEvent struct {
-	Class    class    `json:"class"`
-	Message  string   `json:"message"`
-	Hint     string   `json:"hint,omitempty"`
-	Culprits []string `json:"culprits"`
-	Missing  []string `json:"missing"`
+	Class       class    `json:"class"`
+	Message     string   `json:"message"`
+	Hint        string   `json:"hint,omitempty"`
+	Culprits    []string `json:"culprits"`
+	Missing     []string `json:"missing"`
+	MayBeSigned bool     `json:"may_be_signed,omitempty"`
 }
 
 func (errorEvent) kind() string { return "error" }

@@ -39,12 +39,13 @@ var errAnsweredNo = errors.New("the answer is no")
 
 // A failure is an error as the user meets it. The printer escapes all its text.
 type failure struct {
-	class    class
-	message  string   // what went wrong
-	hint     string   // the next step
-	culprits []string // members who misbehaved
-	missing  []string // members who did not answer
-	cause    error
+	class       class
+	message     string   // what went wrong
+	hint        string   // the next step
+	culprits    []string // members who misbehaved
+	missing     []string // members who did not answer
+	mayBeSigned bool     // another member could hold the signature
+	cause       error
 }
 
 func (f *failure) Error() string { return f.message }

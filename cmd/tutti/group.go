@@ -50,9 +50,12 @@ func (a *app) options(f *groupFlags) member.Options {
 	options := member.Options{
 		Via: f.via, Detach: f.detach, SurviveReboot: f.surviveReboot, Lifetime: f.expires, Yes: a.yes,
 		Trace: member.Trace{
-			Invite:  a.showInvite,
-			Group:   a.showGroup,
-			Waiting: func(w member.Wait) { a.out.progress("Waiting for %s...", w.For) },
+			Invite: a.showInvite,
+			Group:  a.showGroup,
+			Waiting: func(w member.Wait) {
+				a.waited.Store(true)
+				a.out.progress("Waiting for %s...", w.For)
+			},
 		},
 	}
 	if a.canAsk() {
@@ -93,7 +96,7 @@ func (a *app) memberFailure(err error) error {
 	if errors.Is(e, context.Canceled) {
 		f.class = classLocal
 	}
-	f.culprits, f.missing = e.Culprits, e.Missing
+	f.culprits, f.missing, f.mayBeSigned = e.Culprits, e.Missing, e.MayBeSigned
 	if f.hint == "" {
 		f.hint = a.nextStep(e)
 	}
@@ -105,7 +108,7 @@ func (a *app) nextStep(e *member.Error) string {
 	case errors.Is(e, member.ErrPassphrase):
 		return "nothing was changed; check the passphrase, and that --home is the right home"
 	case errors.Is(e, member.ErrDamaged):
-		return "nothing was changed; put back that file from a copy of the home"
+		return "nothing was changed; put back that file from a copy of the home, or delete it if it is not in keys and not the file named vault"
 	case errors.Is(e, member.ErrNoKey):
 		return a.command("keys") + " lists the keys"
 	case errors.Is(e, member.ErrNoTask):
@@ -120,6 +123,8 @@ func (a *app) nextStep(e *member.Error) string {
 		return "once the others have had their turn, run " + a.command("resume", "--detach")
 	case e.Task != "":
 		return "the work is saved: " + a.command("resume", e.Task) + " continues it"
+	case e.MayBeSigned:
+		return "treat the message as signed; to get the signature, sign the same message again"
 	case e.Class == member.Detached:
 		return "run this command again once a request has arrived"
 	case e.Class == member.TimedOut && !errors.Is(e, context.Canceled):
@@ -155,7 +160,7 @@ func commandLine(args []string) string {
 func oneArgument(name string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return fmt.Errorf("%s takes one %s, not %d arguments; a value with spaces needs quotes", cmd.CommandPath(), name, len(args))
+			return fmt.Errorf("%s takes one %s; it got %d arguments", cmd.CommandPath(), name, len(args))
 		}
 		return nil
 	}

@@ -84,11 +84,12 @@ func (p *printer) progressLines(lines []string) {
 // failure prints f to standard error, and as an event too under --json.
 func (p *printer) failure(f *failure) {
 	e := errorEvent{
-		Class:    f.class,
-		Message:  text.Escape(f.message),
-		Hint:     text.Escape(f.hint),
-		Culprits: append([]string{}, f.culprits...),
-		Missing:  append([]string{}, f.missing...),
+		Class:       f.class,
+		Message:     text.Escape(f.message),
+		Hint:        text.Escape(f.hint),
+		Culprits:    append([]string{}, f.culprits...),
+		Missing:     append([]string{}, f.missing...),
+		MayBeSigned: f.mayBeSigned,
 	}
 	if p.json {
 		p.result(e)

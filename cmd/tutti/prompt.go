@@ -63,6 +63,9 @@ func (a *app) prompt(ctx context.Context, question string, read func(*os.File) (
 	if state, err := term.GetState(int(keyboard.Fd())); err == nil {
 		defer func() { _ = term.Restore(int(keyboard.Fd()), state) }()
 	}
+	if a.waited.Swap(false) {
+		discardTyped(keyboard) // it cannot be an answer to what is only now shown
+	}
 	fmt.Fprint(a.out.stderr, text.Escape(question))
 	answer, err := await(ctx, func() ([]byte, error) { return read(keyboard) })
 	if err != nil {
@@ -82,8 +85,7 @@ func (a *app) askSecret(ctx context.Context, question string) ([]byte, error) {
 	return secret, err
 }
 
-// askYesNo has no default, so that a stray Enter, typed during a long wait,
-// neither signs nor ends the group's work.
+// askYesNo has no default, so that a stray Enter neither signs nor ends the group's work.
 func (a *app) askYesNo(ctx context.Context, question string) (bool, error) {
 	a.asking.Lock()
 	defer a.asking.Unlock()

@@ -27,10 +27,7 @@ with code 4 if more are needed.`,
 	flags := addViaFlag(cmd)
 	flags.addDetach(cmd)
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
-		m, ids, err := a.chooseTasks(ctx, args)
-		if err != nil {
-			return err
-		}
+		m, ids, listErr := a.chooseTasks(ctx, args)
 		// Side by side, since another member may be waiting in a different order.
 		errs := make([]error, len(ids))
 		var tasks sync.WaitGroup
@@ -43,7 +40,7 @@ with code 4 if more are needed.`,
 			})
 		}
 		tasks.Wait()
-		return a.worstOf(errs)
+		return a.worstOf(append(errs, listErr))
 	})
 	return cmd
 }
@@ -74,32 +71,31 @@ it never discards a share of a key that you have confirmed.`,
 	return cmd
 }
 
+// chooseTasks returns the tasks that it could read, even with an error.
 func (a *app) chooseTasks(ctx context.Context, args []string) (m *member.Member, ids []string, err error) {
 	if m, err = a.openHome(ctx); err != nil {
 		return nil, nil, err
 	}
 	tasks, err := m.Tasks()
-	if err != nil {
-		return nil, nil, err
-	}
 	wanted := text.Trim(strings.Join(args, ""))
 	key, keyErr := m.Key(wanted)
 	for _, task := range tasks {
 		switch {
-		case len(args) == 0 && task.State != member.Shelved,
-			task.Key != "" && (task.Key == wanted || task.Key == key.Name),
-			strings.EqualFold(task.ID, wanted):
+		case strings.EqualFold(task.ID, wanted):
+			ids = append(ids, task.ID)
+		case task.State == member.Running:
+		case len(args) == 0 && task.State != member.Shelved, task.Key != "" && (task.Key == wanted || task.Key == key.Name):
 			ids = append(ids, task.ID)
 		}
 	}
 	switch {
-	case len(ids) > 0:
+	case len(ids) > 0 || err != nil:
 	case len(args) > 0 && errors.Is(keyErr, member.ErrNoKey):
 		return nil, nil, fail(classUsage, "this home has no key or task %s", text.Quote(wanted)).withHint("%s lists them", a.command("status"))
 	default:
 		a.out.progress("Nothing is pending.")
 	}
-	return m, ids, nil
+	return m, ids, err
 }
 
 // worstOf prints every failure but the gravest, which it returns for the exit code.

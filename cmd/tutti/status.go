@@ -24,13 +24,12 @@ func (a *app) statusCommand() *cobra.Command {
 	flags := addViaFlag(cmd)
 	cmd.RunE = a.memberAction(func(ctx context.Context, _ []string) error {
 		m, keys, err := a.listKeys(ctx)
-		if m == nil || err != nil {
+		if m == nil {
 			return err
 		}
-		tasks, err := m.Tasks()
-		if err != nil {
-			return err
-		}
+		// One damaged file or unplugged folder must not hide the rest.
+		tasks, tasksErr := m.Tasks()
+		errs := []error{err, tasksErr}
 		pending := len(tasks)
 		for _, task := range tasks {
 			a.out.result(a.taskEventOf(task))
@@ -40,11 +39,7 @@ func (a *app) statusCommand() *cobra.Command {
 				continue
 			}
 			requests, err := m.Requests(ctx, key.Name, member.Options{Via: flags.via})
-			if err != nil {
-				// An unplugged folder must not hide the other keys' requests.
-				a.out.progress("Cannot look for requests for %s: %v", key.Name, err)
-				pending++
-			}
+			errs = append(errs, err)
 			for _, request := range requests {
 				e := requestEventOf(request)
 				e.Next = a.command(withVia(flags, "approve", request.Key, "--request", request.ID)...)
@@ -52,10 +47,10 @@ func (a *app) statusCommand() *cobra.Command {
 				pending++
 			}
 		}
-		if pending == 0 {
+		if err = a.worstOf(errs); err == nil && pending == 0 {
 			a.out.progress("Nothing is pending.")
 		}
-		return nil
+		return err
 	})
 	return cmd
 }

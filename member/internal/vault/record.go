@@ -24,6 +24,7 @@ type Kind string
 const (
 	Keys     Kind = "keys"
 	Tasks    Kind = "tasks"
+	Payloads Kind = "payloads"
 	Answered Kind = "answered"
 )
 
