@@ -1,0 +1,3 @@
+export type ToWorker = { address: string } | { id: number; method: string; args: string };
+
+export type FromWorker = { ready: true } | { id: number; reply: string } | { failure: string };

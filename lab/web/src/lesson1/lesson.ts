@@ -1,0 +1,20 @@
+import { engine, verifier } from "../engine/module";
+import type { Lesson } from "../shell/lesson";
+import { exitCheck } from "./exit-check";
+import { keyagg } from "./keyagg/exhibit";
+import { nonce } from "./nonce/exhibit";
+import { rogue } from "./rogue/exhibit";
+import { session } from "./session/exhibit";
+import { stops } from "./tour";
+import { vectors } from "./vectors/exhibit";
+
+export const lesson1: Lesson = {
+  id: "lesson1",
+  exhibits: [session, keyagg, rogue, nonce, vectors],
+  stops,
+  exitCheck,
+  preload() {
+    engine.start();
+    verifier.start();
+  },
+};

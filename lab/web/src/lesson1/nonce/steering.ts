@@ -1,0 +1,166 @@
+import type { Lesson1, Steer, SteeringScene } from "../../engine/api";
+import { engine } from "../../engine/module";
+import { bullseye, curveMap, hop, misses, waypoint } from "../../pictures/map";
+import type { Lab, Scene } from "../../shell/lesson";
+import { button, choice, field, form } from "../../ui/controls";
+import { announce, type Child, h, refill } from "../../ui/dom";
+import { reveal } from "../../ui/motion";
+import { mallory, signer } from "../../ui/people";
+import { count, formula, paragraphs, rich } from "../../ui/prose";
+import { badge, verdict } from "../../ui/state";
+import { table } from "../../ui/table";
+import { facts, value } from "../../ui/value";
+import { mapCaption } from "../rogue/views";
+
+type Design = "single" | "pairs";
+type Aim = ReturnType<Lesson1["nonce.steer"]>;
+
+const prose: Record<Design, () => Child> = {
+  single: () => [
+    paragraphs(
+      "With one nonce each, the group’s nonce is a plain sum. You have seen the others’ nonces, so you announce:",
+    ),
+    formula("target − their sum"),
+    paragraphs(
+      "Steering `R` is not yet a forgery. But `R` goes into the challenge, so whoever steers it chooses among challenges, and the attacks at the foot of this page need nothing more.",
+    ),
+  ],
+  pairs: () => [
+    paragraphs("In MuSig2 everyone sends two nonces, and a hash `b` of all of them, yours included, mixes the halves:"),
+    formula("R = R₁ + b·R₂"),
+    paragraphs(
+      "You can solve for the pair that hits the target under the last `b`. Announce it, and there is a new `b`.",
+    ),
+  ],
+};
+
+export function steering(lab: Lab): Scene {
+  let scene: SteeringScene | null = null;
+  let design: Design = "single";
+  let history: Steer[] = [];
+  let aimedAt = "";
+  const [map, results, text] = [h("div", { class: "map-frame" }), h("div", { class: "stack" }), h("div")];
+  const target = field("Aim R at this multiple of G", { value: "1234", inputmode: "numeric" });
+  const designs = choice<Design>(
+    "Design",
+    [
+      ["single", "Single nonces"],
+      ["pairs", "Nonce pairs"],
+    ],
+    design,
+    (next) => prepare(next),
+  );
+  const more = button("steer more", "Try 40 more times", () => steer(40));
+
+  async function aim(attempts: number): Promise<Aim> {
+    scene ??= await engine.call("nonce.scene", {});
+    if (aimedAt !== target.input.value) [history, aimedAt] = [[], target.input.value];
+    return engine.call("nonce.steer", {
+      scene,
+      design,
+      target: aimedAt,
+      attempts,
+      lastB: history.at(-1)?.b ?? undefined,
+    });
+  }
+
+  function prepare(next: Design): void {
+    lab.run(
+      async () => {
+        [design, history] = [next, []];
+        designs.set(next);
+        more.hidden = next === "single";
+        refill(text, prose[next]());
+        refill(results);
+        // The attempt that comes with the target is not the learner's, and is not shown.
+        refill(map, drawMap(await aim(1), design, []));
+      },
+      { target },
+    );
+  }
+
+  function steer(attempts: number): void {
+    lab.run(
+      async () => {
+        refill(results, null);
+        const aimed = await aim(attempts);
+        await reveal(aimed.steers, (batch) => {
+          history.push(...batch);
+          refill(map, drawMap(aimed, design, history));
+        });
+        refill(results, design === "single" ? drawSingle(aimed) : drawPairs(history));
+        announce(
+          history.some(({ hit }) => hit)
+            ? "Danger: R landed on your target."
+            : `${count(history.length, "attempt")}, and every one missed.`,
+        );
+        lab.witnessed(`steering ${design}`);
+      },
+      { target },
+    );
+  }
+
+  refill(text, prose[design]());
+  prepare(design);
+  const steeringForm = form("Steer", "steer", () => steer(1), designs.element, target.element);
+  steeringForm.append(more);
+  return {
+    id: "steer",
+    figure: [h("div", { class: "bench" }, steeringForm, map), results],
+    prose: text,
+    presets: { single: () => prepare("single"), pairs: () => prepare("pairs") },
+  };
+}
+
+function drawMap({ target, honest }: Aim, design: Design, history: Steer[]): HTMLElement {
+  const last = history.at(-1);
+  const hit = last?.hit === true;
+  return curveMap(
+    hit ? "R lands exactly on your target." : `Your target, and ${count(history.length, "attempt")} that missed it.`,
+    mapCaption,
+    !hit && misses(history.map(({ landed }) => landed)),
+    bullseye(target, hit ? "R = your target" : "your target", hit),
+    design === "single" && [
+      last && hop(honest, last.landed, mallory, true),
+      waypoint(honest, "Alice + Bob", signer(1)),
+    ],
+  );
+}
+
+function drawSingle({ target, steers: [steer] }: Aim): Child {
+  if (!steer) return null;
+  const values = facts(
+    ["You announced", value(steer.announced[0] ?? "")],
+    ["Your target", value(target.point, "target")],
+    [rich("The group’s `R`"), value(steer.landed.point, "R")],
+  );
+  return steer.hit
+    ? verdict("steer", "danger", "Steered, at the first attempt", values)
+    : verdict("steer", "defended", "Missed", values);
+}
+
+function drawPairs(history: Steer[]): Child {
+  const latest = history.slice(-4);
+  const rows = latest.map((steer, i) => [
+    `Try ${history.length - latest.length + i + 1}`,
+    value(steer.assumedB ?? "", "assumed b"),
+    value(steer.b ?? "", "b"),
+    value(steer.landed.point, "R"),
+    steer.hit ? badge("danger", "hit") : badge("defended", "missed"),
+  ]);
+  return [
+    table(
+      "Your latest tries",
+      ["Try", "The b you solved for", "The b that came out", "Where R landed", "Result"],
+      rows,
+    ),
+    history.some(({ hit }) => hit)
+      ? verdict("steer", "danger", "Steered")
+      : verdict(
+          "steer",
+          "defended",
+          `${count(history.length, "attempt")}, and every one landed elsewhere`,
+          paragraphs("Each change to your nonces changes `b`, and `b` moves the honest signers’ share of `R` too."),
+        ),
+  ];
+}

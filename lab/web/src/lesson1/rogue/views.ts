@@ -1,0 +1,90 @@
+import type { RogueScene, RogueTurn, Theft } from "../../engine/api";
+import { bullseye, curveMap, hop, misses, waypoint } from "../../pictures/map";
+import { type Child, h } from "../../ui/dom";
+import { mallory, signer } from "../../ui/people";
+import { count, paragraphs, rich } from "../../ui/prose";
+import { badge, verdict } from "../../ui/state";
+import { table } from "../../ui/table";
+import { copyable, facts, value } from "../../ui/value";
+
+export const mapCaption =
+  "A map of the real curve, with each point placed by its coordinates. Nearness means nothing: only an exact hit counts.";
+
+/** The plain sum, before and after Mallory has announced her key. */
+export function drawWalk({ target, attempt }: RogueScene, announced: boolean): HTMLElement {
+  const [first, second, total] = attempt.unweighted.walk;
+  const hit = announced && total?.point === target.point;
+  return curveMap(
+    hit
+      ? "The sum of all three keys lands exactly on Mallory’s own key."
+      : "The sum of Alice’s and Bob’s keys, and elsewhere Mallory’s own key.",
+    mapCaption,
+    bullseye(target, hit ? "group key = Mallory’s key" : "Mallory’s own key", hit),
+    first &&
+      second && [
+        hop(first, second, signer(1)),
+        announced && total && hop(second, total, mallory, true),
+        waypoint(first, "Alice", signer(0)),
+        waypoint(second, "Alice + Bob", signer(1)),
+      ],
+  );
+}
+
+export function drawTheft(name: string, design: string, { forged, signed }: Theft): HTMLElement {
+  const values = facts(
+    ["Group key", copyable(signed.publicKey, `${name} group key`)],
+    ["Solo signature", copyable(signed.signature, `${name} signature`)],
+    ["Message hash", value(signed.digest, `${name} digest`)],
+  );
+  return forged
+    ? verdict(
+        name,
+        "danger",
+        `${design}: forged`,
+        h("p", {}, "One person signed alone, and it verifies under the group’s key."),
+        values,
+      )
+    : verdict(
+        name,
+        "defended",
+        `${design}: rejected`,
+        h("p", {}, "The solo signature does not verify under the group’s key."),
+        values,
+      );
+}
+
+export function drawChase(scene: RogueScene, turns: RogueTurn[]): HTMLElement {
+  const arrived = turns.some((turn) => turn.arrived);
+  return curveMap(
+    `${count(turns.length, "group key")} scattered over the map, ${arrived ? "one" : "none"} of them on Mallory’s key.`,
+    rich("Each cross is the group key `Q` after one more correction."),
+    misses(turns.map((turn) => turn.groupKey)),
+    bullseye(scene.target, "Mallory’s own key", arrived),
+  );
+}
+
+export function drawTurns(turns: RogueTurn[]): Child {
+  if (turns.length === 0) return null;
+  const arrived = turns.some((turn) => turn.arrived);
+  const latest = turns.slice(-4);
+  const rows = latest.map((turn, i) => [
+    `Try ${turns.length - latest.length + i + 1}`,
+    value(turn.announced, "announced"),
+    value(turn.coefficients.at(-1) ?? ""),
+    value(turn.wanted, "wanted"),
+    turn.arrived ? badge("danger", "hit") : badge("defended", "missed"),
+  ]);
+  return [
+    table("Her latest tries", ["Try", "She announces", "Her coefficient", "So she needed", "Result"], rows),
+    arrived
+      ? verdict("chase", "danger", "She has arrived")
+      : verdict(
+          "chase",
+          "defended",
+          `${count(turns.length, "attempt")}, and no closer`,
+          paragraphs(
+            "The key that she needed becomes her next announcement, which changes the key that she needs. Each try is a fresh draw, with odds of one in `2²⁵⁶`.",
+          ),
+        ),
+  ];
+}

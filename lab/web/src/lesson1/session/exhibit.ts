@@ -1,0 +1,188 @@
+import type { Outcome, Run, Signed } from "../../engine/api";
+import { engine, verifier } from "../../engine/module";
+import type { Exhibit, Lab, Scene } from "../../shell/lesson";
+import { button, choice, controls, field, setAvailable, toggle } from "../../ui/controls";
+import { announce, h, refill } from "../../ui/dom";
+import { paragraphs } from "../../ui/prose";
+import { icon } from "../../ui/state";
+import { fold } from "../../ui/table";
+import { type Term, terms } from "../terms";
+import { blindTest } from "./blind-test";
+import { drawCards, type Sabotage } from "./cards";
+import { drawFunnels } from "./funnels";
+import { definitions, explain, Stage, stages } from "./stages";
+import { drawVerdicts, type SecondOpinion } from "./verdicts";
+
+export const session: Exhibit = {
+  id: "session",
+  tab: "Sign together",
+  title: "Sign as a group",
+  lede: "Several people, each with a secret of their own, make one signature. Watch three things narrow from many to one.",
+  scenes,
+  takeaway:
+    "Two rounds of messages turn many keys into one ordinary signature. Everyone must take part, and a bad partial points to its sender.",
+  next: {
+    text: "The group key is not the plain sum of the keys. Each one got a weight first.",
+    label: "See where the key comes from",
+    address: "#keyagg",
+  },
+};
+
+function scenes(lab: Lab): Scene[] {
+  let size = 3;
+  let stage: number = Stage.none;
+  let drawn = stage;
+  let run: Run | null = null;
+  let outcome: Outcome | null = null;
+  let sabotage: Sabotage | null = null;
+  let secondOpinion: SecondOpinion;
+  const revealed = new Set<number>();
+
+  const message = field("Message", { value: "Pay 2 coins to the baker" });
+  const act = (work: () => Promise<void> | void) => lab.run(work, { message });
+  const sizes = choice<number>(
+    "Signers",
+    [2, 3, 4, 5].map((n) => [n, n]),
+    size,
+    (n) => act(() => startOver(n)),
+  );
+  const sort = toggle("KeySort", false, () => act(() => rerun(stage)));
+  const step = button("step", "", () => act(() => advance(stage + 1)), "primary");
+  const all = button("all", "All at once", () => act(() => advance(Stage.signature)));
+  const [funnels, cards] = [h("div", { class: "funnels" }), h("div", { class: "cards" })];
+  const [explanation, verdicts] = [h("div", { class: "explanation" }), h("div", { class: "stack" })];
+  const blind = blindTest(lab, async () => {
+    await setSabotage(null);
+    await advance(Stage.signature);
+    const result = signed();
+    return result && [result, size];
+  });
+
+  // Typing is quicker than signing a long message, so only the last version is signed.
+  let edits = 0;
+  message.input.oninput = () => {
+    const edit = ++edits;
+    act(() => (edit === edits ? rerun(Math.min(stage, Stage.groupKey)) : undefined));
+  };
+
+  function signed(): Signed | null {
+    return run && outcome?.signature
+      ? { publicKey: run.groupKey, digest: run.digest, signature: outcome.signature }
+      : null;
+  }
+
+  /** The only place that draws randomness. With secrets it keeps the keys, and makes new nonces. */
+  async function compute(secrets?: string[]): Promise<void> {
+    run = await engine.call("session.run", { size, message: message.input.value, sort: sort.input.checked, secrets });
+    outcome = run.outcome;
+  }
+
+  function forget(): void {
+    [run, outcome, sabotage, secondOpinion] = [null, null, null, undefined];
+    blind.reset();
+  }
+
+  function startOver(signers = size): void {
+    [size, stage] = [signers, Stage.none];
+    sizes.set(size);
+    revealed.clear();
+    forget();
+    draw();
+  }
+
+  async function rerun(upTo: number): Promise<void> {
+    const secrets = run?.signers.map(({ secret }) => secret);
+    forget();
+    stage = Stage.none;
+    try {
+      await compute(secrets);
+      stage = upTo;
+    } finally {
+      draw();
+    }
+    await askBtcec();
+  }
+
+  async function advance(to: number): Promise<void> {
+    if (stage === Stage.signature) return;
+    if (!run) await compute();
+    stage = to;
+    draw();
+    announce(`Stage ${stage} of ${stages.length}: ${stages[stage - 1]?.name}`);
+    await askBtcec();
+  }
+
+  async function setSabotage(next: Sabotage | null): Promise<void> {
+    if (!run || next === sabotage) return;
+    outcome = next ? await engine.call("session.sabotage", { run, ...next }) : run.outcome;
+    [sabotage, secondOpinion] = [next, undefined];
+    draw();
+    announce(outcome.refusal ? "There is no signature." : "The run is whole again.");
+    await askBtcec();
+  }
+
+  async function askBtcec(): Promise<void> {
+    const result = signed();
+    if (stage < Stage.signature || !result || !outcome) return;
+    lab.witnessed("group signature");
+    secondOpinion = await verifier.call("verify", result).then(
+      ({ valid }) => valid,
+      (cause: Error) => cause,
+    );
+    refill(verdicts, drawVerdicts(outcome, secondOpinion));
+  }
+
+  function draw(): void {
+    const view = { size, stage, before: drawn, run, outcome };
+    const onReveal = (signer: number) => {
+      if (!revealed.delete(signer)) revealed.add(signer);
+      draw();
+    };
+    drawn = stage;
+    funnels.dataset.stage = String(stage);
+    refill(funnels, drawFunnels(view));
+    refill(explanation, explain(stage, run));
+    refill(
+      cards,
+      drawCards(view, { sabotage, revealed, onReveal, onSabotage: (next) => act(() => setSabotage(next)) }),
+    );
+    refill(verdicts, stage === Stage.signature && outcome && drawVerdicts(outcome, secondOpinion));
+    const next = stages[stage];
+    refill(step, next ? [`${stage + 1}. ${next.name}`, icon("arrow")] : "All six stages done");
+    for (const control of [step, all]) setAvailable(control, next !== undefined);
+  }
+
+  draw();
+  const restart = (signers: number) => () => act(() => startOver(signers));
+  return [
+    {
+      id: "run",
+      figure: h(
+        "div",
+        { class: "bench" },
+        controls(sizes.element, message.element, sort.element),
+        funnels,
+        controls(
+          step,
+          all,
+          button("restart", "Start over", () => act(() => startOver()), "quiet"),
+        ),
+      ),
+      prose: explanation,
+      presets: { three: restart(3), five: restart(5) },
+    },
+    {
+      id: "signers",
+      title: "Check everyone’s work",
+      prose: [
+        paragraphs(
+          "Every partial has an equation of its own, and anyone can work out both sides from public values.",
+          "So sabotage cannot hide. Once the partials are in, *flip a bit* of one, or *drop* a signer, and see who is blamed.",
+        ),
+        fold("Glossary", definitions(Object.keys(terms) as Term[])),
+      ],
+      figure: [cards, verdicts],
+    },
+    blind,
+  ];
+}

@@ -1,0 +1,138 @@
+import type { Outcome, Run } from "../../engine/api";
+import { at, face, flow, label, picture, spread, vacancy } from "../../pictures/parts";
+import { type Child, h, s } from "../../ui/dom";
+import { signer } from "../../ui/people";
+import { rich } from "../../ui/prose";
+import { badge } from "../../ui/state";
+import { copyable, value } from "../../ui/value";
+import { Stage } from "./stages";
+
+export interface View {
+  size: number;
+  stage: number;
+  /** The stage that was on screen before, so that only what is new moves. */
+  before: number;
+  run: Run | null;
+  outcome: Outcome | null;
+}
+
+interface Funnel {
+  id: string;
+  from: string;
+  to: string;
+  symbol: string;
+  /** The stage at which its inputs appear. Its result follows one later. */
+  stage: number;
+  shape(): Child;
+  result: string | null | undefined;
+  show(result: string): Child;
+}
+
+const [width, height, middle, top, neck, bottom] = [240, 236, 120, 24, 150, 203];
+
+export function drawFunnels(view: View): Child {
+  const { run, outcome } = view;
+  const funnels: Funnel[] = [
+    {
+      id: "keys",
+      from: "keys",
+      to: "group key `Q`",
+      symbol: "Q",
+      stage: Stage.keys,
+      shape: () => s("circle", { r: 17 }),
+      result: run?.groupKey,
+      show: (key) => copyable(key, "group key"),
+    },
+    {
+      id: "nonces",
+      from: "nonce pairs",
+      to: "nonce `R`",
+      symbol: "R",
+      stage: Stage.nonces,
+      shape: () => [s("circle", { class: "twin", r: 14, cx: 5, cy: -5 }), s("circle", { r: 14, cx: -2, cy: 2 })],
+      result: run?.R,
+      show: (nonce) => value(nonce, "R"),
+    },
+    {
+      id: "partials",
+      from: "partials",
+      to: "signature",
+      symbol: "s",
+      stage: Stage.partials,
+      shape: () => s("rect", { x: -16, y: -16, width: 32, height: 32, rx: 7 }),
+      result: outcome?.signature,
+      show: (signature) => [
+        copyable(signature, "signature"),
+        h("span", { class: "note" }, ` ${signature.length / 2} bytes`),
+      ],
+    },
+  ];
+  return funnels.map((funnel) => drawFunnel(funnel, view));
+}
+
+function drawFunnel(funnel: Funnel, { size, stage, before, run, outcome }: View): HTMLElement {
+  const [hasInputs, isMerged] = [stage >= funnel.stage, stage > funnel.stage];
+  const result = isMerged ? funnel.result : null;
+  const band = 30 / size;
+  const [tops, necks] = [spread(size, middle, Math.min(62, 184 / (size - 1))), spread(size, middle, band)];
+  const isFresh = (from: number) => (before < from && from <= stage ? "fresh" : "");
+
+  const streams = tops.map((_, i) => {
+    const person = signer(i);
+    // Keys are drawn in the order in which they were aggregated.
+    const column = funnel.id === "keys" && isMerged ? (run?.signers[i]?.position ?? i) : i;
+    const [x, neckX] = [tops[column] ?? middle, necks[column] ?? middle];
+    const check = funnel.id === "partials" && hasInputs ? outcome?.checks[i] : undefined;
+    const [isMissing, isBad] = [check === null, check?.valid === false];
+    const path = `${flow([x, top + 14], [neckX, neck])}V${bottom - 20}`;
+    const state = !hasInputs || isMissing ? "absent" : isFresh(funnel.stage);
+    return {
+      bed: s("path", { class: "bed", d: path, "stroke-width": band }),
+      stream:
+        isMerged &&
+        !isMissing &&
+        s("path", {
+          class: `stream ${isBad ? "broken" : `${person.colour} ${isFresh(funnel.stage + 1)}`}`,
+          d: path,
+          "stroke-width": band,
+          pathLength: 1,
+        }),
+      input: at(
+        [x, top],
+        `token ${isBad ? "who-attacker" : person.colour} ${state}`,
+        funnel.shape(),
+        label(isBad ? "✕" : person.name.charAt(0), funnel.id === "nonces" ? [-2, 2] : [0, 0]),
+      ),
+    };
+  });
+
+  const progress = result
+    ? "merged into one"
+    : isMerged
+      ? "with no result"
+      : hasInputs
+        ? "not yet merged"
+        : "not made yet";
+  return h(
+    "figure",
+    { class: "funnel", "data-funnel": funnel.id, "data-filled": result ? "merged" : hasInputs ? "inputs" : "empty" },
+    picture(
+      "",
+      width,
+      height,
+      `${size} ${funnel.from}, ${progress}`,
+      streams.map(({ bed }) => bed),
+      streams.map(({ stream }) => stream),
+      streams.map(({ input }) => input),
+      result
+        ? s("g", { class: `landing ${isFresh(funnel.stage + 1)}` }, face(result, [middle, bottom], 56))
+        : vacancy([middle, bottom], 56, funnel.symbol),
+    ),
+    h(
+      "figcaption",
+      {},
+      h("p", {}, h("strong", {}, `${size} ${funnel.from}`), " → one ", rich(funnel.to)),
+      h("p", { class: "funnel-result" }, result ? funnel.show(result) : isMerged && badge("invalid", "No signature")),
+    ),
+  );
+}

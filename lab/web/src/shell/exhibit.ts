@@ -1,0 +1,114 @@
+import { EngineError } from "../engine/module";
+import { announce, h, refill } from "../ui/dom";
+import { scrollTo } from "../ui/motion";
+import { paragraphs, rich } from "../ui/prose";
+import { icon, verdict } from "../ui/state";
+import { fold } from "../ui/table";
+import type { Exhibit, Lab, Scene } from "./lesson";
+
+/** An exhibit's panel. It is drawn when first shown, and its failures stay inside it. */
+export class Panel {
+  readonly element: HTMLElement;
+  private readonly problem = h("div", { class: "problem", role: "alert" });
+  private scenes: Map<string, [Scene, HTMLElement]> | null = null;
+  private queue = Promise.resolve();
+  private waiting = 0;
+
+  constructor(
+    readonly exhibit: Exhibit,
+    private readonly witnessed: (experiment: string) => void,
+  ) {
+    this.element = h("div", {
+      id: `panel-${exhibit.id}`,
+      class: "panel wrap",
+      role: "tabpanel",
+      "aria-labelledby": `tab-${exhibit.id}`,
+      hidden: true,
+    });
+  }
+
+  show(): void {
+    this.element.hidden = false;
+    if (this.scenes) return;
+    const { title, lede, takeaway, next } = this.exhibit;
+    this.scenes = new Map();
+    try {
+      for (const scene of this.exhibit.scenes({ run: this.run, witnessed: this.witnessed })) {
+        this.scenes.set(scene.id, [scene, drawScene(scene)]);
+      }
+    } catch (cause) {
+      this.report(cause);
+    }
+    this.element.append(
+      h("div", { class: "opening" }, h("h2", {}, title), h("p", { class: "lede" }, rich(lede))),
+      this.problem,
+      ...[...this.scenes.values()].map(([, element]) => element),
+      h(
+        "div",
+        { class: "closing" },
+        h("div", {}, h("h3", { class: "eyebrow" }, "Takeaway"), h("p", { class: "takeaway" }, rich(takeaway))),
+        h(
+          "div",
+          {},
+          paragraphs(next.text),
+          h("a", { class: "button primary", href: next.address }, next.label, icon("arrow")),
+        ),
+      ),
+    );
+  }
+
+  /** Sets a scene's controls for a tour, and brings it into view. */
+  setUp(id: string, preset = ""): void {
+    const [scene, element] = this.scenes?.get(id) ?? [];
+    if (!scene || !element) return;
+    if (element instanceof HTMLDetailsElement) element.open = true;
+    scene.presets?.[preset]?.();
+    // What is above the scene may still be growing.
+    this.queue.then(() => scrollTo(scene.title ? element : this.element));
+  }
+
+  private readonly run: Lab["run"] = (work, fields = {}) => {
+    this.setBusy(+1);
+    this.queue = this.queue.then(async () => {
+      for (const field of Object.values(fields)) field.complain("");
+      try {
+        await work();
+        refill(this.problem);
+      } catch (cause) {
+        const field = cause instanceof EngineError && fields[cause.field ?? ""];
+        if (field) field.complain(cause.message);
+        else this.report(cause);
+      }
+      this.setBusy(-1);
+    });
+  };
+
+  private setBusy(change: number): void {
+    this.waiting += change;
+    this.element.toggleAttribute("data-busy", this.waiting > 0);
+  }
+
+  private report(cause: unknown): void {
+    const text = cause instanceof Error ? cause.message : String(cause);
+    refill(
+      this.problem,
+      verdict("problem", "error", "This exhibit could not run", h("p", {}, text, " The rest of the page still works.")),
+    );
+    announce(text);
+  }
+}
+
+function drawScene(scene: Scene): HTMLElement {
+  const heading = scene.title && h("h3", {}, scene.title);
+  const body = h(
+    "div",
+    { class: "scene-body" },
+    h("div", { class: "prose" }, scene.prose),
+    h("div", { class: "figure" }, scene.figure),
+  );
+  const element = scene.folded ? fold([heading, h("span", {}, scene.folded)], body) : h("section", {}, heading, body);
+  element.classList.add("scene");
+  element.classList.toggle("first", !scene.title);
+  element.dataset.scene = scene.id;
+  return element;
+}

@@ -1,0 +1,83 @@
+// A lesson is data. The shell and the tour know nothing of any particular one.
+import type { Field } from "../ui/controls";
+import type { Child } from "../ui/dom";
+
+export interface Lesson {
+  id: string;
+  exhibits: Exhibit[];
+  stops: Stop[];
+  exitCheck: ExitCheck;
+  /** Fetches the lesson's modules, once the page has painted. */
+  preload(): void;
+}
+
+export interface Exhibit {
+  /** Also its address, after the #. */
+  id: string;
+  tab: string;
+  title: string;
+  lede: string;
+  /** An appendix stands apart from the numbered chapters. */
+  appendix?: boolean;
+  scenes(lab: Lab): Scene[];
+  takeaway: string;
+  next: { text: string; label: string; address: string };
+}
+
+/** A picture with its controls, and the prose that sits beside it. */
+export interface Scene {
+  id: string;
+  /** The first scene has none: the exhibit's title serves. */
+  title?: string;
+  /** Set for a scene that starts folded, to the line that unfolds it. */
+  folded?: string;
+  figure: Child;
+  prose: Child;
+  /** Ways in which a tour can set the controls. */
+  presets?: Record<string, () => void>;
+}
+
+/** What the shell offers an exhibit. */
+export interface Lab {
+  /**
+   * Runs work after the exhibit's earlier work. A refusal that names one of the fields is shown
+   * beside it, and any other failure as the exhibit's error.
+   */
+  run(work: () => Promise<void> | void, fields?: Record<string, Field>): void;
+  /** Says that the learner has seen an experiment's result. */
+  witnessed(experiment: string): void;
+}
+
+export interface Question {
+  id: string;
+  text: string;
+  options: string[];
+  answer: number;
+  reason: string;
+}
+
+export interface Prediction extends Question {
+  /** It is marked once this has been witnessed. */
+  experiment: string;
+}
+
+export interface Stop {
+  title: string;
+  task: string;
+  /** Where the stop takes place. A stop with no place is the exit check. */
+  place?: { exhibit: string; scene: string; preset?: string };
+  prediction?: Prediction;
+  /** The chapter that is complete once the learner moves on from here. */
+  completes?: string;
+}
+
+export interface ExitCheck {
+  scenarios: Question[];
+  /** These share one list of options. */
+  pairings: Question[];
+  closing: {
+    title: string;
+    lists: { heading: string; fits: boolean; items: [title: string, text: string][] }[];
+    last: string;
+  };
+}
