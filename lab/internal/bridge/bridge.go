@@ -23,6 +23,9 @@ type Method func(arguments []byte) (result any, err error)
 // Methods is everything that one module offers.
 type Methods map[string]Method
 
+// A Caller is [Methods.Call], or a way to reach it.
+type Caller func(name, arguments string) (reply string)
+
 // Pure makes a method of a function of its arguments alone.
 func Pure[Arguments, Result any](run func(Arguments) (Result, error)) Method {
 	return func(encoded []byte) (any, error) {

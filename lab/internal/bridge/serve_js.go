@@ -12,15 +12,17 @@ import (
 const gcPercent = 400
 
 // Serve warms up, hands the methods to the worker's tuttiReady, and never returns.
-func Serve(methods Methods, warmUp func(Methods)) {
+func Serve(methods Methods, warmUp func(Caller)) {
 	debug.SetGCPercent(gcPercent)
-	warmUp(methods)
-	runtime.GC()
-	js.Global().Call("tuttiReady", js.FuncOf(func(_ js.Value, args []js.Value) any {
+	call := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		if len(args) != 2 {
 			return failure(errors.New("a call takes a method and its arguments"))
 		}
 		return methods.Call(args[0].String(), args[1].String())
-	}))
+	})
+	// Going out through JavaScript gets the way back in compiled too.
+	warmUp(func(name, arguments string) string { return call.Invoke(name, arguments).String() })
+	runtime.GC()
+	js.Global().Call("tuttiReady", call)
 	select {}
 }

@@ -13,7 +13,6 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/internal/leanjson"
-	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
 
@@ -96,15 +95,12 @@ func TestFailingRandomnessIsAnErrorReply(t *testing.T) {
 }
 
 func TestWarmUpReachesTheCodeThatItIsFor(t *testing.T) {
-	methods, watched := Methods(labtest.Seeded(1)), bridge.Methods{}
+	methods := Methods(labtest.Seeded(1))
 	var replies string
-	for name := range methods {
-		watched[name] = func(arguments []byte) (any, error) {
-			replies += methods.Call(name, string(arguments))
-			return "", nil
-		}
-	}
-	WarmUp(watched)
+	WarmUp(func(name, arguments string) string {
+		replies += methods.Call(name, arguments)
+		return ""
+	})
 	if strings.Contains(replies, `"error"`) || strings.Contains(replies, "well-formed") || strings.Count(replies, `"index":0`) != 2 {
 		t.Error(replies)
 	}

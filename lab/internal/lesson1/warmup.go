@@ -13,11 +13,12 @@ import (
 // WarmUp rehearses the calls whose speed is felt, and keeps no result. That
 // builds the curve's tables, and has the browser compile each function and then
 // optimise the hot ones, ahead of the first click.
-func WarmUp(methods bridge.Methods) {
-	methods.Call("forge.single", `{"attack":"ros"}`)
-	methods.Call("vectors.run", string(leanjson.Marshal(rehearsalVectors())))
-	for range 8 {
-		methods.Call("session.run", `{"size":3}`)
+func WarmUp(call bridge.Caller) {
+	call("forge.single", `{"attack":"ros"}`)
+	call("vectors.run", string(leanjson.Marshal(rehearsalVectors())))
+	// Enough verifications that the curve builds its larger table now, not on a click.
+	for range 10 {
+		call("session.run", `{"size":3,"message":"rehearsal","sort":true}`)
 	}
 }
 

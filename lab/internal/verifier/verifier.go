@@ -33,10 +33,10 @@ func solo(request struct{ Digest [32]byte }) (signed, error) {
 
 // WarmUp has btcec unpack its tables and the browser compile its arithmetic,
 // ahead of the first real call. It keeps no result.
-func WarmUp(methods bridge.Methods) {
+func WarmUp(call bridge.Caller) {
 	// If this fails, so will the first real call, which can say why.
 	sample, _ := solo(struct{ Digest [32]byte }{})
 	for range 4 {
-		methods.Call("verify", string(leanjson.Marshal(sample)))
+		call("verify", string(leanjson.Marshal(sample)))
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func TestSoloSignaturesVerifyBothWays(t *testing.T) {
 	methods, digest := Methods(), strings.Repeat("ab", 32)
-	WarmUp(methods)
+	WarmUp(methods.Call)
 	var first, second struct{ OK exhibit.Signed }
 	for _, reply := range []any{&first, &second} {
 		if err := leanjson.Unmarshal([]byte(methods.Call("solo", `{"digest":"`+digest+`"}`)), reply); err != nil {
