@@ -1,5 +1,9 @@
 // The one list behind both the glossary and the definition that each stage shows.
 export const terms = {
+  point: [
+    "Point",
+    "A place on the curve secp256k1. Points can be added, and so multiplied by a number. `G` is one that everybody agrees on.",
+  ],
   key: [
     "Key pair",
     "A secret number `x`, and the public point `P = x·G`. Going from `x` to `P` is easy; nobody knows how to go back.",

@@ -1,19 +1,21 @@
 // A map of secp256k1: each point is placed by its two coordinates.
 import type { Located } from "../engine/api";
 import { type Child, h, s } from "../ui/dom";
-import type { Person } from "../ui/people";
+import { mallory, type Person } from "../ui/people";
+import { isNarrow } from "../ui/screen";
 import { arrow, at, label, picture, type XY } from "./parts";
 
-const [width, height, margin] = [520, 290, 34];
+// A narrow screen gets a narrower map, not smaller lettering.
+const [width, height, margin] = [isNarrow() ? 340 : 600, 260, 40];
 
-const place = ({ x, y }: Located): XY => [
+export const place = ({ x, y }: Located): XY => [
   margin + x * (width - 2 * margin),
   height - margin - y * (height - 2 * margin),
 ];
 
 export function curveMap(description: string, caption: Child, ...marks: Child[]): HTMLElement {
   let grid = "";
-  for (let x = 10; x < width; x += 20) for (let y = 15; y < height; y += 20) grid += `M${x} ${y}h.01`;
+  for (let x = 10; x < width; x += 20) for (let y = 10; y < height; y += 20) grid += `M${x} ${y}h.01`;
   const ground = s("rect", { class: "ground", width, height, rx: 12 });
   return h(
     "figure",
@@ -23,28 +25,34 @@ export function curveMap(description: string, caption: Child, ...marks: Child[])
   );
 }
 
-/** Labels lean toward the middle, so that they stay on the map. */
-function tag(point: Located, text: string, dy: number): SVGElement {
-  const side = point.x < 0.2 ? "start" : point.x > 0.8 ? "end" : "middle";
-  return label(text, [{ start: -14, middle: 0, end: 14 }[side], dy], `tag ${side}`);
+/** A label stays on the map, and on the far side from the points that arrows join it to. */
+function tag(point: Located, text: string, gap: number, joined: Located[]): SVGElement {
+  const side = point.x < 0.3 ? "start" : point.x > 0.7 ? "end" : "middle";
+  const pull = joined.reduce(
+    (sum, other) => sum + (other.y - point.y) / Math.hypot(other.x - point.x, other.y - point.y),
+    0,
+  );
+  return label(text, [{ start: -20, middle: 0, end: 20 }[side], pull > 0 ? gap : -gap], `tag ${side}`);
 }
 
-export function bullseye(point: Located, text: string, hit: boolean): SVGElement {
+export function bullseye(point: Located, text: string, hit: boolean, ...joined: Located[]): SVGElement {
   const rings = [17, 10].map((r) => s("circle", { r }));
   return at(
     place(point),
     `bullseye ${hit ? "hit" : ""}`,
     rings,
     s("circle", { class: "centre", r: 3.5 }),
-    tag(point, text, point.y > 0.9 ? 29 : -27),
+    tag(point, text, 29, joined),
   );
 }
 
-export const waypoint = (point: Located, text: string, person: Person) =>
-  at(place(point), `waypoint ${person.colour}`, s("circle", { r: 6.5 }), tag(point, text, 19));
+export const waypoint = (point: Located, text: string, person: Person, ...joined: Located[]) =>
+  at(place(point), `waypoint ${person.colour}`, s("circle", { r: 6.5 }), tag(point, text, 20, joined));
 
-export const hop = (from: Located, to: Located, person: Person, fresh = false) =>
-  arrow(place(from), place(to), `${person.colour} ${fresh ? "fresh" : ""}`, 9);
+export const hop = (from: Located, to: Located, person: Person) => arrow(place(from), place(to), person.colour, 9);
+
+/** The attacker's move, which flies in and stops at the edge of her bullseye. */
+export const strike = (from: Located, to: Located) => arrow(place(from), place(to), `${mallory.colour} fresh`, 9, 20);
 
 /** Attempts that missed. Only the last few are joined, or the trail would hide the rest. */
 export function misses(points: Located[]): Child {

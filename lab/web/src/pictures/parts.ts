@@ -56,9 +56,9 @@ export const vacancy = (place: XY, size: number, symbol: string) =>
     label(symbol),
   );
 
-/** A straight arrow that stops short of both ends by gap. */
-export function arrow([x1, y1]: XY, [x2, y2]: XY, classes: string, gap: number): SVGElement | null {
-  const length = Math.hypot(x2 - x1, y2 - y1) - gap;
+/** A straight arrow that stops short of its ends. */
+export function arrow([x1, y1]: XY, [x2, y2]: XY, classes: string, gap: number, endGap = gap): SVGElement | null {
+  const length = Math.hypot(x2 - x1, y2 - y1) - endGap;
   if (length <= gap) return null;
   const degrees = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
   return s(

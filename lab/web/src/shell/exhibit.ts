@@ -1,7 +1,7 @@
 import { EngineError } from "../engine/module";
 import { announce, h, refill } from "../ui/dom";
-import { scrollTo } from "../ui/motion";
 import { paragraphs, rich } from "../ui/prose";
+import { isNarrow, scrollTo } from "../ui/screen";
 import { icon, verdict } from "../ui/state";
 import { fold } from "../ui/table";
 import type { Exhibit, Lab, Scene } from "./lesson";
@@ -64,7 +64,7 @@ export class Panel {
     if (element instanceof HTMLDetailsElement) element.open = true;
     scene.presets?.[preset]?.();
     // What is above the scene may still be growing.
-    this.queue.then(() => scrollTo(scene.title ? element : this.element));
+    this.queue.then(() => scrollTo(scene.title || isNarrow() ? element : this.element));
   }
 
   private readonly run: Lab["run"] = (work, fields = {}) => {

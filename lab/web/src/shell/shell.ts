@@ -1,7 +1,7 @@
 import { missingFeature } from "../engine/module";
 import { Tour } from "../tour/tour";
 import { byId, h, refill } from "../ui/dom";
-import { scrollTo } from "../ui/motion";
+import { scrollTo } from "../ui/screen";
 import { icon, verdict } from "../ui/state";
 import { Panel } from "./exhibit";
 import type { Lesson, Stop } from "./lesson";

@@ -1,8 +1,8 @@
 import type { ExitCheck, Question } from "../shell/lesson";
 import { button, choice, controls } from "../ui/controls";
 import { announce, h, refill, uniqueId } from "../ui/dom";
-import { scrollTo } from "../ui/motion";
 import { paragraphs, rich } from "../ui/prose";
+import { scrollTo } from "../ui/screen";
 import { badge, verdict } from "../ui/state";
 import { mark } from "./question";
 
@@ -41,6 +41,7 @@ export function drawExitCheck({ scenarios, pairings, closing }: ExitCheck): HTML
     }
     const right = entries.filter(({ question, chosen }) => chosen === question.answer).length;
     score.textContent = `${right} of ${entries.length} right`;
+    closingPage.hidden = false;
     announce(score.textContent);
   };
   const close = () => {

@@ -18,7 +18,7 @@ export function drawSums({ terms, groupKey, unweighted }: Aggregation, shown: nu
     terms.map((term, i) => draw(term, columns[i] ?? middle, i));
   const stream = (term: Term, from: XY, i: number, isAdded: boolean) =>
     s("path", {
-      class: isAdded ? `stream ${signer(term.owner).colour}` : "bed",
+      class: `${isAdded ? "stream" : "bed"} ${signer(term.owner).colour}`,
       d: flow(from, [ends[i] ?? middle, resultRow - 24]),
       "stroke-width": 9,
     });
@@ -41,7 +41,7 @@ export function drawSums({ terms, groupKey, unweighted }: Aggregation, shown: nu
     at(
       [middle, hashRow],
       "node",
-      s("rect", { x: -62, y: -14, width: 124, height: 28, rx: 14 }),
+      s("rect", { x: -72, y: -14, width: 144, height: 28, rx: 14 }),
       label("hash of the list"),
     ),
     each(dial),

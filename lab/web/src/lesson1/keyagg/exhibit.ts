@@ -1,5 +1,6 @@
 import type { Aggregation, Arrangement } from "../../engine/api";
 import { engine } from "../../engine/module";
+import { roomy } from "../../pictures/roomy";
 import type { Exhibit, Lab, Scene } from "../../shell/lesson";
 import { button, choice, controls, toggle } from "../../ui/controls";
 import { announce, type Child, h, refill } from "../../ui/dom";
@@ -10,7 +11,7 @@ import { table } from "../../ui/table";
 import { copyable, facts, value } from "../../ui/value";
 import { coefficient } from "../session/cards";
 import { drawSums } from "./diagram";
-import { drawPlot, drawPlotTable, type Layers, swatch } from "./plot";
+import { drawPlot, drawPlotTable, type Layers, landmarks, swatch } from "./plot";
 
 export const keyagg: Exhibit = {
   id: "keyagg",
@@ -36,7 +37,7 @@ const arrangements: [Arrangement, string][] = [
 
 const remarks: Record<Arrangement, string> = {
   given:
-    "One key, the first that differs from the first, gets the coefficient 1. That saves a multiplication and is proven harmless, since all the others still move.",
+    "There is one exception: the second distinct key gets the coefficient 1. That saves a multiplication, and is harmless because all the other weights still move.",
   reversed:
     "The same keys in another order: a new hash, new coefficients, a new `Q`. The unweighted sum has not moved.",
   sorted: "KeySort puts the keys in byte order first, so members who list them differently still reach one `Q`.",
@@ -58,8 +59,12 @@ function scenes(lab: Lab): Scene[] {
 
   const arrange = (next: Arrangement, fresh = false) =>
     lab.run(async () => {
-      if (fresh || keys.length === 0) keys = await engine.call("keyagg.keys", { count: 3 });
-      work = await engine.call("keyagg.work", { keys, arrangement: next });
+      const aggregate = () => engine.call("keyagg.work", { keys, arrangement: next });
+      const withNewKeys = async () => {
+        keys = await engine.call("keyagg.keys", { count: 3 });
+        return aggregate();
+      };
+      work = await (fresh || keys.length === 0 ? roomy(withNewKeys, ({ toy }) => landmarks(toy), 44) : aggregate());
       [arrangement, shown] = [next, keys.length];
       for (const picker of pickers) picker.set(next);
       draw();
@@ -114,12 +119,12 @@ function scenes(lab: Lab): Scene[] {
         h(
           "div",
           { class: "bench" },
+          controls(pickers[0]?.element),
+          sums,
           controls(
-            pickers[0]?.element,
+            stepper,
             button("new keys", "New keys", () => arrange(arrangement, true), "quiet"),
           ),
-          sums,
-          controls(stepper),
         ),
         ledger,
       ],
@@ -156,7 +161,7 @@ function scenes(lab: Lab): Scene[] {
               "figcaption",
               {},
               rich(
-                "This group is tiny, and you could break it by hand; the real one has about `2²⁵⁶` points. It is dots and not a line because coordinates are whole numbers that wrap around at 127.",
+                "This group is tiny, and you could break it by hand; the real one has about `2^256` points. It is dots and not a line because coordinates are whole numbers that wrap around at 127.",
               ),
             ),
           ),

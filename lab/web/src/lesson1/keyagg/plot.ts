@@ -17,6 +17,16 @@ const side = 126 * scale;
 const place = (point: ToyPoint): XY =>
   point ? [left + point[0] * scale, top + side - point[1] * scale] : [left + side, 14];
 
+/** The points that the plot marks, each once. */
+export const landmarks = ({ rows }: ToyAggregation): XY[] =>
+  rows
+    .flatMap((row, i) => [
+      row.key,
+      ...(row.coefficient === 1 ? [] : [row.multiple]),
+      ...(i === rows.length - 1 ? [row.weighted, row.unweighted] : []),
+    ])
+    .map(place);
+
 const spell = (point: ToyPoint) => (point ? `(${point[0]}, ${point[1]})` : "infinity");
 
 export function drawPlot({ points, generator, rows }: ToyAggregation, layers: Layers): SVGElement {
@@ -25,7 +35,16 @@ export function drawPlot({ points, generator, rows }: ToyAggregation, layers: La
     return s(
       "g",
       { "data-walk": kind },
-      stops.map((stop, i) => [i > 0 && arrow(stops[i - 1] ?? stop, stop, kind, i === stops.length - 1 ? 17 : 6)]),
+      rows.map(({ owner }, i) => {
+        const [from, to] = [stops[i - 1], stops[i]];
+        if (!from || !to) return null;
+        const { name: added, colour } = signer(owner);
+        const midway: XY = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
+        return [
+          arrow(from, to, kind, 5, i === rows.length - 1 ? 16 : 5),
+          label(`+${added.charAt(0)}`, midway, `tag ${colour}`),
+        ];
+      }),
       at(stops.at(-1) ?? place(null), `goal ${kind}`, s("circle", { r: 15 }), label(name)),
     );
   };

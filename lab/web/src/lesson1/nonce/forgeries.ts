@@ -9,7 +9,7 @@ import { drawFoiled, drawForgery } from "./forgery-views";
 
 const comparison = [
   ["Concurrent runs", "4", "256"],
-  ["Challenge", "Cut to between 21 and 30 bits. At full size it takes near `2⁸⁵` steps", "Uncut"],
+  ["Challenge", "Cut to between 21 and 30 bits. At full size it takes near `2^85` steps", "Uncut"],
   ["Method", "A birthday search over four lists", "Linear algebra"],
   ["Yield", "One signature more than was granted", "The same"],
   ["Our tests pin", "An exact integer sum of challenges, or no answer at all", "The count of group operations"],

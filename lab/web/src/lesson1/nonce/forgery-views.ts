@@ -9,6 +9,9 @@ import { copyable, facts, value } from "../../ui/value";
 const duration = (milliseconds: number) =>
   h("span", { "data-value": "duration" }, `${Math.max(1, Math.round(milliseconds)).toLocaleString("en")} ms`);
 
+/** A cut challenge is small enough to read as a number. */
+const challengeOf = (hex: string) => (/^0{56}/.test(hex) ? Number.parseInt(hex, 16).toLocaleString("en") : value(hex));
+
 export function drawForgery(name: string, forgery: Forgery, milliseconds: number): Child {
   const { signed, verified, granted, log, challengeBits, wagner, ros } = forgery;
   if (!signed) {
@@ -47,11 +50,7 @@ function drawLog(log: Forgery["log"]): HTMLElement {
   const entries = h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "The victim’s log" });
   const element = fold(`The victim’s log: all ${count(log.length, "message")} that it signed`, entries);
   const fill = () => {
-    const rows = log.map(({ message, nonce, challenge }) => [
-      message,
-      value(nonce),
-      value(challenge.replace(/^(00)+/, "")),
-    ]);
+    const rows = log.map(({ message, nonce, challenge }) => [message, value(nonce), challengeOf(challenge)]);
     if (!entries.firstChild) entries.append(table("Signed by the victim", ["Message", "Its nonce", "Challenge"], rows));
   };
   element.open = log.length <= 4;
@@ -118,7 +117,7 @@ export function drawFoiled(name: string, { guesses, verified }: FoiledForgery, m
     value(guess.b),
     value(guess.victimNonce, "victim nonce"),
     value(guess.forgedNonce.point),
-    value(guess.forgedChallenge.replace(/^(00)+/, "")),
+    challengeOf(guess.forgedChallenge),
   ]);
   const distinct = new Set(guesses.map((guess) => guess.victimNonce)).size;
   return [

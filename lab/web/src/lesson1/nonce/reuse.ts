@@ -52,7 +52,7 @@ export function reuse(lab: Lab): Scene {
       ),
       formula("s = k + e·x"),
       paragraphs(
-        "A second signature with the same `k` is a second equation. Pairs do not save you here: they only take a third.",
+        "A second signature with the same `k` is a second equation. With nonce pairs it takes a third, and ends the same way.",
         "So Tutti’s secret nonce destroys itself the first time that anything tries to sign with it.",
       ),
     ],

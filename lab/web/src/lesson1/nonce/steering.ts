@@ -1,12 +1,13 @@
 import type { Lesson1, Steer, SteeringScene } from "../../engine/api";
 import { engine } from "../../engine/module";
-import { bullseye, curveMap, hop, misses, waypoint } from "../../pictures/map";
+import { bullseye, curveMap, misses, place, strike, waypoint } from "../../pictures/map";
+import { roomy } from "../../pictures/roomy";
 import type { Lab, Scene } from "../../shell/lesson";
 import { button, choice, field, form } from "../../ui/controls";
 import { announce, type Child, h, refill } from "../../ui/dom";
-import { reveal } from "../../ui/motion";
-import { mallory, signer } from "../../ui/people";
+import { signer } from "../../ui/people";
 import { count, formula, paragraphs, rich } from "../../ui/prose";
+import { reveal } from "../../ui/screen";
 import { badge, verdict } from "../../ui/state";
 import { table } from "../../ui/table";
 import { facts, value } from "../../ui/value";
@@ -73,7 +74,14 @@ export function steering(lab: Lab): Scene {
         refill(text, prose[next]());
         refill(results);
         // The attempt that comes with the target is not the learner's, and is not shown.
-        refill(map, drawMap(await aim(1), design, []));
+        const aimAfresh = () => {
+          scene = null;
+          return aim(1);
+        };
+        refill(
+          map,
+          drawMap(await roomy(aimAfresh, (aimed) => [aimed.honest, aimed.target].map(place), 130), design, []),
+        );
       },
       { target },
     );
@@ -82,7 +90,7 @@ export function steering(lab: Lab): Scene {
   function steer(attempts: number): void {
     lab.run(
       async () => {
-        refill(results, null);
+        refill(results);
         const aimed = await aim(attempts);
         await reveal(aimed.steers, (batch) => {
           history.push(...batch);
@@ -119,11 +127,8 @@ function drawMap({ target, honest }: Aim, design: Design, history: Steer[]): HTM
     hit ? "R lands exactly on your target." : `Your target, and ${count(history.length, "attempt")} that missed it.`,
     mapCaption,
     !hit && misses(history.map(({ landed }) => landed)),
-    bullseye(target, hit ? "R = your target" : "your target", hit),
-    design === "single" && [
-      last && hop(honest, last.landed, mallory, true),
-      waypoint(honest, "Alice + Bob", signer(1)),
-    ],
+    bullseye(target, hit ? "R = your target" : "your target", hit, honest),
+    design === "single" && [last && strike(honest, last.landed), waypoint(honest, "Alice + Bob", signer(1), target)],
   );
 }
 

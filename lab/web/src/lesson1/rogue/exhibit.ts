@@ -1,10 +1,12 @@
 import type { RogueScene, RogueTurn } from "../../engine/api";
 import { engine } from "../../engine/module";
+import { place } from "../../pictures/map";
+import { outline, roomy } from "../../pictures/roomy";
 import type { Exhibit, Lab, Scene } from "../../shell/lesson";
 import { button, controls, field, form } from "../../ui/controls";
 import { announce, h, refill } from "../../ui/dom";
-import { reveal } from "../../ui/motion";
 import { formula, paragraphs } from "../../ui/prose";
+import { reveal } from "../../ui/screen";
 import { copyable, facts } from "../../ui/value";
 import { drawChase, drawTheft, drawTurns, drawWalk } from "./views";
 
@@ -34,11 +36,15 @@ function scenes(lab: Lab): Scene[] {
     h("div", { class: "stack" }),
     h("div", { class: "pair" }),
   ];
-  const key = field("The key that you announce", { placeholder: "02 or 03, then 64 hex digits" });
-  const secret = field("The secret that you sign with", { placeholder: "64 hex digits" });
+  const key = field("The key that you announce", { class: "hex", placeholder: "02 or 03, then 64 hex digits" });
+  const secret = field("The secret that you sign with", { class: "hex", placeholder: "64 hex digits" });
 
   async function renew(): Promise<RogueScene> {
-    scene = await engine.call("rogue.scene", { message });
+    scene = await roomy(
+      () => engine.call("rogue.scene", { message }),
+      ({ attempt }) => outline(attempt.unweighted.walk.map(place)),
+      60,
+    );
     turns = [];
     refill(walk, drawWalk(scene, false));
     refill(chase, drawChase(scene, turns));
@@ -115,11 +121,11 @@ function scenes(lab: Lab): Scene[] {
         h(
           "div",
           { class: "bench" },
-          walk,
           controls(
             button("steal", "Announce the rogue key", steal, "risky"),
             button("new keys", "New keys", startOver, "quiet"),
           ),
+          walk,
         ),
         theft,
       ],
@@ -131,7 +137,7 @@ function scenes(lab: Lab): Scene[] {
         paragraphs(
           "She does not know its secret, and she does not need to. It looks like any other key, so the others add it to theirs:",
         ),
-        formula("Alice + Bob + (M − Alice − Bob)"),
+        formula("Alice + Bob + (M − Alice − Bob) = M"),
       ],
       presets: { fresh: startOver },
     },
@@ -149,11 +155,11 @@ function scenes(lab: Lab): Scene[] {
         h(
           "div",
           { class: "bench" },
-          chase,
           controls(
             button("once", "Solve and announce", iterate(1), "risky"),
             button("many", "Try 40 more times", iterate(40)),
           ),
+          chase,
         ),
         log,
       ],

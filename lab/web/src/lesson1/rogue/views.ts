@@ -1,32 +1,30 @@
 import type { RogueScene, RogueTurn, Theft } from "../../engine/api";
-import { bullseye, curveMap, hop, misses, waypoint } from "../../pictures/map";
+import { bullseye, curveMap, hop, misses, strike, waypoint } from "../../pictures/map";
 import { type Child, h } from "../../ui/dom";
-import { mallory, signer } from "../../ui/people";
+import { signer } from "../../ui/people";
 import { count, paragraphs, rich } from "../../ui/prose";
 import { badge, verdict } from "../../ui/state";
 import { table } from "../../ui/table";
 import { copyable, facts, value } from "../../ui/value";
 
 export const mapCaption =
-  "A map of the real curve, with each point placed by its coordinates. Nearness means nothing: only an exact hit counts.";
+  "The real curve, each point placed by its coordinates. Nearness means nothing: only an exact hit counts.";
 
 /** The plain sum, before and after Mallory has announced her key. */
 export function drawWalk({ target, attempt }: RogueScene, announced: boolean): HTMLElement {
   const [first, second, total] = attempt.unweighted.walk;
-  const hit = announced && total?.point === target.point;
+  if (!first || !second || !total) throw new Error("The sum has fewer than three terms.");
+  const hit = announced && total.point === target.point;
   return curveMap(
     hit
       ? "The sum of all three keys lands exactly on Mallory’s own key."
       : "The sum of Alice’s and Bob’s keys, and elsewhere Mallory’s own key.",
     mapCaption,
-    bullseye(target, hit ? "group key = Mallory’s key" : "Mallory’s own key", hit),
-    first &&
-      second && [
-        hop(first, second, signer(1)),
-        announced && total && hop(second, total, mallory, true),
-        waypoint(first, "Alice", signer(0)),
-        waypoint(second, "Alice + Bob", signer(1)),
-      ],
+    hop(first, second, signer(1)),
+    announced && strike(second, total),
+    bullseye(target, hit ? "the group key is M" : "Mallory’s own key M", hit, second),
+    waypoint(first, "Alice", signer(0), second),
+    waypoint(second, "Alice + Bob", signer(1), first, target),
   );
 }
 
@@ -59,7 +57,7 @@ export function drawChase(scene: RogueScene, turns: RogueTurn[]): HTMLElement {
     `${count(turns.length, "group key")} scattered over the map, ${arrived ? "one" : "none"} of them on Mallory’s key.`,
     rich("Each cross is the group key `Q` after one more correction."),
     misses(turns.map((turn) => turn.groupKey)),
-    bullseye(scene.target, "Mallory’s own key", arrived),
+    bullseye(scene.target, "Mallory’s own key M", arrived),
   );
 }
 
@@ -83,7 +81,7 @@ export function drawTurns(turns: RogueTurn[]): Child {
           "defended",
           `${count(turns.length, "attempt")}, and no closer`,
           paragraphs(
-            "The key that she needed becomes her next announcement, which changes the key that she needs. Each try is a fresh draw, with odds of one in `2²⁵⁶`.",
+            "The key that she needed becomes her next announcement, which changes the key that she needs. Each try is a fresh draw, with odds of one in `2^256`.",
           ),
         ),
   ];

@@ -1,4 +1,4 @@
-import type { Outcome, Signer } from "../../engine/api";
+import type { Outcome, Run, Signer } from "../../engine/api";
 import { button } from "../../ui/controls";
 import { type Child, h } from "../../ui/dom";
 import { nameTag, signer } from "../../ui/people";
@@ -35,7 +35,7 @@ export function drawCards({ size, stage, run, outcome }: View, handles: Handles)
       h("header", {}, h("h4", {}, nameTag(person)), standing(check, outcome?.accused.includes(i) === true)),
       data
         ? [
-            publicValues(data, person.name, stage, check),
+            publicValues(data, person.name, stage, check, rightSide(run)),
             handles.revealed.has(i) && secrets(data, stage),
             actions(i, stage, handles),
           ]
@@ -51,21 +51,26 @@ function standing(check: Check, accused: boolean): Child {
   return check && (accused || !check.valid ? badge("invalid", "Accused") : badge("valid", "Sides agree"));
 }
 
-function publicValues(data: Signer, name: string, stage: number, check: Check): Child {
+/** The signs follow the run, so that the equation is true as written. */
+function rightSide(run: Run | null): string {
+  return `${run?.nonceNegated ? "−(Rᵢ₁ + b·Rᵢ₂)" : "Rᵢ₁ + b·Rᵢ₂"} ${run?.keyNegated ? "−" : "+"} e·aᵢ·Pᵢ`;
+}
+
+function publicValues(data: Signer, name: string, stage: number, check: Check, right: string): Child {
   return [
     facts(
-      [rich("Key `P`"), copyable(data.publicKey, `${name}’s key`)],
-      stage >= Stage.groupKey && [rich("Weight `a`"), coefficient(data.coefficient)],
+      [rich("Key `Pᵢ`"), copyable(data.publicKey, `${name}’s key`)],
+      stage >= Stage.groupKey && [rich("Weight `aᵢ`"), coefficient(data.coefficient)],
       stage >= Stage.nonces && ["Nonces", data.publicNonces.map((nonce) => value(nonce, "nonce"))],
-      !!check && [rich("Partial `s`"), value(check.partial, "partial")],
+      !!check && [rich("Partial `sᵢ`"), value(check.partial, "partial")],
     ),
     check &&
       h(
         "div",
         { class: "equation" },
         facts(
-          [rich("`s·G`"), value(check.left, "left")],
-          [rich(`${check.valid ? "=" : "≠"} \`R₁ + b·R₂ + e·a·P\``), value(check.right, "right")],
+          [rich("`sᵢ·G`"), value(check.left, "left")],
+          [rich(`${check.valid ? "=" : "≠"} \`${right}\``), value(check.right, "right")],
         ),
       ),
   ];
@@ -76,9 +81,9 @@ function secrets(data: Signer, stage: number): HTMLElement {
     "div",
     { class: "secrets" },
     facts(
-      [rich("Secret `x`"), value(data.secret, "secret")],
+      [rich("Secret `xᵢ`"), value(data.secret, "secret")],
       stage >= Stage.nonces && [
-        rich("Secret `k₁`, `k₂`"),
+        rich("Secret `kᵢ₁`, `kᵢ₂`"),
         data.secretNonces.map((nonce) => value(nonce, "secret nonce")),
       ],
     ),

@@ -148,7 +148,7 @@ function scenes(lab: Lab): Scene[] {
     );
     refill(verdicts, stage === Stage.signature && outcome && drawVerdicts(outcome, secondOpinion));
     const next = stages[stage];
-    refill(step, next ? [`${stage + 1}. ${next.name}`, icon("arrow")] : "All six stages done");
+    refill(step, next ? [`${stage + 1}. ${next.name}`, icon("arrow")] : "All done");
     for (const control of [step, all]) setAvailable(control, next !== undefined);
   }
 

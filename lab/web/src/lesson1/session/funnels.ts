@@ -87,7 +87,7 @@ function drawFunnel(funnel: Funnel, { size, stage, before, run, outcome }: View)
     const path = `${flow([x, top + 14], [neckX, neck])}V${bottom - 20}`;
     const state = !hasInputs || isMissing ? "absent" : isFresh(funnel.stage);
     return {
-      bed: s("path", { class: "bed", d: path, "stroke-width": band }),
+      bed: s("path", { class: `bed ${person.colour}`, d: path, "stroke-width": band }),
       stream:
         isMerged &&
         !isMissing &&

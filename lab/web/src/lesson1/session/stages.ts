@@ -20,7 +20,7 @@ export const stages: Description[] = [
     name: "Make keys",
     formula: "Pᵢ = xᵢ·G",
     text: "Each signer draws a secret, keeps it, and announces the public half.",
-    terms: ["key"],
+    terms: ["point", "key"],
   },
   {
     name: "Aggregate the keys",
@@ -41,7 +41,7 @@ export const stages: Description[] = [
     text: "All first halves add up to `R₁`, and all second halves to `R₂`. Now the message comes in.",
     terms: ["nonceCoefficient", "challenge"],
     values: (run) => [
-      ["SHA-256 of the message", value(run.digest, "digest")],
+      ["Hash of the message", value(run.digest, "digest")],
       [rich("`R₁`"), value(run.aggregateNonce[0])],
       [rich("`R₂`"), value(run.aggregateNonce[1])],
       [rich("`b`"), value(run.b, "b")],
@@ -79,9 +79,13 @@ export function explain(stage: number, run: Run | null): Child {
   if (!description || !run) {
     return [
       h("p", { class: "eyebrow" }, "Six stages"),
+      h(
+        "ol",
+        { class: "itinerary" },
+        stages.map(({ name }) => h("li", {}, name)),
+      ),
       paragraphs(
-        "Three things start out one for each signer: keys, nonce pairs and partial signatures. Each narrows to a single value.",
-        "Take the stages one at a time, or all at once. The run is the same either way: moving on only reveals more of it.",
+        "Take them one at a time, or all at once. The run is the same either way: moving on only reveals more of it.",
       ),
     ];
   }
@@ -90,7 +94,7 @@ export function explain(stage: number, run: Run | null): Child {
     h("h3", {}, description.name),
     formula(description.formula),
     paragraphs(description.text),
-    description.values && facts(...description.values(run)),
     definitions(description.terms),
+    stage > Stage.keys && facts(...stages.slice(0, stage).flatMap((earlier) => earlier.values?.(run) ?? [])),
   ];
 }

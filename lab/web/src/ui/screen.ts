@@ -1,5 +1,7 @@
 const reduced = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
+export const isNarrow = () => matchMedia("(max-width: 36rem)").matches;
+
 export function scrollTo(element: Element, block: ScrollLogicalPosition = "start"): void {
   element.scrollIntoView({ behavior: reduced() ? "instant" : "smooth", block });
 }
