@@ -29,7 +29,7 @@ export function drawVerdicts(outcome: Outcome, theirs: SecondOpinion): Child {
       "invalid",
       "No signature",
       h("p", {}, why),
-      h("p", { class: "note" }, "The library says: ", h("q", {}, outcome.refusal)),
+      h("p", { class: "note" }, "The library, which counts signers from 0, says: ", h("q", {}, outcome.refusal)),
     );
   }
   const steps = ours.steps.map(({ id, value: result, ok }) =>
