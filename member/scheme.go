@@ -81,5 +81,5 @@ func musig2Signing(stored, publicKey, message []byte) (signing, error) {
 	if key := share.Key().XOnly(); !bytes.Equal(key[:], publicKey) {
 		return nil, errors.New("the members' keys do not add up to the group's")
 	}
-	return rounds.NewSigning(share, message), nil
+	return rounds.NewSigning(share, nil, message), nil
 }

@@ -49,8 +49,8 @@ func Example() {
 	run("keygen", alice, bob)
 
 	message := []byte("hello")
-	signing := rounds.NewSigning(alice.Share(), message)
-	run("first signature", signing, rounds.NewSigning(bob.Share(), message))
+	signing := rounds.NewSigning(alice.Share(), nil, message)
+	run("first signature", signing, rounds.NewSigning(bob.Share(), nil, message))
 
 	key := alice.Share().Key().XOnly()
 	fmt.Println("valid:", bip340.Verify(key[:], message, signing.Signature()) == nil)

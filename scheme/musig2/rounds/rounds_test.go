@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btcsuite/btcd/btcec/v2"
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 	btcmusig "github.com/btcsuite/btcd/btcec/v2/schnorr/musig2"
 
@@ -49,7 +48,7 @@ func makeShares(t testing.TB, parties int) []*Share {
 func signingNetwork(shares []*Share) *adversary.Network {
 	var protocols []ceremony.Protocol
 	for _, share := range shares {
-		protocols = append(protocols, NewSigning(share, message))
+		protocols = append(protocols, NewSigning(share, nil, message))
 	}
 	return adversary.NewNetwork(1, protocols...)
 }
@@ -60,15 +59,7 @@ func TestKeygenAgainstTheAdversary(t *testing.T) {
 		Parties: 3,
 		New:     func(int) ceremony.Protocol { return NewKeygen(3) },
 		Verify: func(finished []ceremony.Protocol) error {
-			var keys []*btcec.PublicKey
-			for _, key := range finished[0].(*Keygen).Share().keys {
-				parsed, err := btcec.ParsePubKey(key[:])
-				if err != nil {
-					return err
-				}
-				keys = append(keys, parsed)
-			}
-			want, _, _, err := btcmusig.AggregateKeys(keys, true)
+			want, _, _, err := btcmusig.AggregateKeys(btcecKeys(t, finished[0].(*Keygen).Share()), true)
 			for _, protocol := range finished {
 				if got := protocol.(*Keygen).Share().Key().Plain(); err == nil && !bytes.Equal(got[:], want.FinalKey.SerializeCompressed()) {
 					err = fmt.Errorf("btcec does not arrive at the key %x", got)
@@ -92,7 +83,7 @@ func TestSigningAgainstTheAdversary(t *testing.T) {
 	}
 	err = adversary.Check(adversary.Subject{
 		Parties: 3,
-		New:     func(party int) ceremony.Protocol { return NewSigning(shares[party], message) },
+		New:     func(party int) ceremony.Protocol { return NewSigning(shares[party], nil, message) },
 		Verify: func(finished []ceremony.Protocol) error {
 			for _, protocol := range finished {
 				if signature, err := schnorr.ParseSignature(protocol.(*Signing).Signature()); err != nil || !signature.Verify(message, key) {
@@ -154,7 +145,7 @@ func TestStuckGeneratorStillGivesNewNonces(t *testing.T) {
 	shares := makeShares(t, 2)
 	var nonces [][]byte
 	for seed := range 2 {
-		n := adversary.NewNetwork(seed, NewSigning(shares[0], message), NewSigning(shares[1], message))
+		n := adversary.NewNetwork(seed, NewSigning(shares[0], nil, message), NewSigning(shares[1], nil, message))
 		n.Parties[0].Config.Rand = stuckGenerator{}
 		nonces = append(nonces, run(t, n).Parties[0].Sent[1].Body)
 	}
@@ -166,7 +157,7 @@ func TestStuckGeneratorStillGivesNewNonces(t *testing.T) {
 func TestStuckGeneratorStillGivesSecretNonces(t *testing.T) {
 	share := makeShares(t, 2)[0]
 	session := ceremony.Session{ID: [32]byte{1}, Rand: bytes.NewReader(message)}
-	out, err := NewSigning(share, message).Round(session, 1, nil)
+	out, err := NewSigning(share, nil, message).Round(session, 1, nil)
 	_, guess, guessErr := musig2.GenerateNonce(bytes.NewReader(message), share.keys[0], musig2.NonceInputs{
 		AggregateKey: share.key.XOnly(), Message: message, Extra: session.ID[:],
 	})
@@ -179,10 +170,10 @@ func TestSignersMustAgreeBeforeANonceExists(t *testing.T) {
 	shares := makeShares(t, 2)
 	otherGroup, _ := newShare(shares[1].secret, []musig2.PublicKey{makeShares(t, 3)[2].secret.PublicKey(), shares[1].keys[1]})
 	for want, signers := range map[string][2]*Signing{
-		"a different message": {NewSigning(shares[0], message), NewSigning(shares[1], nil)},
-		"a different key":     {NewSigning(shares[0], message), NewSigning(otherGroup, message)},
-		"index differs":       {NewSigning(shares[1], message), NewSigning(shares[0], message)},
-		"needs 0 parties":     {NewSigning(nil, message), NewSigning(shares[1], message)},
+		"a different message": {NewSigning(shares[0], nil, message), NewSigning(shares[1], nil, nil)},
+		"a different key":     {NewSigning(shares[0], nil, message), NewSigning(otherGroup, nil, message)},
+		"index differs":       {NewSigning(shares[1], nil, message), NewSigning(shares[0], nil, message)},
+		"needs 0 parties":     {NewSigning(nil, nil, message), NewSigning(shares[1], nil, message)},
 	} {
 		party := run(t, adversary.NewNetwork(1, signers[0], signers[1])).Parties[0]
 		if party.Err == nil || !strings.Contains(party.Err.Error(), want) || len(party.Sent) > 1 {

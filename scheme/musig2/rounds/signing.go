@@ -3,6 +3,7 @@ package rounds
 import (
 	"bytes"
 	"errors"
+	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/custody"
@@ -13,8 +14,10 @@ import (
 
 // Signing is the [ceremony.Suspender] in which the whole group signs one message.
 type Signing struct {
-	share   *Share
-	message []byte
+	share    *Share
+	key      *musig2.Key // the share's key, tweaked
+	badTweak error
+	message  []byte
 
 	nonce     *musig2.SecretNonce  // between the rounds
 	nonces    []musig2.PublicNonce // from the second round on, in signer order
@@ -24,12 +27,38 @@ type Signing struct {
 
 // NewSigning returns one party's side of signing. Parties must have the indices
 // that they had in key generation.
-func NewSigning(share *Share, message []byte) *Signing {
+//
+// Unless tweak is nil, the group signs for its key plus tweak·G. Each party must
+// compute those 32 bytes itself, from a derivation path. An invalid tweak ends
+// the run before a nonce exists.
+func NewSigning(share *Share, tweak, message []byte) *Signing {
 	if share == nil {
 		share = new(Share) // it has no parties, so no run starts with it
 	}
 	// Never nil: to nonce generation, that would mean "not known yet".
-	return &Signing{share: share, message: append([]byte{}, message...)}
+	s := &Signing{share: share, message: append([]byte{}, message...)}
+	s.key, s.badTweak = tweaked(share.key, tweak)
+	return s
+}
+
+func tweaked(key *musig2.Key, tweak []byte) (*musig2.Key, error) {
+	if tweak == nil {
+		return key, nil
+	}
+	if len(tweak) != 32 {
+		return nil, fmt.Errorf("%w: a tweak has 32 bytes, not %d", musig2.ErrLength, len(tweak))
+	}
+	return key.TweakPlain([32]byte(tweak))
+}
+
+// PublicKey returns the BIP-340 key under which the signature verifies, or nil
+// if the share or the tweak is invalid.
+func (s *Signing) PublicKey() []byte {
+	if s.key == nil {
+		return nil
+	}
+	key := s.key.XOnly()
+	return key[:]
 }
 
 // Signature returns the verified BIP-340 signature, or nil until the run is done.
@@ -37,11 +66,13 @@ func (s *Signing) Signature() []byte { return bytes.Clone(s.signature) }
 
 // Plan implements [ceremony.Protocol].
 func (s *Signing) Plan() ceremony.Plan {
+	derived := s.key.Plain() // with the group's key, it fixes the tweak
 	return ceremony.Plan{
 		Name:    "musig2/secp256k1/sign/1",
 		Parties: len(s.share.keys),
 		Terms: []ceremony.Term{
 			{Name: "key", Value: wire.Marshal(s.share.keys)},
+			{Name: "derived key", Value: derived[:]},
 			{Name: "message", Value: s.message},
 		},
 		Rounds: []ceremony.Round{
@@ -62,12 +93,15 @@ func (s *Signing) Round(session ceremony.Session, round int, in []ceremony.Messa
 }
 
 func (s *Signing) sendNonce(session ceremony.Session) (ceremony.Outbox, error) {
+	if s.badTweak != nil {
+		return ceremony.Outbox{}, s.badTweak
+	}
 	own := s.share.secret.PublicKey()
 	if s.share.keys[session.Self] != own {
 		return ceremony.Outbox{}, errors.New("this party's index differs from the one it had in key generation")
 	}
 	nonce, public, err := musig2.GenerateNonce(session.Rand, own, musig2.NonceInputs{
-		SecretKey: s.share.secret, AggregateKey: s.share.key.XOnly(), Message: s.message, Extra: session.ID[:],
+		SecretKey: s.share.secret, AggregateKey: s.key.XOnly(), Message: s.message, Extra: session.ID[:],
 	})
 	s.nonce = nonce
 	return ceremony.Outbox{Broadcast: public[:]}, err
@@ -88,7 +122,7 @@ func (s *Signing) sendPartial(in []ceremony.Message) (ceremony.Outbox, error) {
 
 func (s *Signing) open(nonces []musig2.PublicNonce) (err error) {
 	s.nonces = nonces
-	s.session, err = musig2.NewSession(s.share.key, nonces, s.message)
+	s.session, err = musig2.NewSession(s.key, nonces, s.message)
 	return s.share.blame(err)
 }
 
