@@ -17,6 +17,7 @@ import (
 // so in their names, each with the reason why no secret can reach that code.
 var publicDataOnly = map[string]string{
 	"curve/secp256k1/internal/mult.generatorMultiples": "tables of multiples of G",
+	"curve/ed25519.Group.ParsePoint":                   "the subgroup check of a received point",
 
 	"signature/bip340.PublicKey.Verify":      "a key, a message and a finished signature",
 	"signature/schnorr2018.PublicKey.Verify": "a key, a message and a finished signature",

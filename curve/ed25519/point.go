@@ -1,0 +1,50 @@
+package ed25519
+
+import (
+	"fmt"
+
+	"filippo.io/edwards25519"
+)
+
+// A Point is a group element. The zero value is the identity.
+type Point struct {
+	_   [0]func() // one point has many forms, so == must not compile
+	v   edwards25519.Point
+	set bool
+}
+
+// Add returns p + q.
+func (p Point) Add(q Point) Point { return wrap(new(edwards25519.Point).Add(p.inner(), q.inner())) }
+
+// Sub returns p - q.
+func (p Point) Sub(q Point) Point { return p.Add(q.Neg()) }
+
+// Neg returns -p.
+func (p Point) Neg() Point { return wrap(new(edwards25519.Point).Negate(p.inner())) }
+
+// Double returns 2p.
+func (p Point) Double() Point { return wrap(new(edwards25519.Point).Double(p.inner())) }
+
+// Mul returns k*p.
+func (p Point) Mul(k Scalar) Point { return wrap(new(edwards25519.Point).ScalarMult(&k.v, p.inner())) }
+
+// Equal reports whether p and q are the same point.
+func (p Point) Equal(q Point) bool { return p.inner().Equal(q.inner()) == 1 }
+
+// IsIdentity reports whether p is the identity.
+func (p Point) IsIdentity() bool { return p.Equal(Point{}) }
+
+// Bytes returns the compressed encoding.
+func (p Point) Bytes() []byte { return p.inner().Bytes() }
+
+// Format prints a placeholder, since the projective form of k*G tells about k.
+func (Point) Format(f fmt.State, _ rune) { fmt.Fprint(f, "ed25519.Point(hidden)") }
+
+func (p *Point) inner() *edwards25519.Point {
+	if !p.set {
+		return edwards25519.NewIdentityPoint()
+	}
+	return &p.v
+}
+
+func wrap(v *edwards25519.Point) Point { return Point{v: *v, set: true} }

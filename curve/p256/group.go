@@ -1,0 +1,114 @@
+// Package p256 offers NIST P-256 as a [curve.Group], over filippo.io/nistec and
+// filippo.io/bigmod.
+package p256
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"filippo.io/bigmod"
+	"filippo.io/nistec"
+
+	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/curve/internal/adapt"
+)
+
+const scalarSize, pointSize, wideSize = 32, 33, 64
+
+// Group implements [curve.Group].
+type Group struct{}
+
+var _ curve.Group[Point, Scalar] = Group{}
+
+// Name returns [curve.P256].
+func (Group) Name() curve.Name { return curve.P256 }
+
+// ScalarSize returns the length of an encoded scalar.
+func (Group) ScalarSize() int { return scalarSize }
+
+// PointSize returns the length of an encoded point.
+func (Group) PointSize() int { return pointSize }
+
+// WideSize returns the longest input of [Group.ReduceScalar].
+func (Group) WideSize() int { return wideSize }
+
+// NewScalar returns the scalar n.
+func (Group) NewScalar(n uint64) Scalar {
+	var s Scalar
+	binary.BigEndian.PutUint64(s.v[scalarSize-8:], n)
+	return s
+}
+
+// ParseScalar decodes a canonical scalar.
+func (Group) ParseScalar(b []byte) (Scalar, error) {
+	if len(b) != scalarSize {
+		return Scalar{}, curve.ErrLength
+	}
+	if _, err := bigmod.NewNat().SetBytes(b, order()); err != nil {
+		return Scalar{}, curve.ErrScalarRange
+	}
+	return Scalar{[scalarSize]byte(b)}, nil
+}
+
+// ReduceScalar reduces an integer modulo the order.
+func (Group) ReduceScalar(b []byte) Scalar {
+	adapt.CheckWide(b, wideSize)
+	var wide [wideSize]byte
+	defer clear(wide[:])
+	copy(wide[wideSize-len(b):], b)
+	// Digits of 128 bits are below the order as they stand.
+	var sum, digit Scalar
+	radix := Scalar{[scalarSize]byte{15: 1}}
+	for part := range slices.Chunk(wide[:], 16) {
+		copy(digit.v[16:], part)
+		sum = sum.Mul(radix).Add(digit)
+	}
+	return sum
+}
+
+// Generator returns the standard base point.
+func (Group) Generator() Point { return wrap(nistec.NewP256Point().SetGenerator()) }
+
+// BaseMul returns k times the generator.
+func (Group) BaseMul(k Scalar) Point { return wrap(must(nistec.NewP256Point().ScalarBaseMult(k.v[:]))) }
+
+// VarTimeMultiMul returns g*G plus the sum of ks[i]*points[i], for public values.
+func (group Group) VarTimeMultiMul(g Scalar, ks []Scalar, points []Point) Point {
+	adapt.CheckTerms(len(ks), len(points))
+	sum := group.BaseMul(g)
+	for i, p := range points {
+		sum = sum.Add(p.Mul(ks[i]))
+	}
+	return sum
+}
+
+// ParsePoint decodes a canonical element other than the identity.
+func (Group) ParsePoint(b []byte) (Point, error) {
+	if len(b) != pointSize {
+		return Point{}, curve.ErrLength
+	}
+	if [pointSize]byte(b) == [pointSize]byte{} {
+		return Point{}, curve.ErrIdentity
+	}
+	v, err := nistec.NewP256Point().SetBytes(b)
+	if err != nil {
+		return Point{}, curve.ErrPoint
+	}
+	return wrap(v), nil
+}
+
+// ParsePoints decodes many points.
+func (group Group) ParsePoints(encodings [][]byte) ([]Point, error) {
+	return adapt.ParseEach(encodings, group.ParsePoint)
+}
+
+// EncodePoints encodes many points.
+func (Group) EncodePoints(points []Point) [][]byte { return adapt.EncodeEach(points) }
+
+// must drops errors about lengths and ranges that the types here rule out.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
