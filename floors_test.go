@@ -19,7 +19,7 @@ var floors = [][]string{
 	{"lab"},
 	{"member", "conformance"},
 	{"scheme"},
-	{"relay", "internal/adversary"},
+	{"share", "relay", "internal/adversary"},
 	{"ceremony"},
 	{"signature", "internal/secnonce", "internal/independent"},
 	{"curve"},
