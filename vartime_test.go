@@ -24,6 +24,12 @@ var publicDataOnly = map[string]string{
 	"signature/internal/batch.chunk.holds":   "one signature under verification",
 	"signature/internal/batch.chunk.residue": "signatures, and weights hashed from them",
 
+	"scheme/frost.Quorum.groupCommitment":      "commitments, and factors hashed from them",
+	"scheme/frost.Suite.verify":                "a key, a message and a finished signature",
+	"scheme/frost/bip445.Quorum.session":       "the sum of the commitments, and b, which is hashed from it",
+	"scheme/frost/internal/core.ParseQuorum":   "public shares and their Lagrange coefficients",
+	"scheme/frost/internal/core.Session.holds": "a signature share that is sent or about to be, with its public share and commitment",
+
 	"scheme/musig2.group.sum":              "public keys, and coefficients hashed from them",
 	"scheme/musig2.Key.reportAggregation":  "public keys, and coefficients hashed from them",
 	"scheme/musig2.sumPairs":               "public nonces in affine form",

@@ -77,21 +77,16 @@ func (Group) VarTimeMultiMul(g Scalar, ks []Scalar, points []Point) Point {
 
 // ParsePoint decodes a canonical element other than the identity.
 func (group Group) ParsePoint(b []byte) (Point, error) {
-	if len(b) != pointSize {
-		return Point{}, curve.ErrLength
+	p, err := parseOnCurve(b)
+	if err != nil {
+		return Point{}, err
 	}
-	// The library accepts y >= p and a negative zero, so encode again and compare.
-	v, err := new(edwards25519.Point).SetBytes(b)
-	if err != nil || !bytes.Equal(v.Bytes(), b) {
-		return Point{}, curve.ErrPoint
-	}
-	p := wrap(v)
 	if p.IsIdentity() {
 		return Point{}, curve.ErrIdentity
 	}
 	// The order is no scalar, so check that (order-1)*p = -p.
 	minusOne := group.NewScalar(1).Neg()
-	if !wrap(new(edwards25519.Point).VarTimeDoubleScalarBaseMult(&minusOne.v, v, edwards25519.NewScalar())).Equal(p.Neg()) {
+	if !wrap(new(edwards25519.Point).VarTimeDoubleScalarBaseMult(&minusOne.v, p.inner(), edwards25519.NewScalar())).Equal(p.Neg()) {
 		return Point{}, curve.ErrSubgroup
 	}
 	return p, nil
@@ -104,3 +99,23 @@ func (group Group) ParsePoints(encodings [][]byte) ([]Point, error) {
 
 // EncodePoints encodes many points.
 func (Group) EncodePoints(points []Point) [][]byte { return adapt.EncodeEach(points) }
+
+// ParseTimesCofactor decodes any canonical point of the curve, torsion or not,
+// and returns 8 times it, as the verification equation of RFC 8032 asks.
+func (Group) ParseTimesCofactor(b []byte) (Point, error) {
+	p, err := parseOnCurve(b)
+	return p.Double().Double().Double(), err
+}
+
+// parseOnCurve may return a point outside the group.
+func parseOnCurve(b []byte) (Point, error) {
+	if len(b) != pointSize {
+		return Point{}, curve.ErrLength
+	}
+	// The library accepts y >= p and a negative zero, so encode again and compare.
+	v, err := new(edwards25519.Point).SetBytes(b)
+	if err != nil || !bytes.Equal(v.Bytes(), b) {
+		return Point{}, curve.ErrPoint
+	}
+	return wrap(v), nil
+}

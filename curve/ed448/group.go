@@ -77,14 +77,10 @@ func (group Group) VarTimeMultiMul(g Scalar, ks []Scalar, points []Point) Point 
 
 // ParsePoint decodes a canonical element other than the identity.
 func (Group) ParsePoint(b []byte) (Point, error) {
-	if len(b) != pointSize {
-		return Point{}, curve.ErrLength
-	}
-	v, err := goldilocks.FromBytes(b)
+	p, err := parseOnCurve(b)
 	if err != nil {
-		return Point{}, curve.ErrPoint
+		return Point{}, err
 	}
-	p := wrap(v)
 	if p.IsIdentity() {
 		return Point{}, curve.ErrIdentity
 	}
@@ -101,3 +97,22 @@ func (group Group) ParsePoints(encodings [][]byte) ([]Point, error) {
 
 // EncodePoints encodes many points.
 func (Group) EncodePoints(points []Point) [][]byte { return adapt.EncodeEach(points) }
+
+// ParseTimesCofactor decodes any canonical point of the curve, torsion or not,
+// and returns 4 times it, as the verification equation of RFC 8032 asks.
+func (Group) ParseTimesCofactor(b []byte) (Point, error) {
+	p, err := parseOnCurve(b)
+	return p.Double().Double(), err
+}
+
+// parseOnCurve may return a point outside the group.
+func parseOnCurve(b []byte) (Point, error) {
+	if len(b) != pointSize {
+		return Point{}, curve.ErrLength
+	}
+	v, err := goldilocks.FromBytes(b)
+	if err != nil {
+		return Point{}, curve.ErrPoint
+	}
+	return wrap(v), nil
+}

@@ -2,6 +2,8 @@
 package k256
 
 import (
+	"fmt"
+
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/internal/adapt"
 	"github.com/tutti/tutti/curve/secp256k1"
@@ -88,11 +90,11 @@ func (Group) ParsePoint(b []byte) (Point, error) {
 		return Point{}, curve.ErrLength
 	}
 	var a secp256k1.Affine
-	if a.SetCompressed(b) != nil {
+	if err := a.SetCompressed(b); err != nil {
 		if [pointSize]byte(b) == [pointSize]byte{} {
 			return Point{}, curve.ErrIdentity
 		}
-		return Point{}, curve.ErrPoint
+		return Point{}, fmt.Errorf("%w: %w", curve.ErrPoint, err)
 	}
 	return FromAffine(a), nil
 }

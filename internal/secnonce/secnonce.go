@@ -1,4 +1,4 @@
-// Package secnonce holds MuSig2's secret nonces so that each can be read once.
+// Package secnonce holds secret nonces so that each can be read once.
 //
 // It is internal because serialising a nonce is what makes reuse possible: only
 // the sealed store of detached runs and the vector runners may do it.
@@ -14,7 +14,7 @@ import (
 // Size is the length of BIP-327's secnonce: two scalars and the signer's key.
 const Size = 97
 
-// Secret is the content of a Handle.
+// Secret is MuSig2's nonce.
 type Secret struct {
 	Scalars [2][32]byte
 	Signer  [33]byte
@@ -22,26 +22,29 @@ type Secret struct {
 	Points [2]secp256k1.Affine
 }
 
-// Handle refers to a Secret until it is spent. Its copies are spent with it.
-type Handle struct {
+// Handle is the cell of a MuSig2 nonce.
+type Handle = Cell[Secret]
+
+// Cell refers to a secret until it is spent. Its copies are spent with it.
+type Cell[T any] struct {
 	// The atomic pointer also keeps fmt, which prints unexported fields by
 	// reflection, from reaching the secret.
-	cell *atomic.Pointer[Secret]
+	cell *atomic.Pointer[T]
 }
 
 // New takes ownership of secret.
-func New(secret *Secret) *Handle {
-	h := &Handle{cell: new(atomic.Pointer[Secret])}
+func New[T any](secret *T) *Cell[T] {
+	h := &Cell[T]{cell: new(atomic.Pointer[T])}
 	h.cell.Store(secret)
 	return h
 }
 
 // Issued reports whether h came from New or Import, spent or not.
-func Issued(h *Handle) bool { return h != nil && h.cell != nil }
+func Issued[T any](h *Cell[T]) bool { return h != nil && h.cell != nil }
 
 // Spend returns the secret to its first caller, who must erase it, and nil to
 // every other.
-func Spend(h *Handle) *Secret {
+func Spend[T any](h *Cell[T]) *T {
 	if !Issued(h) {
 		return nil
 	}
@@ -76,4 +79,4 @@ func Import(secnonce [Size]byte) *Handle {
 }
 
 // Format prints a placeholder under every verb.
-func (Handle) Format(f fmt.State, _ rune) { fmt.Fprint(f, "[secret nonce]") }
+func (Cell[T]) Format(f fmt.State, _ rune) { fmt.Fprint(f, "[secret nonce]") }

@@ -1,0 +1,148 @@
+package rounds
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/scheme/frost"
+	"github.com/tutti/tutti/share"
+)
+
+// Signing is the [ceremony.Suspender] in which a quorum signs one message.
+type Signing struct {
+	plan  ceremony.Plan
+	party *party
+	place int
+	err   error // from the arguments
+
+	nonce       nonce    // between the rounds
+	commitments [][]byte // from the second round on
+	session     session
+	signature   []byte
+}
+
+// NewSigning returns one party's side of signing. signers holds holder indices in
+// ascending order, and party i is holder signers[i].
+//
+// Unless tweak is nil, the quorum signs for its key plus tweak·G. Each party must
+// compute that scalar itself, from a derivation path. Invalid arguments end the
+// run before a nonce exists; [Signing.Err] tells sooner.
+func NewSigning(suite Suite, own *share.Share, signers []int, tweak, message []byte) *Signing {
+	v := suite.variant()
+	message = append([]byte{}, message...) // never nil: to BIP 445 that means "not known yet"
+	s := &Signing{plan: ceremony.Plan{
+		Name:    "frost/" + v.protocol + "/" + string(v.curve) + "/sign/1",
+		Parties: len(signers),
+		Rounds: []ceremony.Round{
+			// FROST is unforgeable without an echo, but blame is not sound: a signer
+			// who sends two commitments would make honest shares look wrong.
+			{MaxBroadcast: 2 * v.pointSize, Echo: ceremony.EchoWithNext},
+			{MaxBroadcast: v.scalarSize, Echo: ceremony.EchoNone},
+		},
+	}}
+	if own == nil || own.Public() == nil {
+		s.err = fmt.Errorf("%w: share", frost.ErrUninitialized)
+		return s
+	}
+	s.party, s.err = v.join(own, signers, tweak, message)
+	s.place = slices.Index(signers, own.Index())
+	switch {
+	case s.err != nil:
+	case !slices.IsSorted(signers):
+		s.err = frost.ErrUnsorted
+	case s.place < 0:
+		s.err = frost.ErrNotASigner
+	}
+	public, epoch := own.Public(), own.Public().Epoch()
+	s.plan.Terms = []ceremony.Term{
+		{Name: "key", Value: public.Key()},
+		{Name: "epoch", Value: binary.BigEndian.AppendUint64(epoch.Hash[:], epoch.Counter)},
+		{Name: "set of public shares", Value: public.Marshal()},
+		{Name: "set of signers", Value: wire.Marshal(signers)},
+		{Name: "derived key", Value: bytes.Clone(tweak)},
+		{Name: "message", Value: message},
+	}
+	return s
+}
+
+// Err returns what is wrong with the arguments of [NewSigning], if anything.
+func (s *Signing) Err() error { return s.err }
+
+// PublicKey returns the key under which the signature verifies, or nil if the
+// arguments are invalid.
+func (s *Signing) PublicKey() []byte {
+	if s.err != nil {
+		return nil
+	}
+	return bytes.Clone(s.party.publicKey)
+}
+
+// Signature returns the verified signature, or nil until the run is done.
+func (s *Signing) Signature() []byte { return bytes.Clone(s.signature) }
+
+// Plan implements [ceremony.Protocol].
+func (s *Signing) Plan() ceremony.Plan { return s.plan }
+
+// Round implements [ceremony.Protocol].
+func (s *Signing) Round(run ceremony.Session, round int, in []ceremony.Message) (out ceremony.Outbox, err error) {
+	switch {
+	case s.err != nil:
+		return out, s.err
+	case run.Self != s.place:
+		return out, errors.New("this party's index differs from its place among the signers")
+	case round == 1:
+		s.nonce, out.Broadcast, err = s.party.commit(run.Rand, run.ID[:])
+		return out, err
+	case s.nonce == nil:
+		return out, frost.ErrNonceSpent
+	}
+	defer s.Discard()
+	if err = s.open(broadcasts(in)); err == nil {
+		out.Broadcast, err = s.party.sign(s.session, s.nonce)
+	}
+	return out, err
+}
+
+func (s *Signing) open(commitments [][]byte) (err error) {
+	s.commitments = commitments
+	s.session, err = s.party.open(commitments)
+	return blame(err)
+}
+
+// Finish implements [ceremony.Protocol].
+func (s *Signing) Finish(_ ceremony.Session, in []ceremony.Message) (err error) {
+	if s.session == nil {
+		return fmt.Errorf("%w: session", frost.ErrUninitialized)
+	}
+	s.signature, err = s.session.Aggregate(broadcasts(in))
+	return blame(err)
+}
+
+// Discard implements [ceremony.Protocol].
+func (s *Signing) Discard() {
+	if s.nonce != nil {
+		s.nonce.Discard()
+		s.nonce = nil
+	}
+}
+
+func broadcasts(in []ceremony.Message) [][]byte {
+	all := make([][]byte, len(in))
+	for i, message := range in {
+		all[i] = message.Broadcast
+	}
+	return all
+}
+
+// blame can pass places on as they are, since they are the parties' indices.
+func blame(err error) error {
+	if fault, ok := errors.AsType[*frost.ContributionError](err); ok && len(fault.Signers) > 0 {
+		return ceremony.Blame(fmt.Errorf("invalid %s: %w", fault.Contribution, fault.Err), fault.Signers[0], fault.Signers[1:]...)
+	}
+	return err
+}
