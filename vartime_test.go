@@ -30,6 +30,8 @@ var publicDataOnly = map[string]string{
 	"scheme/frost/internal/core.ParseQuorum":   "public shares and their Lagrange coefficients",
 	"scheme/frost/internal/core.Session.holds": "a signature share that is sent or about to be, with its public share and commitment",
 
+	"share/foreign.publicPart": "a tss-lib file's key, positions and public shares",
+
 	"scheme/musig2.group.sum":              "public keys, and coefficients hashed from them",
 	"scheme/musig2.Key.reportAggregation":  "public keys, and coefficients hashed from them",
 	"scheme/musig2.sumPairs":               "public nonces in affine form",

@@ -1,0 +1,130 @@
+// Package foreign reads keys and shares that other software made, and writes a
+// whole key for the way out. Its errors never quote a secret. The code is
+// unaudited.
+//
+// Arithmetic on secrets is constant-time, but the standard library's decoders of
+// hex, PEM and JSON are not: do not offer these parsers as a service.
+package foreign
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/share"
+)
+
+// The largest inputs, in bytes.
+const (
+	MaxKeySize    = 64 << 10
+	MaxTSSLibSize = 4 << 20
+)
+
+// Failures that a caller can do something about.
+var (
+	// ErrCurveNeeded means that the text is a key which does not name its curve.
+	ErrCurveNeeded = errors.New("a raw key does not say which curve it is for")
+	// ErrWrongCurve means that the key names another curve than the caller did.
+	ErrWrongCurve = errors.New("the key is for another curve")
+	// ErrPassphrase means that the key is encrypted and did not open.
+	ErrPassphrase = errors.New("the key's passphrase is missing or wrong")
+)
+
+// A parsedKey is a whole key as some format held it, not yet checked.
+type parsedKey struct {
+	curve     curve.Name
+	scalar    []byte
+	chainCode *[32]byte // nil if the format has none
+	public    []byte    // nil if the format has none
+}
+
+// ParseKey reads a whole secret key in one of these forms:
+//
+//   - Hex, with or without 0x. On secp256k1 and P-256 it is a big-endian scalar,
+//     and on ristretto255 a little-endian one. On Ed25519 and Ed448 it is RFC
+//     8032's seed, which its public key may follow.
+//   - "scalar:" and hex, which is a scalar on every curve, or all that [Format]
+//     writes.
+//   - A BIP-32 xprv or tprv of any depth.
+//   - An OpenSSH Ed25519 private key. If it is encrypted, ParseKey calls
+//     passphrase once, and erases the result.
+//
+// c may be empty where the text names its curve. If the text has no chain code,
+// the key gets one that anyone can compute from its public key.
+func ParseKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (whole *share.Share, hasChainCode bool, err error) {
+	if c != "" && !slices.Contains(curve.Names(), c) {
+		return nil, false, fmt.Errorf("there is no curve %q", c)
+	}
+	if text, err = trim(text, MaxKeySize); err != nil {
+		return nil, false, err
+	}
+	key, err := parseAnyKey(c, text, passphrase)
+	if err != nil {
+		return nil, false, err
+	}
+	defer clear(key.scalar)
+	whole, err = key.whole()
+	return whole, err == nil && key.chainCode != nil, err
+}
+
+func parseAnyKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (parsedKey, error) {
+	switch {
+	case bytes.Contains(text, []byte("-----BEGIN ")):
+		return parseOpenSSH(c, text, passphrase)
+	case bytes.HasPrefix(text, []byte("ssh-")):
+		return parsedKey{}, errors.New("this is an SSH public key: the private key is the file without .pub")
+	case text[0] == '{':
+		return parsedKey{}, errors.New("this is JSON, such as a share or a keystore, and not a whole key")
+	case text[0] == '#' || bytes.ContainsRune(text, ':'):
+		return parseKeyFile(c, text)
+	case len(text) > 4 && (string(text[1:4]) == "prv" || string(text[1:4]) == "pub"):
+		return parseXPrv(c, text)
+	}
+	return parseRaw(c, text)
+}
+
+func (k parsedKey) whole() (*share.Share, error) {
+	// The default chain code depends on the public key, so that comes first.
+	bare, err := share.FromSecret(k.curve, k.scalar, [32]byte{})
+	if err != nil {
+		return nil, fmt.Errorf("not a secret key on %s: %w", k.curve, err)
+	}
+	public := bare.Public().Key()
+	if k.public != nil && !bytes.Equal(k.public, public) {
+		return nil, errors.New("the key is damaged: its secret and public halves do not match")
+	}
+	return share.FromSecret(k.curve, k.scalar, chainCodeOrDefault(k.chainCode, k.curve, public))
+}
+
+// chainCodeOrDefault lets holders who import apart arrive at one chain code.
+func chainCodeOrDefault(known *[32]byte, c curve.Name, publicKey []byte) [32]byte {
+	if known != nil {
+		return *known
+	}
+	return transcript.Sum("tutti/import/chain-code/1", []byte(c), publicKey)
+}
+
+func expectCurve(asked, found curve.Name) error {
+	if asked != "" && asked != found {
+		return fmt.Errorf("%w: %s, not %s", ErrWrongCurve, found, asked)
+	}
+	return nil
+}
+
+// trim removes what editors put around a file's text, and refuses what is left
+// if it is empty.
+func trim(text []byte, limit int) ([]byte, error) {
+	if len(text) > limit {
+		return nil, fmt.Errorf("the file has more than %d KiB, which is too much for what it should hold", limit>>10)
+	}
+	if text = bytes.Trim(text, " \t\r\n\x1a\u00a0\ufeff"); len(text) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	return text, nil
+}
+
+// withoutSpace returns a copy for the caller to erase.
+func withoutSpace(text []byte) []byte { return bytes.Join(bytes.Fields(text), nil) }
