@@ -1,8 +1,9 @@
 // Package conformance runs official test vectors against this module's code.
 //
 // The module holds no vectors. [Run] reads them from a file system that has one
-// folder for each suite: bip340, bip327 and schnorr-2018. The subpackage vectors
-// finds or downloads such a folder.
+// folder for each suite: bip340, bip327, schnorr-2018, rfc9591 and bip445.
+// WebAssembly builds leave out the last two. The subpackage vectors finds or
+// downloads such a folder.
 //
 // A case that must be rejected passes only if the rejection has the reason that
 // the file gives, and blames the same party for the same contribution. A file
@@ -18,7 +19,7 @@ import (
 
 // ErrNoSuites means that a folder holds nothing that [Run] knows, or that
 // [RunSuite] was given an unknown name.
-var ErrNoSuites = errors.New("conformance: found none of the folders bip340, bip327 and schnorr-2018")
+var ErrNoSuites = errors.New("conformance: found none of the folders bip340, bip327, schnorr-2018, rfc9591 and bip445")
 
 // NoIndex is the Index of a [Case] that reports a fault of a whole file or group.
 const NoIndex = -1
@@ -70,11 +71,11 @@ type fileRunner struct {
 }
 
 func suiteRunners() []suiteRunner {
-	return []suiteRunner{
+	return append([]suiteRunner{
 		{"bip340", bip340Files()},
 		{"bip327", bip327Files()},
 		{"schnorr-2018", schnorr2018Files()},
-	}
+	}, frostRunners()...)
 }
 
 // Run runs every suite that is at least partly present in files, and ignores

@@ -51,7 +51,7 @@ func wantSameWhenResaved(t *testing.T, name string, data []byte) {
 }
 
 func TestFolderWithoutSuitesIsAnError(t *testing.T) {
-	for _, files := range []fs.FS{nil, fstest.MapFS{}, fstest.MapFS{"rfc9591/frost.json": {}, "README.md": {}}} {
+	for _, files := range []fs.FS{nil, fstest.MapFS{}, fstest.MapFS{"bip999/other.json": {}, "README.md": {}}} {
 		if suites, err := Run(files); !errors.Is(err, ErrNoSuites) {
 			t.Errorf("%v: %v, %v", files, suites, err)
 		}
@@ -59,7 +59,7 @@ func TestFolderWithoutSuitesIsAnError(t *testing.T) {
 }
 
 func TestEveryMissingFileOfTheManifestIsReported(t *testing.T) {
-	files := fstest.MapFS{"rfc9591/frost.json": {}}
+	files := fstest.MapFS{"bip999/other.json": {}}
 	var want, got []string
 	for _, file := range vectors.Manifest() {
 		files[path.Dir(file.Name)+"/notes.txt"] = &fstest.MapFile{}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -39,9 +40,20 @@ func officialFiles(t *testing.T) fstest.MapFS {
 	return files
 }
 
+func isFROST(name string) bool {
+	return strings.HasPrefix(name, "rfc9591/") || strings.HasPrefix(name, "bip445/")
+}
+
+// smallFiles leaves out those that are too costly to run once for every edit.
+func smallFiles(t *testing.T) fstest.MapFS {
+	files := officialFiles(t)
+	maps.DeleteFunc(files, func(name string, _ *fstest.MapFile) bool { return isFROST(name) })
+	return files
+}
+
 func TestOfficialVectors(t *testing.T) {
 	files := officialFiles(t)
-	want := map[string]int{"bip340": 19, "bip327": 56, "schnorr-2018": 16 + 18}
+	want := map[string]int{"bip340": 19, "bip327": 56, "schnorr-2018": 16 + 18, "rfc9591": 5 + 2, "bip445": 254}
 	if files[aggregationFile] != nil {
 		want["schnorr-2018"] += 2
 	}
@@ -108,7 +120,7 @@ func TestTamperedCaseFails(t *testing.T) {
 		{"missing index", `"(msg|aggnonce)_index"`, `"other"`},
 		{"bad hex", `"(sig|aggothernonce|rand_)": "`, `"$1": "zz`},
 	}
-	files := officialFiles(t)
+	files := smallFiles(t)
 	for _, edit := range edits {
 		pattern, applied := regexp.MustCompile(edit.pattern), 0
 		for name, file := range files {
@@ -128,7 +140,7 @@ func TestTamperedCaseFails(t *testing.T) {
 }
 
 func TestTruncatedOfficialFileFails(t *testing.T) {
-	for name, file := range officialFiles(t) {
+	for name, file := range smallFiles(t) {
 		lines := strings.SplitAfter(strings.TrimSpace(string(file.Data)), "\n")
 		for kept := range lines {
 			if len(failures(runFile(t, name, []byte(strings.Join(lines[:kept], ""))))) == 0 {

@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 )
 
-// maxFileSize bounds memory and work. The official files are under 10 KiB.
+// maxFileSize bounds memory and work. The official files are under 90 KiB.
 const maxFileSize = 256 << 10
 
 var errMissing = errors.New("the file is missing")

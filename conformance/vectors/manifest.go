@@ -25,6 +25,9 @@ type File struct {
 const (
 	bips       = "bitcoin/bips/7fe0b034ec967b52a5a28276419117326df93263/"
 	bipsDraft  = "bitcoin/bips/e9ea1710ef735c98a6089f869f84e77fb618b547/"
+	cfrg       = "cfrg/draft-irtf-cfrg-frost/127452b93acb3094a6f659d059550df5618c2714/"
+	zcash      = "ZcashFoundation/frost/0966bd1529aa062ad3b621af99e277f976b1c0f0/"
+	bip445     = "bitcoin/bips/f7de4568f2497b40bd85bb8fb40da32c05b68d72/"
 	bipSchnorr = "guggero/bip-schnorr/124584d85d72898114bbb50ded717343007b9970/"
 )
 
@@ -91,6 +94,71 @@ func Manifest() []File {
 			Source:    bipSchnorr + "test/schnorr-test-vectors.spec.js",
 			SHA256:    "c672bf5745acea03f68d1078f1fa9f099bba65efe839fb3dfb0f3f5b46bed1d8",
 			Extracted: true,
+		},
+		{
+			Name:   "rfc9591/frost-ed25519-sha512.json",
+			Source: cfrg + "poc/frost-ed25519-sha512.json",
+			SHA256: "1aa27908efa7f9388c4145059021fe71db971613bfd1f27467b1bb2da5d95c9c",
+		},
+		{
+			Name:   "rfc9591/frost-ed448-shake256.json",
+			Source: cfrg + "poc/frost-ed448-shake256.json",
+			SHA256: "0b0832710a5f7f407188cd9afee62581a99cd0f5957627e16c2d3f23ff86a6ad",
+		},
+		{
+			Name:   "rfc9591/frost-p256-sha256.json",
+			Source: cfrg + "poc/frost-p256-sha256.json",
+			SHA256: "0e4cf4e20bc44edbf0247e8cb5155e1a371564c97018203f4473d5f14e9bec59",
+		},
+		{
+			Name:   "rfc9591/frost-ristretto255-sha512.json",
+			Source: cfrg + "poc/frost-ristretto255-sha512.json",
+			SHA256: "e0683b603b430d99226fb91ebca3ae3fa57b306033b64e2927aad926a12565d3",
+		},
+		{
+			Name:   "rfc9591/frost-secp256k1-sha256.json",
+			Source: cfrg + "poc/frost-secp256k1-sha256.json",
+			SHA256: "5bda3e29f8e7a0883ceaa0e4bc2f71582bbb4f04058a4657dd5aa276f32372bd",
+		},
+		{
+			Name:   "rfc9591/zf-ed25519/vectors-big-identifier.json",
+			Source: zcash + "frost-ed25519/tests/helpers/vectors-big-identifier.json",
+			SHA256: "a7861e00487f42dc079e8f0d65a38699ae8a71e2de8e1fb74854b4cfe73aaa05",
+		},
+		{
+			Name:   "rfc9591/zf-secp256k1/vectors-big-identifier.json",
+			Source: zcash + "frost-secp256k1/tests/helpers/vectors-big-identifier.json",
+			SHA256: "b54aac546025eca2953f6f2c1aa45fca61295e4f942b149e442a9e38fb69aaeb",
+		},
+		{
+			Name:   "bip445/v0.8.0/det_sign_vectors.json",
+			Source: bip445 + "bip-0445/python/vectors/det_sign_vectors.json",
+			SHA256: "304c28254252ce302307c2631ddf7ceebdf65a12f84e1f3c87cd8ab58876e7d1",
+		},
+		{
+			Name:   "bip445/v0.8.0/nonce_agg_vectors.json",
+			Source: bip445 + "bip-0445/python/vectors/nonce_agg_vectors.json",
+			SHA256: "b2f470b9ae6aed57bab3336c915d8e23e3db4c0e51b7dd181cf93216e09b7c7a",
+		},
+		{
+			Name:   "bip445/v0.8.0/nonce_gen_vectors.json",
+			Source: bip445 + "bip-0445/python/vectors/nonce_gen_vectors.json",
+			SHA256: "b9a2256b923784adec9183290454001857e2becbe50bb6956adfaa63147048c3",
+		},
+		{
+			Name:   "bip445/v0.8.0/sig_agg_vectors.json",
+			Source: bip445 + "bip-0445/python/vectors/sig_agg_vectors.json",
+			SHA256: "7fd0138c31f444d4ab5a7dcae8052e1c4e5d3deb2184b2d937ec073d4ebe3be6",
+		},
+		{
+			Name:   "bip445/v0.8.0/sign_verify_vectors.json",
+			Source: bip445 + "bip-0445/python/vectors/sign_verify_vectors.json",
+			SHA256: "86062c8f9579834c5a87f6734876fa9d3076de4af5adc27666f56e97aa2530c1",
+		},
+		{
+			Name:   "bip445/v0.8.0/tweak_vectors.json",
+			Source: bip445 + "bip-0445/python/vectors/tweak_vectors.json",
+			SHA256: "b329915f2d9eae0ab82242859c7b9211d321247c9adfcc1b3654c80fbe0b7007",
 		},
 	}
 }

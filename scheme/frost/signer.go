@@ -72,3 +72,6 @@ func (s *Signer[P, S]) Commit(rand io.Reader, extra []byte) (*Nonce[P, S], []byt
 	cell, commitment, err := core.NewNonce(s.suite.group, &k)
 	return (*Nonce[P, S])(cell), commitment, err
 }
+
+// PublicShare returns the encoded point of the secret share.
+func (s *Signer[P, S]) PublicShare() []byte { return s.core.Public.Bytes() }

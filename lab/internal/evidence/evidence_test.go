@@ -21,7 +21,7 @@ func file(name, content string) File {
 
 func official(t *testing.T) (files []File, sums []string) {
 	for _, entry := range vectors.Manifest() {
-		if strings.HasPrefix(entry.Name, "bip") {
+		if strings.HasPrefix(entry.Name, "bip3") {
 			content := labtest.Must(os.ReadFile(filepath.Join(labtest.VectorDir(t), entry.Name)))
 			files, sums = append(files, file(entry.Name, string(content))), append(sums, entry.SHA256)
 		}

@@ -40,7 +40,7 @@ func (q *Quorum) SignDeterministic(signer *Signer, others, message []byte, aux *
 		defer clear(seed)
 	}
 	nonce, commitment, err := deriveNonce(deterministicHash, seed, slices.Concat(
-		binary.BigEndian.AppendUint32(nil, uint32(signer.id)), q.ids, others, q.PublicKey(),
+		bytes4(signer.id), bytes4(len(q.core.Positions)), q.ids, others, q.PublicKey(),
 		binary.BigEndian.AppendUint64(nil, uint64(len(message))), message))
 	if err != nil {
 		return nil, nil, err

@@ -27,6 +27,7 @@ var group k256.Group
 var (
 	ErrPosition    = errors.New("bip445: holder i must have its share at i+1; reshare an imported key first")
 	ErrTweak       = errors.New("bip445: invalid tweak")
+	ErrTweakModes  = errors.New("bip445: there must be one mode per tweak")
 	ErrInfiniteKey = errors.New("bip445: the tweaked key is the point at infinity")
 )
 

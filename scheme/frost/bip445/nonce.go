@@ -91,7 +91,7 @@ func (in *NonceInputs) encode() ([]byte, error) {
 		messagePrefix = binary.BigEndian.AppendUint64([]byte{1}, uint64(len(in.Message)))
 	}
 	return slices.Concat([]byte{byte(shareSize)}, in.PublicShare, []byte{byte(keySize)}, in.PublicKey,
-		messagePrefix, in.Message, binary.BigEndian.AppendUint32(nil, uint32(len(in.Extra))), in.Extra), nil
+		messagePrefix, in.Message, bytes4(len(in.Extra)), in.Extra), nil
 }
 
 func deriveNonce(tag *taghash.Tag, seed, public []byte) (*Nonce, []byte, error) {

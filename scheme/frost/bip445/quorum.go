@@ -16,7 +16,7 @@ import (
 // list that the quorum was made from. A Quorum is immutable.
 type Quorum struct {
 	core *core.Quorum[point, scalar]
-	// ids is the signer set as it is hashed: its size, then the sorted identifiers.
+	// ids is the signer set as it is hashed (SerializeIds).
 	ids []byte
 
 	// key is the threshold key, negated if so marked, plus offset·G.
@@ -58,10 +58,12 @@ func ParseQuorum(key []byte, threshold, holders int, signers []int, publicShares
 	return newQuorum(inner, signers), nil
 }
 
+func bytes4(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
+
 func position(id int) scalar { return group.NewScalar(uint64(id) + 1) }
 
 func newQuorum(inner *core.Quorum[point, scalar], signers []int) *Quorum {
-	ids := binary.BigEndian.AppendUint32(nil, uint32(len(signers)))
+	var ids []byte
 	for _, id := range slices.Sorted(slices.Values(signers)) {
 		ids = binary.BigEndian.AppendUint32(ids, uint32(id))
 	}
@@ -110,4 +112,18 @@ func (q *Quorum) tweak(tweak []byte, xOnly bool) (*Quorum, error) {
 	}
 	next.key, next.offset = key.Affine(), next.offset.Add(t)
 	return &next, nil
+}
+
+// Tweak applies a list of tweaks in order, each in its mode, as the BIP's
+// session context does.
+func (q *Quorum) Tweak(tweaks [][]byte, xOnly []bool) (_ *Quorum, err error) {
+	if len(tweaks) != len(xOnly) {
+		return nil, fmt.Errorf("%w: %d tweaks, %d modes", ErrTweakModes, len(tweaks), len(xOnly))
+	}
+	for i, tweak := range tweaks {
+		if q, err = q.tweak(tweak, xOnly[i]); err != nil {
+			return nil, err
+		}
+	}
+	return q, nil
 }

@@ -75,7 +75,9 @@ func (q *Quorum) NewSessionFromAggregate(aggregate, message []byte) (*Session, e
 // session is GetSessionValues.
 func (q *Quorum) session(sum [2]point, message []byte) *Session {
 	s := &Session{key: q.key.X(), message: bytes.Clone(message)}
-	digest := coefficientHash.Sum(q.ids, core.EncodePair(group, sum), s.key[:], message)
+	// The BIP's text puts the number of signers first, but its reference code and
+	// vectors put the length of their list in bytes. Either is unambiguous.
+	digest := coefficientHash.Sum(bytes4(len(q.ids)), q.ids, core.EncodePair(group, sum), s.key[:], message)
 	b := group.ReduceScalar(digest[:])
 	final := sum[0].Add(group.VarTimeMultiMul(scalar{}, []scalar{b}, sum[1:]))
 	if final.IsIdentity() {
