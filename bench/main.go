@@ -28,6 +28,8 @@ var rows = []row{
 	{name: "bip340/verify-purego", target: 1.50, prepare: bip340Verify, purego: true},
 	{name: "musig2/3", target: 0.85, prepare: musig2Run(3)},
 	{name: "musig2/100", target: 0.60, prepare: musig2Run(100)},
+	{name: "frost/sign", target: 10, prepare: frostSign},
+	{name: "frost/dkg", target: 35, prepare: frostDKG},
 }
 
 func main() {
