@@ -36,8 +36,8 @@ func run(n *adversary.Network) []*adversary.Party { return frosttest.Must(n, n.R
 func judge(suite Suite, key, message []byte, protocol ceremony.Protocol) error {
 	signing := protocol.(*Signing)
 	key, signature, other := suite.PublicKey(key), signing.Signature(), append([]byte{1}, message...)
-	valid, by := independent.VerifyFROST(string(suite), key, message, signature)
-	forged, _ := independent.VerifyFROST(string(suite), key, other, signature)
+	valid, by := independent.Verify(string(suite), key, message, signature)
+	forged, _ := independent.Verify(string(suite), key, other, signature)
 	keySize, signatureSize := suite.Sizes()
 	if !valid || forged || suite.Verify(key, other, signature) == nil ||
 		!bytes.Equal(signing.PublicKey(), key) || len(key) != keySize || len(signature) != signatureSize {

@@ -17,16 +17,16 @@ import (
 	"github.com/cloudflare/circl/sign/ed448"
 )
 
-// VerifyFROST judges a signature of a suite that package scheme/frost/rounds
-// names, and says how. An unknown suite is invalid, and judged by nothing.
+// Verify judges a signature of "musig2" or of a FROST suite, and says how. An
+// unknown suite is invalid, and judged by nothing.
 //
 // No other verifier is at hand for three suites, so their equation from RFC 9591
 // is checked on other people's arithmetic. circl's Ed448 has the same field
 // arithmetic underneath as ours, and the standard library's Ed25519 and P-256
 // share ancestry with the modules that we use.
-func VerifyFROST(suite string, publicKey, message, signature []byte) (valid bool, by string) {
+func Verify(suite string, publicKey, message, signature []byte) (valid bool, by string) {
 	switch suite {
-	case "frost-bip340":
+	case "musig2", "frost-bip340":
 		return VerifyBIP340(publicKey, message, signature)
 	case "frost-ed25519":
 		return len(publicKey) == ed25519.PublicKeySize && ed25519.Verify(publicKey, message, signature), "crypto/ed25519"
