@@ -4,25 +4,26 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tutti/tutti/relay"
 )
 
 // Approve takes one request for the named key, asks [Options.ConfirmRequest]
-// about it, and signs. The request is the one with the given id, or the oldest
+// about it, and signs, or takes part in the refresh or reshare that it proposes. The request is the one with the given id, or the oldest
 // that is open if id is empty; Approve waits for it to arrive. A request that
 // has ended or expired, or that this home has answered, is never offered.
-func (m *Member) Approve(ctx context.Context, key, id string, options Options) (*Signature, error) {
+func (m *Member) Approve(ctx context.Context, key, id string, options Options) (*Result, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	signature, err := m.approve(ctx, key, id, options)
+	result, err := m.approve(ctx, key, id, options)
 	if err != nil {
 		return nil, classify(err)
 	}
-	return signature, nil
+	return result, nil
 }
 
-func (m *Member) approve(ctx context.Context, key, id string, options Options) (*Signature, error) {
+func (m *Member) approve(ctx context.Context, key, id string, options Options) (*Result, error) {
 	if !options.Yes && options.ConfirmRequest == nil {
 		return nil, &Error{Class: BadInput, Err: ErrMustAsk}
 	}
@@ -34,11 +35,7 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 		}
 		wanted = &parsed
 	}
-	k, err := m.usableKey(ctx, key, options)
-	if err != nil {
-		return nil, err
-	}
-	connection, err := m.openKey(ctx, k, options)
+	k, connection, err := m.openKey(ctx, key, options)
 	if err != nil {
 		return nil, err
 	}
@@ -55,12 +52,14 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 	if err != nil {
 		return nil, err
 	}
+	t.channel = c.channel // where a no must go
 	if c.objection != nil {
 		return nil, t.fail(ctx, c.objection)
 	}
 
 	shown := c.request.describe(k)
-	shown.Payload.Data = bytes.Clone(shown.Payload.Data) // what is signed must not change after it was shown
+	// What is signed must not change after it was shown.
+	shown.Payload.Data, shown.Payload.Path = bytes.Clone(shown.Payload.Data), slices.Clone(shown.Payload.Path)
 	report(options.Trace.Request, shown)
 	if !options.Yes {
 		asking, cancel := context.WithDeadline(ctx, shown.Expires)
@@ -78,7 +77,13 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 			return nil, t.fail(ctx, failf(Refused, "the request was %w", ErrDeclined))
 		}
 	}
-	return t.sign(ctx, k, &c.request)
+	result := new(Result)
+	if shown.Proposal != nil {
+		result.Key, err = m.follow(ctx, k, &c.request, connection, options)
+	} else {
+		result.Signature, err = t.sign(ctx, k, &c.request)
+	}
+	return result, err
 }
 
 // Requests lists the requests for a key that [Member.Approve] would offer, oldest first.
@@ -102,6 +107,9 @@ func (m *Member) requests(ctx context.Context, key string, options Options) ([]R
 		return nil, err
 	}
 	defer closeRelay(connection)
+	if k, err = m.settle(ctx, connection, k); err != nil {
+		return nil, err
+	}
 	requests := &requestList{member: m, key: k, relay: connection}
 	defer requests.close()
 	var open []Request

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,6 +53,7 @@ type child struct {
 	Home, Via string
 	Call      TaskKind // empty for a resume
 	Argument  string
+	As        string
 	Detach    bool
 	// Persist resumes a detached call until it has ended.
 	Persist bool
@@ -88,9 +90,11 @@ func (c child) main() int {
 	options := Options{Via: c.Via, Yes: true, Detach: c.Detach}
 	switch c.Call {
 	case Joining:
-		_, err = m.Join(ctx, JoinSpec{Invite: c.Argument, As: "bob"}, options)
+		_, err = m.Join(ctx, JoinSpec{Invite: c.Argument, As: cmp.Or(c.As, "bob")}, options)
 	case Approving:
 		_, err = m.Approve(ctx, keyName, c.Argument, options)
+	case Resharing:
+		_, err = m.Reshare(ctx, keyName, Change{Remove: []string{c.Argument}}, options)
 	default:
 		_, err = m.Resume(ctx, c.Argument, options)
 	}

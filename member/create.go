@@ -1,15 +1,16 @@
 package member
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"slices"
 
-	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
+	"github.com/tutti/tutti/share"
 )
 
 // A KeySpec describes a key to make.
@@ -28,6 +29,9 @@ type KeySpec struct {
 	// Expect, if set, lists all other members, and no one else gets a seat. A
 	// peer with a zero Identity is matched by name alone, which anyone can claim.
 	Expect []Peer
+	// Import, if set, is dealt to the group in place of a new key. It is a whole
+	// key, or the creator's share of one; then enough others must join with theirs.
+	Import *share.Share
 }
 
 // A JoinSpec describes a newcomer's part in a key.
@@ -40,11 +44,20 @@ type JoinSpec struct {
 	Name string
 	// Expect, if set, lists all other members as in [KeySpec], and any other roster is refused.
 	Expect []Peer
+	// PublicKey, if set, is the existing key that the group must be sharing.
+	PublicKey []byte
+	// Import is this member's own share of a key that the group imports.
+	Import *share.Share
 }
 
 func (s KeySpec) offer() offer {
+	var from *source
+	if s.Import != nil {
+		from = &source{Origin: Imported, Public: s.Import.Public().Marshal()}
+	}
 	return offer{
-		Name: cleanName(s.Name), Scheme: cmp.Or(s.Scheme, Schemes()[0]), Purpose: cmp.Or(s.Purpose, PurposeMessage),
+		Source: from,
+		Name:   cleanName(s.Name), Scheme: cmp.Or(s.Scheme, Schemes()[0]), Purpose: cmp.Or(s.Purpose, PurposeMessage),
 		Threshold: cmp.Or(s.Threshold, s.Members), Seats: s.Members, Creator: cleanName(s.As),
 	}
 }
@@ -96,13 +109,11 @@ func (m *Member) create(ctx context.Context, spec KeySpec, options Options) (*Ke
 	defer closeRelay(connection)
 	o := spec.offer()
 	o.Expires = instantOf(options.expiry(ctx))
-	if err := m.checkNameIsFree(o.Name); err != nil {
+	if err := m.checkNameIsFree(o.Name, o); err != nil {
 		return nil, err
 	}
-	i := invite{Creator: m.Identity(), Via: []byte(connection.Address())}
-	rand.Read(i.Secret[:])
-	record := taskRecord{Kind: Creating, Key: o.Name, Expires: o.Expires, Invite: &i}
-	return m.found(ctx, record, foundingState{As: o.Creator, Offer: &o}, spec.Expect, connection, options)
+	record := taskRecord{Kind: Creating, Key: o.Name, Expires: o.Expires, Invite: newInvite(m.Identity(), connection)}
+	return m.found(ctx, record, foundingState{As: o.Creator, Offer: &o}.dealing(spec.Import), spec.Expect, connection, options)
 }
 
 // Join takes a seat in the group that an invite belongs to.
@@ -136,7 +147,7 @@ func (m *Member) join(ctx context.Context, spec JoinSpec, options Options) (*Key
 		}
 	}
 	record := taskRecord{Kind: Joining, Expires: never, Invite: &i}
-	state := foundingState{As: cleanName(spec.As), Name: cleanName(spec.Name)}
+	state := foundingState{As: cleanName(spec.As), Name: cleanName(spec.Name), PublicKey: spec.PublicKey}.dealing(spec.Import)
 	return m.found(ctx, record, state, spec.Expect, connection, options)
 }
 
@@ -156,43 +167,37 @@ func (m *Member) found(ctx context.Context, record taskRecord, state foundingSta
 		}
 	}
 	state.Expect, _ = expectations(expect, state.As) // checked by the spec
-	state.Yes = options.Yes
 	rand.Read(record.ID[:])
-	record.Via = []byte(connection.Address())
 	release, err := m.vault.Claim(vault.Tasks, record.ID.String())
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	t, err := m.newTask(record, options)
+	f, err := m.newFounding(record, state, connection, options)
 	if err != nil {
 		return nil, err
 	}
-	t.relay, t.channel = connection, record.Invite.channel()
-	f := newFounding(t, state)
-	if record.Kind == Creating {
-		f.state.Seats = []seat{f.ownSeat()}
-		t.post(t.channel, kindOffer, nil, wire.Marshal(state.Offer))
-		f.showInvite()
+	if f.isHost() {
+		f.open()
 	}
-	result, err := t.run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return result.Key, nil
+	return f.finish(ctx)
 }
 
 // ErrNameTaken means that this home has, or is making, another key of that name.
 var ErrNameTaken = errors.New("this home already has a key named")
 
-func (m *Member) checkNameIsFree(name string) error {
-	tasks, _ := vault.All[taskRecord](m.vault, vault.Tasks) // a damaged task cannot go on
-	err := m.vault.Get(vault.Keys, name, new(keyRecord))
-	if err == nil || slices.ContainsFunc(tasks, func(t *taskRecord) bool { return t.Key == name }) {
-		return failf(BadInput, "%w %q, or is making one", ErrNameTaken, name)
+// checkNameIsFree lets new shares of a key take the name that this home has for that key.
+func (m *Member) checkNameIsFree(name string, o offer) error {
+	k, err := m.loadKey(name)
+	if err != nil && !errors.Is(err, ErrNoKey) {
+		return err
 	}
-	if errors.Is(err, vault.ErrNotFound) {
+	if k != nil && o.Source != nil && bytes.Equal(k.PublicKey, o.oldKey()) && k.Roster.Offer.Scheme == o.Scheme && (o.Source.renews() || !k.certified()) {
 		return nil
 	}
-	return err
+	tasks, _ := vault.All[taskRecord](m.vault, vault.Tasks) // a damaged task cannot go on
+	if k != nil || slices.ContainsFunc(tasks, func(t *taskRecord) bool { return t.Key == name }) {
+		return failf(BadInput, "%w %q, or is making one", ErrNameTaken, name)
+	}
+	return nil
 }

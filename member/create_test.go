@@ -251,7 +251,7 @@ func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
 		if tasks, _ := alice.Tasks(); len(tasks) != 1 || tasks[0].State != Shelved {
 			t.Fatalf("%+v", tasks)
 		}
-		publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, keyOf(t, f.members[1]).confirmation())
+		publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, keyOf(t, f.members[1]).epoch().confirmation())
 		must(t, f.resume(t, 0))
 		_ = f.resume(t, 1)
 		key, _ := alice.Key(keyName)
@@ -273,10 +273,10 @@ func TestMissedConfirmationArrivesWithTheFirstRequest(t *testing.T) {
 func TestConfirmationOfAnotherKeyDoesNotCount(t *testing.T) {
 	f := withheldConfirmation(t)
 	other := keyOf(t, f.members[1])
-	publish(t, f.mailbox, f.channel, newMember(t), kindConfirmation, nil, other.confirmation())
+	publish(t, f.mailbox, f.channel, newMember(t), kindConfirmation, nil, other.epoch().confirmation())
 	wantError(t, f.resume(t, 0), Detached, "bob to confirm")
 	other.Transcript[0] ^= 1
-	publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, other.confirmation())
+	publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, other.epoch().confirmation())
 	wantError(t, f.resume(t, 0), Refused, "bob confirmed another key")
 	if key, err := f.members[0].Key(keyName); err != nil || key.PublicKey != nil {
 		t.Fatalf("%+v, %v", key, err)
@@ -333,7 +333,7 @@ func FuzzSeatingLetters(f *testing.F) {
 	f.Add(wire.Marshal(o), wire.Marshal(roster{Offer: o, Seats: seats}), wire.Marshal(seats[0]))
 	f.Fuzz(func(t *testing.T, offer, roster, join []byte) {
 		record := taskRecord{Kind: Joining, Invite: &invite{Creator: creator}}
-		newcomer := newFounding(&task{member: bob, record: record, channel: record.Invite.channel()}, foundingState{As: "bob"})
+		newcomer := attachFounding(&task{member: bob, record: record, channel: record.Invite.channel()}, foundingState{As: "bob"})
 		for _, letter := range []ceremony.Letter{{Kind: kindOffer, Body: offer}, {Kind: kindJoin, Body: join}, {Kind: kindRoster, Body: roster}} {
 			letter.From = creator
 			must(t, newcomer.receive(letter, nil))

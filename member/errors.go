@@ -53,6 +53,24 @@ var (
 	ErrDeclined = errors.New("declined")
 )
 
+// An OutdatedError says that the group has replaced this member's share, as it
+// has for a home that was restored from an old backup. Nothing was signed.
+type OutdatedError struct {
+	Key, Member string
+	// GroupEpoch is the epoch that replaced Epoch; the group may be further still.
+	Epoch, GroupEpoch uint64
+	// Removed is set if this member was not in that epoch's group.
+	Removed bool
+}
+
+func (e *OutdatedError) Error() string {
+	text := fmt.Sprintf("%s's share of %s is outdated: it is of epoch %d, and the group has moved to epoch %d", e.Member, e.Key, e.Epoch, e.GroupEpoch)
+	if e.Removed {
+		text += ", without " + e.Member
+	}
+	return text
+}
+
 func failf(class Class, format string, args ...any) *Error {
 	return &Error{Class: class, Err: fmt.Errorf(format, args...)}
 }

@@ -48,3 +48,7 @@ func matches(expected Peer, name string, identity ceremony.ID) bool {
 func (e expectation) matches(s seat) bool {
 	return matches(Peer{e.Name, e.Identity}, s.Name, s.Identity)
 }
+
+func anyMatches(expected []expectation, s seat) bool {
+	return slices.ContainsFunc(expected, func(e expectation) bool { return e.matches(s) })
+}

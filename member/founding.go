@@ -3,14 +3,13 @@ package member
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/relay"
+	"github.com/tutti/tutti/share"
 )
 
 const kindConfirmation = "confirmation"
@@ -38,14 +37,51 @@ type foundingState struct {
 	Roster     *roster    `cbor:"8,keyasint,omitempty"`
 	Run        []byte     `cbor:"9,keyasint"`
 	Key        *keyRecord `cbor:"10,keyasint,omitempty"`
+	// Dealt is the old share that this member brings, and Dealer its place.
+	Dealt  []byte `cbor:"11,keyasint"`
+	Dealer int    `cbor:"12,keyasint"`
+	// Parent is the old roster, for a member of it. PublicKey is what a newcomer was told to expect.
+	Parent    *roster `cbor:"13,keyasint,omitempty"`
+	PublicKey []byte  `cbor:"14,keyasint"`
+}
+
+func (s foundingState) dealing(own *share.Share) foundingState {
+	if own != nil {
+		s.Dealt, s.Dealer = own.MarshalSecret(), own.Index()+1
+	}
+	return s
 }
 
 type confirmation struct {
 	digest, envelope []byte
 }
 
-func newFounding(t *task, state foundingState) *founding {
-	f := &founding{runner: runner[*withGroupSecret]{task: t}, state: state, confirmations: map[ceremony.ID][]confirmation{}}
+// newFounding prepares a task whose claim the caller holds.
+func (m *Member) newFounding(record taskRecord, state foundingState, connection relay.Relay, options Options) (*founding, error) {
+	record.Via, state.Yes = []byte(connection.Address()), options.Yes
+	t, err := m.newTask(record, options)
+	if err != nil {
+		return nil, err
+	}
+	t.relay, t.channel = connection, record.Invite.channel()
+	return attachFounding(t, state), nil
+}
+
+func (f *founding) finish(ctx context.Context) (*Key, error) {
+	result, err := f.task.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result.Key, nil
+}
+
+func (f *founding) isHost() bool { return f.task.record.Invite.Creator == f.task.member.Identity() }
+
+func attachFounding(t *task, state foundingState) *founding {
+	f := &founding{
+		runner: runner[*withGroupSecret]{task: t, channel: t.channel}, state: state,
+		heard: seatingLetters{invited: map[seat]bool{}}, confirmations: map[ceremony.ID][]confirmation{},
+	}
 	if state.Roster != nil {
 		f.setRoster(*state.Roster)
 	}
@@ -62,8 +98,8 @@ func loadFounding(t *task, saved []byte) error {
 		return err
 	}
 	defer clear(state.Run)
-	f := newFounding(t, state)
-	if t.record.Kind == Creating && state.Roster == nil {
+	f := attachFounding(t, state)
+	if f.isHost() && state.Roster == nil {
 		f.showInvite()
 	}
 	return f.resume(state.Run)
@@ -78,14 +114,15 @@ func (f *founding) save() ([]byte, error) {
 
 func (f *founding) setRoster(r roster) {
 	f.state.Roster = &r
-	f.members = r.members()
+	f.members = peers(r.parties())
 	f.terms = []ceremony.Term{{Name: "roster", Value: r.digest()}}
 	f.newProtocol = func() (*withGroupSecret, error) {
 		s, err := findScheme(r.Offer.Scheme)
 		if err != nil {
 			return nil, err
 		}
-		return &withGroupSecret{keygen: s.keygen(r.Offer.Seats, r.Offer.Threshold)}, nil
+		inner, err := s.keygen(r, f.state.Dealt)
+		return &withGroupSecret{keygen: inner}, err
 	}
 }
 
@@ -115,7 +152,7 @@ func (f *founding) advance(ctx context.Context) (bool, error) {
 		return false, nil
 	case f.state.Roster != nil:
 		return true, f.confirmRoster(ctx)
-	case f.task.record.Kind == Creating:
+	case f.isHost():
 		return f.seatNewcomers(), nil
 	}
 	return f.takeSeat()
@@ -125,7 +162,9 @@ func (f *founding) advance(ctx context.Context) (bool, error) {
 func (f *founding) confirmRoster(ctx context.Context) error {
 	options, group := f.task.options, f.state.Roster.group()
 	report(options.Trace.Group, group)
-	if !f.state.Yes && !options.Yes {
+	// An old member has approved a proposal, which fixes all of the roster but the newcomers.
+	settled := f.state.Parent != nil && len(f.state.Offer.Source.Add) == 0
+	if !f.state.Yes && !options.Yes && !settled {
 		if options.ConfirmGroup == nil {
 			return &Error{Class: BadInput, Err: ErrMustAsk}
 		}
@@ -148,8 +187,13 @@ func (f *founding) makeKey() {
 		GroupSecret: f.protocol.secret, Invite: *t.record.Invite,
 	}
 	k.Transcript, _ = f.run.Transcript()
-	k.Share, k.PublicKey = f.protocol.result()
-	t.post(t.channel, kindConfirmation, nil, k.confirmation())
+	s, _ := findScheme(k.Roster.Offer.Scheme) // the run used it
+	stored, compressed := f.protocol.result()
+	k.Share, k.PublicKey, f.state.Dealt = stored, s.suite.PublicKey(compressed), nil
+	if from := k.Roster.Offer.Source; from != nil {
+		k.Epoch = from.Epoch + 1
+	}
+	t.post(t.channel, kindConfirmation, nil, k.epoch().confirmation())
 	k.Sent = slices.Clone(t.outbox)
 	f.setKey(k)
 }
@@ -157,16 +201,8 @@ func (f *founding) makeKey() {
 func (f *founding) setKey(k *keyRecord) {
 	f.state.Key = k
 	if last := len(k.Sent) - 1; last >= 0 {
-		f.confirmations[f.task.member.Identity()] = []confirmation{{k.confirmation(), k.Sent[last].Envelope}}
+		f.confirmations[f.task.member.Identity()] = []confirmation{{k.epoch().confirmation(), k.Sent[last].Envelope}}
 	}
-}
-
-// confirmation covers everything that the members' records must agree on.
-func (k *keyRecord) confirmation() []byte {
-	topic := k.channel().Topic()
-	sum := transcript.Sum("tutti/key/confirmation",
-		k.Roster.digest(), transcript.Int(int(k.Epoch)), k.Transcript[:], k.PublicKey, topic[:])
-	return sum[:]
 }
 
 func (f *founding) commit() error {
@@ -174,11 +210,7 @@ func (f *founding) commit() error {
 	if f.state.Key == nil || t.holdsKey {
 		return nil
 	}
-	err := t.member.vault.Add(vault.Keys, f.state.Key.Name, f.state.Key)
-	if errors.Is(err, vault.ErrExists) {
-		return failf(Refused, "%w %q", ErrNameTaken, f.state.Key.Name)
-	}
-	if err != nil {
+	if _, err := t.member.store(f.state.Key); err != nil {
 		// The write may have got as far as the file, which a resume would then confirm.
 		stored, _ := t.member.heldKey(&t.record)
 		t.holdsKey = stored != nil
@@ -189,12 +221,12 @@ func (f *founding) commit() error {
 }
 
 func (f *founding) hearConfirmation(letter ceremony.Letter, envelope []byte) {
-	if f.state.Roster == nil || f.state.Roster.index(letter.From) < 0 || len(letter.Body) != 32 {
+	if f.state.Roster == nil || f.state.Roster.party(letter.From) < 0 || len(letter.Body) != 32 {
 		return
 	}
 	heard := f.confirmations[letter.From]
 	known := slices.ContainsFunc(heard, func(c confirmation) bool { return bytes.Equal(c.digest, letter.Body) })
-	right := f.state.Key != nil && bytes.Equal(letter.Body, f.state.Key.confirmation())
+	right := f.state.Key != nil && bytes.Equal(letter.Body, f.state.Key.epoch().confirmation())
 	if !known && (len(heard) < 2 || right) {
 		f.confirmations[letter.From] = append(heard, confirmation{letter.Body, envelope})
 	}
@@ -202,7 +234,7 @@ func (f *founding) hearConfirmation(letter ceremony.Letter, envelope []byte) {
 
 // tally sorts the members by what they have confirmed.
 func (f *founding) tally() (certificate [][]byte, missing, differing []string) {
-	want := f.state.Key.confirmation()
+	want := f.state.Key.epoch().confirmation()
 	for _, member := range f.members {
 		heard := f.confirmations[member.Identity]
 		switch i := slices.IndexFunc(heard, func(c confirmation) bool { return bytes.Equal(c.digest, want) }); {
@@ -225,25 +257,47 @@ func (f *founding) certify() (bool, error) {
 	if len(missing) > 0 {
 		return false, nil
 	}
-	certified := *f.state.Key
-	certified.Certificate, certified.Sent = certificate, nil
-	if err := f.task.member.vault.Put(vault.Keys, certified.Name, certified); err != nil {
+	certified := f.state.Key.withCertificate(certificate)
+	whole, err := f.task.member.store(certified)
+	if err != nil {
 		return false, err
 	}
-	f.state.Key = &certified
+	f.state.Key = certified
+	f.task.outbox = append(f.task.outbox, whole.Successions...)
+	f.task.member.dropOlderTasks(f.task)
 	return true, nil
+}
+
+// dropOlderTasks removes the tasks of earlier tries. Whatever share they confirmed is in the key's record.
+func (m *Member) dropOlderTasks(current *task) {
+	tasks, _ := m.Tasks()
+	for _, other := range tasks {
+		if other.Key == current.record.Key && other.makesShares && other.State != Running {
+			_ = m.withTask(other.ID, Options{}, func(t *task, _ *keyRecord) error { return t.close(nil) })
+		}
+	}
 }
 
 func (f *founding) needs(from sender) (string, bool) {
 	r := f.state.Roster
-	if r == nil {
-		return f.creatorName(), f.task.record.Kind == Joining && from.identity == f.task.record.Invite.Creator
-	}
-	i := r.index(from.identity)
-	if i < 0 || r.Seats[i].Ticket != from.task {
+	if r == nil && f.isHost() {
+		// A member who is to stay cannot be done without.
+		stays := f.state.Parent != nil && from.task == f.task.record.ID
+		for _, member := range f.state.Offer.Source.kept() {
+			if stays && member.Identity == from.identity {
+				return member.Name, true
+			}
+		}
 		return "", false
 	}
-	return r.Seats[i].Name, len(f.confirmations[from.identity]) == 0
+	if r == nil {
+		return f.creatorName(), from.identity == f.task.record.Invite.Creator
+	}
+	i := r.party(from.identity)
+	if i < 0 || r.parties()[i].Ticket != from.task {
+		return "", false
+	}
+	return r.parties()[i].Name, len(f.confirmations[from.identity]) == 0
 }
 
 func (f *founding) waiting() Wait {
@@ -269,5 +323,5 @@ func (f *founding) result() *Result {
 	if f.state.Key == nil || !f.state.Key.certified() {
 		return nil
 	}
-	return &Result{Key: new(f.task.member.describe(f.state.Key))}
+	return &Result{Key: new(f.state.Key.describe(f.task.member.Identity()))}
 }

@@ -31,6 +31,9 @@ type Group struct {
 	Threshold int
 	// Members is sorted by name.
 	Members []Peer
+	// Origin and OldKey are set where the key exists already. OldKey is the public key that must come out.
+	Origin Origin
+	OldKey []byte
 	// Fingerprint is a hash of all of the above, as words to read aloud.
 	Fingerprint string
 }
@@ -44,6 +47,7 @@ type offer struct {
 	Seats     int     `cbor:"5,keyasint"`
 	Creator   string  `cbor:"6,keyasint"`
 	Expires   instant `cbor:"7,keyasint"`
+	Source    *source `cbor:"8,keyasint,omitempty"`
 }
 
 func (o offer) check() error {
@@ -56,6 +60,8 @@ func (o offer) check() error {
 		return err
 	case !o.Expires.valid():
 		return failf(BadInput, "the invite's expiry is out of range")
+	case o.Source != nil && s.needsAll:
+		return o.Source.check(o, s)
 	case o.Seats < 2 || o.Seats > ceremony.MaxParties:
 		return failf(BadInput, "a group has 2 to %d members, not %d", ceremony.MaxParties, o.Seats)
 	case o.Threshold < 1 || o.Threshold > o.Seats:
@@ -64,6 +70,8 @@ func (o offer) check() error {
 		return failf(BadInput, "%s needs every member to sign, so its threshold is %d, not %d", o.Scheme, o.Seats, o.Threshold)
 	case !slices.Contains(s.purposes, o.Purpose):
 		return failf(BadInput, "a %s key cannot have the purpose %q; it can have %q", o.Scheme, o.Purpose, s.purposes)
+	case o.Source != nil:
+		return o.Source.check(o, s)
 	}
 	return nil
 }
@@ -75,21 +83,31 @@ type seat struct {
 	Name     string
 	Identity ceremony.ID
 	Ticket   taskID
+	// Dealer is the place, from 1, of the old share that this member brings; 0 for none.
+	Dealer int
 }
 
 func compareSeats(a, b seat) int { return strings.Compare(a.Name, b.Name) }
 
-// conflict says why s cannot sit with the others, or is empty.
-func (s seat) conflict(others []seat) string {
+// clash says why s cannot be in one run with the others, or is empty.
+func (s seat) clash(others []seat) string {
 	for _, other := range others {
 		if other.Identity == s.Identity {
 			return "this identity already has a seat"
 		}
-		if sameName(other.Name, s.Name) {
-			return "another member has that name"
+		if s.Dealer > 0 && other.Dealer == s.Dealer {
+			return "another member has brought the same old share"
 		}
 	}
 	return ""
+}
+
+// conflict says why s cannot be in one group with the others, or is empty.
+func (s seat) conflict(others []seat) string {
+	if slices.ContainsFunc(others, func(other seat) bool { return sameName(other.Name, s.Name) }) {
+		return "another member has that name"
+	}
+	return s.clash(others)
 }
 
 // A roster is a full group.
@@ -97,6 +115,15 @@ type roster struct {
 	_     struct{} `cbor:",toarray"`
 	Offer offer
 	Seats []seat
+	// Leavers are old members who help to deal, and get no new share.
+	Leavers []seat
+}
+
+// parties is everyone who takes part in making the shares, holders first.
+func (r roster) parties() []seat { return slices.Concat(r.Seats, r.Leavers) }
+
+func (r roster) party(id ceremony.ID) int {
+	return slices.IndexFunc(r.parties(), func(s seat) bool { return s.Identity == id })
 }
 
 func (r roster) check() error {
@@ -106,12 +133,16 @@ func (r roster) check() error {
 	if len(r.Seats) != r.Offer.Seats || !slices.IsSortedFunc(r.Seats, compareSeats) {
 		return errors.New("the roster has the wrong length or order")
 	}
-	for i, s := range r.Seats {
-		if checkName("name", s.Name) != nil || s.conflict(r.Seats[:i]) != "" {
+	parties := r.parties()
+	if len(parties) > ceremony.MaxParties {
+		return errors.New("the roster has too many parties")
+	}
+	for i, s := range parties {
+		if checkName("name", s.Name) != nil || s.clash(parties[:i]) != "" || i < len(r.Seats) && s.conflict(r.Seats[:i]) != "" {
 			return errors.New("the roster has an invalid or repeated member")
 		}
 	}
-	return nil
+	return r.checkDealers()
 }
 
 func (r roster) digest() []byte {
@@ -123,19 +154,25 @@ func (r roster) index(id ceremony.ID) int {
 	return slices.IndexFunc(r.Seats, func(s seat) bool { return s.Identity == id })
 }
 
-func (r roster) members() []Peer {
+func (r roster) members() []Peer { return peers(r.Seats) }
+
+func peers(seats []seat) []Peer {
 	var members []Peer
-	for _, s := range r.Seats {
+	for _, s := range seats {
 		members = append(members, Peer{s.Name, s.Identity})
 	}
 	return members
 }
 
 func (r roster) group() Group {
-	return Group{
+	g := Group{
 		Name: r.Offer.Name, Scheme: r.Offer.Scheme, Purpose: r.Offer.Purpose, Threshold: r.Offer.Threshold,
-		Members: r.members(), Fingerprint: words.Encode(r.digest()[:fingerprintSize]),
+		Members: r.members(), OldKey: r.Offer.oldKey(), Fingerprint: words.Encode(r.digest()[:fingerprintSize]),
 	}
+	if r.Offer.Source != nil {
+		g.Origin = r.Offer.Source.Origin
+	}
+	return g
 }
 
 func namesAt(members []Peer, indices []int) []string {

@@ -12,9 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btcsuite/btcd/btcec/v2/schnorr"
-
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/independent"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 )
@@ -25,7 +24,7 @@ const (
 )
 
 var (
-	names    = []string{"alice", "bob", "carol"}
+	names    = []string{"alice", "bob", "carol", "dave", "erin"}
 	message  = []byte("pay 10 to the baker, and no more") // btcec verifies 32 bytes only
 	yes      = Options{Yes: true}
 	detached = Options{Yes: true, Detach: true}
@@ -102,13 +101,14 @@ type group struct {
 	key     *Key
 }
 
-func newGroup(t testing.TB, size int) group { return newGroupFor(t, size, PurposeMessage) }
+func newGroup(t testing.TB, size int) group { return newGroupFor(t, KeySpec{Members: size}) }
 
-func newGroupFor(t testing.TB, size int, purpose Purpose) group {
+func newGroupFor(t testing.TB, spec KeySpec) group {
+	spec.Name, spec.As = keyName, names[0]
 	g := group{members: []*Member{newMember(t)}, mailbox: t.TempDir()}
-	invite, created := startCreate(t, g.members[0], KeySpec{Name: keyName, Members: size, As: names[0], Purpose: purpose}, via(yes, g.mailbox))
+	invite, created := startCreate(t, g.members[0], spec, via(yes, g.mailbox))
 	waits := []func() (*Key, error){created}
-	for _, name := range names[1:size] {
+	for _, name := range names[1:spec.Members] {
 		m := newMember(t)
 		g.members = append(g.members, m)
 		waits = append(waits, startJoin(t, m, JoinSpec{Invite: invite, As: name}, yes))
@@ -129,7 +129,13 @@ func startSign(ctx context.Context, m *Member, options Options) func() (*Signatu
 }
 
 func startApprove(ctx context.Context, m *Member, options Options) func() (*Signature, error) {
-	return inBackground(func() (*Signature, error) { return m.Approve(ctx, keyName, "", options) })
+	return inBackground(func() (*Signature, error) {
+		result, err := m.Approve(ctx, keyName, "", options)
+		if err != nil {
+			return nil, err
+		}
+		return result.Signature, nil
+	})
 }
 
 // mustSign has the whole group sign, with nobody detached.
@@ -148,12 +154,8 @@ func (g group) mustSign(t testing.TB) {
 
 func (g group) mustVerify(t testing.TB, signature *Signature) {
 	t.Helper()
-	key, err := schnorr.ParsePubKey(g.key.PublicKey)
-	must(t, err)
-	parsed, err := schnorr.ParseSignature(signature.Bytes)
-	must(t, err)
-	if !parsed.Verify(message, key) {
-		t.Fatal("btcec rejects the signature")
+	if valid, by := independent.Verify(signature.Scheme, g.key.PublicKey, message, signature.Bytes); !valid {
+		t.Fatalf("%s rejects the signature", by)
 	}
 }
 

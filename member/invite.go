@@ -2,6 +2,7 @@ package member
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/base32"
 	"errors"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/relay"
 )
 
 const (
@@ -24,7 +26,22 @@ type invite struct {
 	_       struct{} `cbor:",toarray"`
 	Creator ceremony.ID
 	Secret  [16]byte
-	Via     []byte // a path need not be UTF-8
+	// Pass earns a newcomer's seat. In a reshare the old members get the secret without it.
+	Pass [16]byte
+	Via  []byte // a path need not be UTF-8
+}
+
+func newInvite(creator ceremony.ID, connection relay.Relay) *invite {
+	i := &invite{Creator: creator, Via: []byte(connection.Address())}
+	rand.Read(i.Secret[:])
+	rand.Read(i.Pass[:])
+	return i
+}
+
+// voucher shows that whoever asks for a seat has the whole invite.
+func (i invite) voucher(s seat) []byte {
+	sum := transcript.Sum("tutti/invite/voucher", i.Pass[:], wire.Marshal(s))
+	return sum[:]
 }
 
 func inviteEncoding() *base32.Encoding {

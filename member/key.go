@@ -1,6 +1,7 @@
 package member
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // A Key is the public side of a key that this member has a share of.
@@ -24,10 +26,18 @@ type Key struct {
 	// PublicKey is x-only for BIP-340 schemes. It is nil until every member has
 	// confirmed that it holds its share, since before then nobody may be able to sign.
 	PublicKey []byte
+	// ChainCode and, on secp256k1, XPub let anyone derive the key's children.
+	ChainCode []byte
+	XPub      string
+	// Left is set once this member has left the group, and so has no share.
+	Left bool
+	// BackedUp says whether a backup was made of this epoch's share.
+	BackedUp bool
 	// Via is the relay that the key remembers.
 	Via string
 }
 
+// A keyRecord is one epoch of a key. The one that leads also carries the others.
 type keyRecord struct {
 	Name        string   `cbor:"1,keyasint"`
 	Roster      roster   `cbor:"2,keyasint"`
@@ -38,53 +48,82 @@ type keyRecord struct {
 	Share       []byte   `cbor:"7,keyasint"`
 	GroupSecret [32]byte `cbor:"8,keyasint"`
 	Invite      invite   `cbor:"9,keyasint"`
-	// Sent holds this member's envelopes until the key is certified.
+	// Sent holds this member's envelopes until the epoch is certified.
 	Sent []parcel `cbor:"10,keyasint"`
-	// Certificate holds every member's confirmation, as envelopes of the invite's channel.
+	// Certificate holds every party's confirmation, as envelopes of the invite's channel.
 	Certificate [][]byte `cbor:"11,keyasint"`
+	// Others are epochs that this member has confirmed, and that no certificate has ruled out.
+	Others []*keyRecord `cbor:"12,keyasint,omitempty"`
+	// Successions tell holders of earlier shares that those have ended.
+	Successions []parcel `cbor:"13,keyasint,omitempty"`
+	BackedUp    bool     `cbor:"14,keyasint,omitempty"`
 }
 
 func (k *keyRecord) certified() bool { return len(k.Certificate) > 0 }
 
 func (k *keyRecord) channel() *ceremony.Channel { return ceremony.NewChannel(k.GroupSecret[:]) }
 
-// ticket is the id of the task by which this member joined.
-func (k *keyRecord) ticket(self ceremony.ID) taskID {
-	return k.Roster.Seats[k.Roster.index(self)].Ticket
-}
+// own is the seat by which this member took part in making the epoch.
+func (k *keyRecord) own(self ceremony.ID) seat { return k.Roster.parties()[k.Roster.party(self)] }
 
-func (m *Member) describe(k *keyRecord) Key {
-	key := Key{
-		Name: k.Name, Group: k.Roster.group(), Self: k.Roster.Seats[k.Roster.index(m.Identity())].Name,
-		Epoch: k.Epoch, Via: string(k.Via),
-	}
-	if k.certified() {
-		key.PublicKey = k.PublicKey
-	}
-	return key
-}
-
-// checkKey refuses a record that decrypts but does not hold together.
-func (m *Member) checkKey(k *keyRecord) error {
-	err := k.Roster.check()
-	if err == nil && k.Roster.index(m.Identity()) < 0 {
-		err = errors.New("this member is not on its roster")
-	}
-	if err == nil {
-		_, err = k.signing(nil)
-	}
-	if err != nil {
-		return &Error{Class: Local, Err: fmt.Errorf("%w: key %q: %w", ErrDamaged, k.Name, err)}
-	}
-	return nil
-}
-
-func (k *keyRecord) signing(message []byte) (signing, error) {
+func (k *keyRecord) open() (*holding, error) {
 	s, err := findScheme(k.Roster.Offer.Scheme)
 	if err != nil {
 		return nil, err
 	}
-	return s.signing(k.Share, k.PublicKey, message)
+	return s.open(k.Share)
+}
+
+func (k *keyRecord) describe(self ceremony.ID) Key {
+	key := Key{
+		Name: k.Name, Group: k.Roster.group(), Self: k.own(self).Name, Epoch: k.Epoch,
+		Left: len(k.Share) == 0, BackedUp: k.BackedUp, Via: string(k.Via),
+	}
+	if !k.certified() {
+		return key
+	}
+	key.PublicKey = k.PublicKey
+	if h, err := k.open(); err == nil {
+		key.ChainCode, key.XPub = h.chainCode[:], h.xpub()
+	}
+	return key
+}
+
+// check refuses a record that decrypts but does not hold together.
+func (k *keyRecord) check(self ceremony.ID) error {
+	for _, held := range k.all() {
+		if err := held.checkEpoch(self); err != nil {
+			return &Error{Class: Local, Err: fmt.Errorf("%w: key %q: %w", ErrDamaged, k.Name, err)}
+		}
+	}
+	return nil
+}
+
+func (k *keyRecord) checkEpoch(self ceremony.ID) error {
+	if k == nil {
+		return errors.New("an epoch is missing")
+	}
+	if err := errors.Join(checkName("name", k.Name), k.Roster.check()); err != nil {
+		return err
+	}
+	holder := k.Roster.index(self)
+	if k.Roster.party(self) < 0 {
+		return errors.New("this member is not on its roster")
+	}
+	if holder < 0 && len(k.Share) == 0 {
+		return nil
+	}
+	h, err := k.open()
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(h.scheme.suite.PublicKey(h.key), k.PublicKey) {
+		return errors.New("the members' keys do not add up to the group's")
+	}
+	if own := h.share; own != nil && (own.Index() != holder || own.Public().Holders() != len(k.Roster.Seats) || own.Public().Threshold() != k.Roster.Offer.Threshold) {
+		return errors.New("the share belongs to another member or group")
+	}
+	return nil
 }
 
 func (m *Member) loadKey(name string) (*keyRecord, error) {
@@ -96,18 +135,37 @@ func (m *Member) loadKey(name string) (*keyRecord, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k, m.checkKey(k)
+	return k, k.check(m.Identity())
 }
 
-// usableKey loads a key that may sign. If the confirmations that it lacks can
-// be had, it finishes the making of the key first.
-func (m *Member) usableKey(ctx context.Context, name string, options Options) (*keyRecord, error) {
+// openKey loads a key that may sign, as of the latest news on its relay. The
+// caller closes the connection.
+func (m *Member) openKey(ctx context.Context, name string, options Options) (*keyRecord, relay.Relay, error) {
 	k, err := m.loadKey(name)
-	if err != nil || k.certified() {
-		return k, err
+	if err == nil && !k.certified() {
+		k, err = m.finishKey(ctx, k, options)
 	}
+	if err != nil {
+		return nil, nil, err
+	}
+	connection, err := m.begin(ctx, options, k.Name, k.Via, relay.Open)
+	if err != nil {
+		return nil, nil, err
+	}
+	if k, err = m.settle(ctx, connection, k); err == nil {
+		err = k.republish(ctx, connection)
+	}
+	if err != nil {
+		closeRelay(connection)
+		return nil, nil, inTime(ctx, err, Wait{For: "the relay"})
+	}
+	return k, connection, nil
+}
+
+// finishKey collects the confirmations that a key lacks.
+func (m *Member) finishKey(ctx context.Context, k *keyRecord, options Options) (*keyRecord, error) {
 	// The key's record is enough, even if the task's was lost.
-	record := taskRecord{ID: k.ticket(m.Identity()), Kind: Joining, Key: k.Name, Via: k.Via, Expires: never, Invite: &k.Invite}
+	record := taskRecord{ID: k.own(m.Identity()).Ticket, Kind: Joining, Key: k.Name, Via: k.Via, Expires: never, Invite: &k.Invite}
 	if err := m.vault.Add(vault.Tasks, record.ID.String(), record); err != nil && !errors.Is(err, vault.ErrExists) {
 		return nil, err
 	}
@@ -116,23 +174,7 @@ func (m *Member) usableKey(ctx context.Context, name string, options Options) (*
 		e.Err = fmt.Errorf("not every member has confirmed the key %q yet: %w", k.Name, e.Err)
 		return nil, &e
 	}
-	return m.loadKey(name)
-}
-
-// openKey connects to a key's relay. It puts the key's certificate there, since
-// a member who missed a confirmation has no other way to get it.
-func (m *Member) openKey(ctx context.Context, k *keyRecord, options Options) (relay.Relay, error) {
-	connection, err := m.begin(ctx, options, k.Name, k.Via, relay.Open)
-	if err != nil {
-		return nil, err
-	}
-	for _, envelope := range k.Certificate {
-		if err := connection.Publish(ctx, k.Invite.channel().Topic(), envelope); err != nil {
-			closeRelay(connection)
-			return nil, err
-		}
-	}
-	return connection, nil
+	return m.loadKey(k.Name)
 }
 
 // Key returns the key that this home calls name.
@@ -141,24 +183,47 @@ func (m *Member) Key(name string) (Key, error) {
 	if err != nil {
 		return Key{}, classify(err)
 	}
-	return m.describe(k), nil
+	return k.describe(m.Identity()), nil
+}
+
+// Child returns the public key at a path below the named key, in the scheme's form.
+func (m *Member) Child(name string, path derive.Path) ([]byte, error) {
+	k, err := m.loadKey(name)
+	if err != nil {
+		return nil, classify(err)
+	}
+	if !k.certified() || len(k.Share) == 0 {
+		return nil, failf(Refused, "this member holds no confirmed share of %q", k.Name)
+	}
+	h, err := k.open()
+	if err != nil {
+		return nil, classify(err)
+	}
+	child, _, err := h.child(path)
+	return child, err
 }
 
 // Keys returns this home's keys, sorted by name. If some are damaged, it
 // returns the others with the error.
 func (m *Member) Keys() ([]Key, error) {
-	records, failure := vault.All[keyRecord](m.vault, vault.Keys)
+	records, err := m.loadKeys()
 	var keys []Key
 	for _, k := range records {
-		if err := m.checkKey(k); err != nil {
-			failure = errors.Join(failure, err)
-			continue
-		}
-		keys = append(keys, m.describe(k))
+		keys = append(keys, k.describe(m.Identity()))
 	}
-	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
-	if failure != nil {
-		return keys, classify(failure)
+	if err != nil {
+		return keys, classify(err)
 	}
 	return keys, nil
+}
+
+func (m *Member) loadKeys() ([]*keyRecord, error) {
+	records, failure := vault.All[keyRecord](m.vault, vault.Keys)
+	records = slices.DeleteFunc(records, func(k *keyRecord) bool {
+		err := k.check(m.Identity())
+		failure = errors.Join(failure, err)
+		return err != nil
+	})
+	slices.SortFunc(records, func(a, b *keyRecord) int { return strings.Compare(a.Name, b.Name) })
+	return records, failure
 }

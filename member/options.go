@@ -51,6 +51,8 @@ type Trace struct {
 	Group func(Group)
 	// Request gets a request that this member has made, or is about to answer.
 	Request func(Request)
+	// Setback gets the reason why an attempt to sign was given up for another.
+	Setback func(error)
 	// Waiting is called whenever the call waits for something new.
 	Waiting func(Wait)
 }

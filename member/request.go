@@ -7,6 +7,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // MaxPayloadSize is the most that a group signs at once, since every signer
@@ -23,17 +24,21 @@ type Payload struct {
 	// Kind must be the key's purpose.
 	Kind Purpose
 	Data []byte
+	// Path leads to the child key that is to sign; empty for the key itself.
+	Path derive.Path
 }
 
 // Message returns the payload for signing these bytes as they are.
 func Message(data []byte) Payload { return Payload{Kind: PurposeMessage, Data: data} }
 
-// A Request is a member's wish that the group sign a payload.
+// A Request is a member's wish that the group sign a payload, or make new shares.
 type Request struct {
 	ID string
 	// Key is this home's name for the key, and From is the requester's name.
 	Key, From string
-	Payload   Payload
+	// Proposal is set in place of Payload for a refresh or reshare.
+	Payload  Payload
+	Proposal *Proposal
 	// Created and Expires are by the requester's clock.
 	Created, Expires time.Time
 }
@@ -49,9 +54,12 @@ type announcement struct {
 }
 
 type payloadBody struct {
-	Kind Purpose `cbor:"1,keyasint"`
-	Data []byte  `cbor:"2,keyasint"`
+	Kind Purpose     `cbor:"1,keyasint"`
+	Data []byte      `cbor:"2,keyasint"`
+	Path derive.Path `cbor:"3,keyasint,omitempty"`
 }
+
+func (p payloadBody) digest() [32]byte { return sha256.Sum256(wire.Marshal(p)) }
 
 type request struct {
 	_            struct{} `cbor:",toarray"`
@@ -71,10 +79,15 @@ func (r *request) id() taskID {
 }
 
 func (r *request) describe(k *keyRecord) Request {
-	return Request{
+	shown := Request{
 		ID: r.id().String(), Key: k.Name, From: r.requester(k), Payload: Payload(r.Payload),
 		Created: r.Announcement.Created.time(), Expires: r.Announcement.Expires.time(),
 	}
+	if r.Payload.Kind == kindProposal {
+		shown.Payload = Payload{}
+		_, shown.Proposal, _ = k.readProposal(r) // it was admitted
+	}
+	return shown
 }
 
 func (r *request) requester(k *keyRecord) string { return k.Roster.Seats[k.Roster.index(r.From)].Name }
@@ -101,7 +114,11 @@ func (k *keyRecord) admit(payload payloadBody) error {
 	case len(payload.Data) > MaxPayloadSize:
 		return failf(BadInput, "a payload may have at most %d MiB", MaxPayloadSize>>20)
 	}
-	return nil
+	h, err := k.open()
+	if err == nil {
+		_, _, err = h.child(payload.Path)
+	}
+	return err
 }
 
 func (k *keyRecord) requestChannel(id taskID) *ceremony.Channel { return k.channel().Sub(id[:]) }

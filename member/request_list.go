@@ -34,6 +34,8 @@ type candidate struct {
 	id      taskID
 	request request
 	inbox   relay.Inbox
+	// channel is the request's own, and then for a proposal the one that it names.
+	channel *ceremony.Channel
 	// complete is set once the payload is here, or there is an objection to it.
 	complete  bool
 	objection error
@@ -155,38 +157,67 @@ func (l *requestList) update(ctx context.Context, c *candidate) (err error) {
 		c.closed = failf(Refused, "request %s has expired", c.id)
 		return nil
 	}
-	channel := l.key.requestChannel(c.id)
+	if c.channel == nil {
+		c.channel = l.key.requestChannel(c.id)
+	}
+	channel := c.channel
 	if c.inbox == nil {
 		if c.inbox, err = l.relay.Subscribe(ctx, channel.Topic()); err != nil {
 			return err
 		}
 	}
-	return c.inbox.Drain(ctx, func(envelope []byte) {
+	err = c.inbox.Drain(ctx, func(envelope []byte) {
 		if letter, err := channel.Open(envelope); err == nil && l.key.Roster.index(letter.From) >= 0 {
 			l.read(c, letter)
 		}
 	})
+	if err != nil || c.channel == channel {
+		return err
+	}
+	closeInbox(c.inbox)
+	c.inbox = nil
+	return l.update(ctx, c)
 }
 
 func (l *requestList) read(c *candidate, letter ceremony.Letter) {
 	switch {
-	case letter.From == l.member.Identity():
+	case letter.From == l.member.Identity() || c.request.From == l.member.Identity():
 		// Only a home that was restored from a copy does not know that.
 		c.closed = failf(Refused, "this member has already answered request %s", c.id)
-	case letter.Kind == kindStop:
+	case l.ends(c, letter):
 		c.closed = failf(Refused, "request %s has ended", c.id)
 	case c.objection == nil:
 		isPayload, err := c.request.isPayload(l.key, letter)
-		if isPayload {
+		if isPayload && !c.complete {
 			c.request.Payload = payloadBody{}
 			if wire.Unmarshal(letter.Body, &c.request.Payload) != nil {
 				err = failf(Refused, "this release cannot read the request, and signs nothing unseen")
-			} else if err = l.key.admit(c.request.Payload); err != nil {
+			} else if err = l.admit(c); err != nil {
 				err = &Error{Class: Refused, Err: err}
 			}
 		}
 		c.objection, c.complete = err, c.complete || isPayload || err != nil
 	}
+}
+
+// ends reports whether a letter leaves nothing to approve.
+func (l *requestList) ends(c *candidate, letter ceremony.Letter) bool {
+	if letter.From == c.request.From {
+		return letter.Kind == kindStop || letter.Kind == kindDone || letter.Kind == kindRoster
+	}
+	needsAll := l.key.Roster.Offer.Threshold == len(l.key.Roster.Seats)
+	return letter.Kind == kindStop && needsAll && c.request.Payload.Kind != kindProposal
+}
+
+func (l *requestList) admit(c *candidate) error {
+	if c.request.Payload.Kind != kindProposal {
+		return l.key.admit(c.request.Payload)
+	}
+	p, _, err := l.key.readProposal(&c.request)
+	if err == nil {
+		c.channel = ceremony.NewChannel(p.Secret[:])
+	}
+	return err
 }
 
 // checkHome closes a request that this home has taken up before.

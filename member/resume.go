@@ -52,7 +52,7 @@ func (t *task) reload(held *keyRecord) error {
 	case held != nil:
 		// The vault has all that is left to do, whatever became of the one-time key.
 		t.outbox, t.committed, t.failure = held.Sent, len(held.Sent), nil
-		newFounding(t, foundingState{Roster: &held.Roster, Key: held})
+		attachFounding(t, foundingState{Roster: &held.Roster, Key: held})
 		return nil
 	case err != nil || t.failure != nil:
 		return err
@@ -63,11 +63,18 @@ func (t *task) reload(held *keyRecord) error {
 	if err != nil {
 		return err
 	}
+	if k.Transcript != t.record.Epoch {
+		return failf(Refused, "the key has had new shares since this request, which ended with the old ones")
+	}
 	r := new(request)
 	if err := t.member.vault.Get(vault.Payloads, t.record.ID.String(), r); err != nil {
 		return fmt.Errorf("the saved task's payload: %w", err)
 	}
-	return newSigner(t, k, r).load(saved)
+	s, err := newSigner(t, k, r)
+	if err != nil {
+		return err
+	}
+	return s.load(saved)
 }
 
 // Cancel ends a saved task and tells the other members. It never discards a

@@ -8,6 +8,7 @@ import (
 // A runner holds the ceremony inside an activity.
 type runner[P ceremony.Protocol] struct {
 	task        *task
+	channel     *ceremony.Channel
 	members     []Peer
 	terms       []ceremony.Term
 	newProtocol func() (P, error)
@@ -17,7 +18,7 @@ type runner[P ceremony.Protocol] struct {
 }
 
 func (r *runner[P]) config() ceremony.Config {
-	config := ceremony.Config{Channel: r.task.channel, Self: r.task.member.identity, Terms: r.terms}
+	config := ceremony.Config{Channel: r.channel, Self: r.task.member.identity, Terms: r.terms}
 	for _, member := range r.members {
 		config.Parties = append(config.Parties, member.Identity)
 	}

@@ -3,12 +3,14 @@ package member
 import (
 	"bytes"
 	"cmp"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/share"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	kindRejection = "rejection"
 	kindRoster    = "roster"
 
-	maxSeatingLetter = 64 << 10
+	maxSeatingLetter = 256 << 10
 	maxJoins         = 1024
 )
 
@@ -25,15 +27,18 @@ const (
 type seatingLetters struct {
 	offer, roster []byte
 	joins         []seat
-	rejection     *string
+	// invited holds the seats whose voucher is right.
+	invited   map[seat]bool
+	rejection *string
 }
 
 func (f *founding) ownSeat() seat {
-	return seat{Name: f.state.As, Identity: f.task.member.Identity(), Ticket: f.task.record.ID}
+	return seat{Name: f.state.As, Identity: f.task.member.Identity(), Ticket: f.task.record.ID, Dealer: f.state.Dealer}
 }
 
-func (f *founding) showInvite() {
-	f.task.afterPublish = func() { report(f.task.options.Trace.Invite, f.task.record.Invite.encode()) }
+func (f *founding) askForSeat() {
+	t := f.task
+	t.post(t.channel, kindJoin, t.record.Invite.voucher(f.ownSeat()), wire.Marshal(f.ownSeat()))
 }
 
 func (f *founding) creatorName() string {
@@ -60,6 +65,7 @@ func (f *founding) hearSeating(letter ceremony.Letter) error {
 		valid := wire.Unmarshal(letter.Body, &s) == nil && s.Identity == letter.From && checkName("name", s.Name) == nil
 		if valid && !slices.Contains(f.heard.joins, s) && len(f.heard.joins) < maxJoins {
 			f.heard.joins = append(f.heard.joins, s)
+			f.heard.invited[s] = subtle.ConstantTimeCompare(letter.Subject, f.task.record.Invite.voucher(s)) == 1
 		}
 	}
 	if letter.From != f.task.record.Invite.Creator {
@@ -93,41 +99,6 @@ func (f *founding) present() []seat {
 
 func (f *founding) left(s seat) bool { return f.task.heardStop(sender{s.Identity, s.Ticket}) }
 
-// seatNewcomers is the creator's side: first come, first served.
-func (f *founding) seatNewcomers() (moved bool) {
-	t, state := f.task, &f.state
-	state.Seats = slices.DeleteFunc(state.Seats, f.left)
-	for _, s := range f.present() {
-		if len(state.Seats) == state.Offer.Seats || slices.Contains(state.Seats, s) || slices.Contains(state.TurnedAway, s) {
-			continue
-		}
-		reason := s.conflict(state.Seats)
-		if len(state.Expect) > 0 && !f.expects(s) {
-			reason = "this name or identity is not among the expected members"
-		}
-		if reason == "" {
-			state.Seats = append(state.Seats, s)
-			continue
-		}
-		if len(state.TurnedAway) == maxJoins {
-			continue // they time out instead, and the saved state stays small
-		}
-		state.TurnedAway = append(state.TurnedAway, s)
-		t.post(t.channel, kindRejection, wire.Marshal(s), []byte(reason))
-		moved = true
-	}
-	if len(state.Seats) < state.Offer.Seats {
-		return moved
-	}
-	f.setRoster(roster{Offer: *state.Offer, Seats: slices.SortedFunc(slices.Values(state.Seats), compareSeats)})
-	t.post(t.channel, kindRoster, nil, wire.Marshal(state.Roster))
-	return true
-}
-
-func (f *founding) expects(s seat) bool {
-	return slices.ContainsFunc(f.state.Expect, func(e expectation) bool { return e.matches(s) })
-}
-
 // takeSeat is a newcomer's side.
 func (f *founding) takeSeat() (moved bool, err error) {
 	switch {
@@ -154,20 +125,38 @@ func (f *founding) acceptOffer() error {
 		return failf(Refused, "the invite has expired; ask %s for a new one", o.Creator)
 	}
 	name := cmp.Or(f.state.Name, o.Name)
-	if err := cmp.Or(checkExpectedCount(f.state.Expect, o.Seats), t.member.checkNameIsFree(name)); err != nil {
+	if err := cmp.Or(checkExpectedCount(f.state.Expect, o.Seats), t.member.checkNameIsFree(name, o), f.checkSource(o)); err != nil {
 		t.saved = false // resuming would only meet the same mistake
 		return err
 	}
 	f.state.Offer = &o
 	t.record.Key, t.record.Expires, t.recordCurrent = name, o.Expires, false
-	t.post(t.channel, kindJoin, nil, wire.Marshal(f.ownSeat()))
+	f.askForSeat()
 	return nil
+}
+
+// checkSource holds an offer to what this newcomer knows of the key from elsewhere.
+func (f *founding) checkSource(o offer) error {
+	if len(f.state.PublicKey) > 0 && !bytes.Equal(f.state.PublicKey, o.oldKey()) {
+		return failf(Refused, "the group is not sharing the key %x", f.state.PublicKey)
+	}
+	if len(f.state.Dealt) == 0 {
+		return nil
+	}
+	own, err := share.Parse(f.state.Dealt)
+	if err == nil && (o.Source == nil || o.Source.Origin != Imported || !bytes.Equal(o.Source.Public, own.Public().Marshal())) {
+		err = failf(Refused, "the group is not importing the key, or the chain code, that this share belongs to")
+	}
+	return err
 }
 
 func (f *founding) acceptRoster() error {
 	var r roster
 	err := wire.Unmarshal(f.heard.roster, &r)
-	if f.state.Offer == nil || err == nil && !slices.Contains(r.Seats, f.ownSeat()) {
+	if f.state.Offer == nil || err == nil && !slices.Contains(r.parties(), f.ownSeat()) {
+		if f.state.Parent != nil {
+			return failf(Refused, "the reshare goes ahead without this member")
+		}
 		return failf(Refused, "the invite is spent: the group is full")
 	}
 	if err == nil {
@@ -176,12 +165,15 @@ func (f *founding) acceptRoster() error {
 	if err != nil {
 		return f.blameCreator(fmt.Errorf("invalid roster: %w", err))
 	}
-	creator := r.index(f.task.record.Invite.Creator)
-	if r.Offer != *f.state.Offer || creator < 0 || r.Seats[creator].Name != r.Offer.Creator {
+	creator := r.party(f.task.record.Invite.Creator)
+	if !bytes.Equal(wire.Marshal(r.Offer), wire.Marshal(f.state.Offer)) || creator < 0 || r.parties()[creator].Name != r.Offer.Creator {
 		return f.blameCreator(errors.New("the roster differs from the offer"))
 	}
+	if f.state.Parent != nil && !dealersAreFrom(*f.state.Parent, r.parties()...) {
+		return f.blameCreator(errors.New("the roster has a dealer who is not that old member"))
+	}
 	for _, s := range r.Seats {
-		if len(f.state.Expect) > 0 && s != f.ownSeat() && !f.expects(s) {
+		if len(f.state.Expect) > 0 && s != f.ownSeat() && !anyMatches(f.state.Expect, s) {
 			return failf(Refused, "the roster has a member who was not expected: %s, with the identity %s", s.Name, s.Identity)
 		}
 	}
@@ -191,26 +183,43 @@ func (f *founding) acceptRoster() error {
 }
 
 func (f *founding) waitingForSeats() Wait {
-	names := []string{f.state.Offer.Creator, f.state.As}
+	o := f.state.Offer
 	present := f.state.Seats
-	if f.task.record.Kind == Joining {
-		present = f.present()
+	if !f.isHost() {
+		present = append(f.present(), f.ownSeat())
 	}
-	for _, s := range present {
+	holders, _ := o.split(present)
+	var names []string
+	if !o.Source.renews() || slices.ContainsFunc(o.Source.Keep, func(e expectation) bool { return e.Name == o.Creator }) {
+		names = append(names, o.Creator)
+	}
+	for _, s := range holders {
 		names = append(names, s.Name)
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	expected := f.state.Expect
+	if o.Source.renews() {
+		expected = slices.Concat(o.Source.Keep, o.Source.Add)
+	}
 	var missing []string
-	for _, e := range f.state.Expect {
+	for _, e := range expected {
 		if !slices.ContainsFunc(names, func(name string) bool { return sameName(name, e.Name) }) {
 			missing = append(missing, e.Name)
 		}
 	}
-	switch empty := f.state.Offer.Seats - len(names); {
+	switch empty := o.Seats - len(names); {
 	case len(missing) > 0:
 		return waitFor(missing, "join")
 	case empty > 0:
 		return Wait{For: fmt.Sprintf("%d more to join %s", empty, listNames(names))}
+	case !f.isHost():
+		return waitFor([]string{o.Creator}, "send the roster")
+	case f.state.Parent != nil:
+		for _, old := range f.state.Parent.Seats {
+			if !slices.ContainsFunc(present, func(s seat) bool { return s.Identity == old.Identity }) {
+				missing = append(missing, old.Name)
+			}
+		}
 	}
-	return waitFor([]string{f.state.Offer.Creator}, "send the roster")
+	return Wait{For: "enough of the old members to approve", Missing: missing}
 }

@@ -2,12 +2,8 @@ package member
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"time"
 
-	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
@@ -36,23 +32,15 @@ func (m *Member) Sign(ctx context.Context, key string, payload Payload, options 
 }
 
 func (m *Member) sign(ctx context.Context, key string, payload payloadBody, options Options) (*Signature, error) {
-	k, err := m.usableKey(ctx, key, options)
-	if err == nil {
-		err = k.admit(payload)
-	}
-	if err != nil {
-		return nil, err
-	}
-	connection, err := m.openKey(ctx, k, options)
+	k, connection, err := m.openKey(ctx, key, options)
 	if err != nil {
 		return nil, err
 	}
 	defer closeRelay(connection)
-
-	r := &request{From: m.Identity(), Payload: payload, Announcement: announcement{
-		Created: instantOf(time.Now()), Expires: instantOf(options.expiry(ctx)), Payload: sha256.Sum256(wire.Marshal(payload)),
-	}}
-	rand.Read(r.Announcement.Fresh[:])
+	if err := k.admit(payload); err != nil {
+		return nil, err
+	}
+	r := m.newRequest(payload, instantOf(options.expiry(ctx)))
 	release, err := m.vault.Claim(vault.Tasks, r.id().String())
 	if err != nil {
 		return nil, err
@@ -69,7 +57,7 @@ func (m *Member) sign(ctx context.Context, key string, payload payloadBody, opti
 
 func (m *Member) newSigningTask(kind TaskKind, k *keyRecord, r *request, connection relay.Relay, options Options) (*task, error) {
 	t, err := m.newTask(taskRecord{
-		ID: r.id(), Kind: kind, Key: k.Name, Via: []byte(connection.Address()), Expires: r.Announcement.Expires,
+		ID: r.id(), Kind: kind, Key: k.Name, Via: []byte(connection.Address()), Expires: r.Announcement.Expires, Epoch: k.Transcript,
 	}, options)
 	if err != nil {
 		return nil, err
@@ -80,7 +68,11 @@ func (m *Member) newSigningTask(kind TaskKind, k *keyRecord, r *request, connect
 
 // sign takes part in the run for a request that this member has approved.
 func (t *task) sign(ctx context.Context, k *keyRecord, r *request) (*Signature, error) {
-	if err := newSigner(t, k, r).start(); err != nil {
+	s, err := newSigner(t, k, r)
+	if err == nil {
+		err = s.open()
+	}
+	if err != nil {
 		return nil, err
 	}
 	if t.options.Detach {
@@ -99,97 +91,4 @@ func (t *task) sign(ctx context.Context, k *keyRecord, r *request) (*Signature, 
 		return nil, err
 	}
 	return result.Signature, nil
-}
-
-// A signer is the activity of signing one request.
-type signer struct {
-	runner[signing]
-	key       *keyRecord
-	request   *request
-	signature []byte
-}
-
-type signerState struct {
-	Run       []byte `cbor:"1,keyasint"`
-	Signature []byte `cbor:"2,keyasint"`
-}
-
-func newSigner(t *task, k *keyRecord, r *request) *signer {
-	digest := r.digest()
-	s := &signer{key: k, request: r, runner: runner[signing]{
-		task: t, members: k.Roster.members(),
-		terms: []ceremony.Term{
-			{Name: "roster", Value: k.Roster.digest()},
-			{Name: "epoch of the key", Value: wire.Marshal([]any{k.Epoch, k.Transcript})},
-			{Name: "request", Value: digest[:]},
-		},
-		newProtocol: func() (signing, error) { return k.signing(r.Payload.Data) },
-	}}
-	t.activity = s
-	if t.record.Kind == Signing {
-		// Sealing is deterministic, so these are the same bytes on every resume.
-		t.enclosure = func() []byte { return t.channel.Seal(t.member.identity, kindPayload, nil, wire.Marshal(r.Payload)) }
-	}
-	return s
-}
-
-func (s *signer) load(saved []byte) error {
-	var state signerState
-	if err := wire.Unmarshal(saved, &state); err != nil {
-		return err
-	}
-	defer clear(state.Run)
-	s.signature = state.Signature
-	return s.resume(state.Run)
-}
-
-func (s *signer) save() ([]byte, error) {
-	run, err := s.runner.save()
-	defer clear(run)
-	return wire.Marshal(signerState{Run: run, Signature: s.signature}), err
-}
-
-func (s *signer) receive(letter ceremony.Letter, _ []byte) error {
-	if _, err := s.request.isPayload(s.key, letter); err != nil && s.running() {
-		return err
-	}
-	finished, err := s.runner.receive(letter)
-	if s.run != nil && !s.run.Needs(s.key.Roster.index(s.task.member.Identity())) {
-		s.task.record.MayBeSigned = true
-	}
-	if finished {
-		s.signature = s.protocol.Signature()
-	}
-	return err
-}
-
-func (s *signer) advance(context.Context) (bool, error) { return false, nil }
-
-func (s *signer) commit() error { return nil }
-
-func (s *signer) needs(from sender) (string, bool) {
-	party := s.key.Roster.index(from.identity)
-	if party < 0 || !s.running() || !s.run.Needs(party) {
-		return "", false
-	}
-	return s.members[party].Name, true
-}
-
-func (s *signer) waiting() Wait {
-	switch {
-	case !s.running():
-		return Wait{For: "the relay"}
-	case !s.run.Started():
-		return waitFor(s.missing(), "approve")
-	}
-	return waitFor(s.missing(), "take the next step")
-}
-
-func (s *signer) result() *Result {
-	if len(s.signature) == 0 {
-		return nil
-	}
-	return &Result{Signature: &Signature{
-		Scheme: s.key.Roster.Offer.Scheme, PublicKey: s.key.PublicKey, Message: s.request.Payload.Data, Bytes: s.signature,
-	}}
 }

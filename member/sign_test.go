@@ -188,7 +188,9 @@ func TestRequesterCannotChangeWhatWasApproved(t *testing.T) {
 		"alice started the run with a different message": {Refused, func(t *testing.T, g group, r *request, channel *ceremony.Channel) {
 			r.Payload = payloadBody(Message(other))
 			alice := &task{member: g.members[0], channel: channel}
-			must(t, newSigner(alice, keyOf(t, g.members[0]), r).start())
+			s, err := newSigner(alice, keyOf(t, g.members[0]), r)
+			must(t, err)
+			must(t, s.start())
 			hello, _ := channel.Open(alice.outbox[0].Envelope)
 			publish(t, g.mailbox, channel, g.members[0], hello.Kind, nil, hello.Body)
 		}},
@@ -210,7 +212,7 @@ func TestRequesterCannotChangeWhatWasApproved(t *testing.T) {
 }
 
 func TestKeySignsOnlyItsPurpose(t *testing.T) {
-	g := newGroupFor(t, 2, PurposeBitcoin)
+	g := newGroupFor(t, KeySpec{Members: 2, Purpose: PurposeBitcoin})
 	_, err := g.members[0].Sign(t.Context(), keyName, Message(message), yes)
 	wantError(t, err, Refused, "purpose is bitcoin")
 	for want, payload := range map[string]any{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
@@ -25,11 +26,13 @@ const never = instant(1 << 47)
 
 func (i instant) valid() bool { return 0 <= i && i <= never }
 
+func now() instant { return instantOf(time.Now()) }
+
 func instantOf(t time.Time) instant { return instant(t.UnixMilli()) }
 
 func (i instant) time() time.Time { return time.UnixMilli(int64(i)) }
 
-func (i instant) passed() bool { return instantOf(time.Now()) >= i }
+func (i instant) passed() bool { return now() >= i }
 
 // A parcel is an envelope with its address.
 type parcel struct {
@@ -60,11 +63,13 @@ type activity interface {
 // A task drives an activity over a relay. It is the only place that sends, and
 // it always commits first.
 type task struct {
-	member   *Member
-	options  Options
-	record   taskRecord
-	relay    relay.Relay
-	channel  *ceremony.Channel
+	member  *Member
+	options Options
+	record  taskRecord
+	relay   relay.Relay
+	channel *ceremony.Channel
+	// side is the channel of a run whose letters share the task's topic.
+	side     *ceremony.Channel
 	activity activity
 
 	outbox               []parcel
@@ -78,6 +83,8 @@ type task struct {
 	notices []notice
 	// failure waits here while the messages that predate it are sent.
 	failure error
+	// blame names those who cheated in a task that went on without them.
+	blame *Error
 
 	guard *onetime.Guard // nil unless detached
 	// saved is set once a later process could resume the task.
@@ -194,6 +201,11 @@ func (t *task) deliver(envelope []byte) {
 		return
 	}
 	letter, err := t.channel.Open(envelope)
+	if err != nil && t.side != nil {
+		if letter, err = t.side.Open(envelope); !strings.HasPrefix(letter.Kind, "run/") {
+			return
+		}
+	}
 	switch {
 	case err != nil: // a stranger's file
 	case letter.Kind == kindStop:

@@ -129,6 +129,9 @@ func (t *task) expiredError() error {
 // fail leaves the task saved if resuming it could help, and otherwise ends it.
 func (t *task) fail(ctx context.Context, err error) *Error {
 	e := classify(err)
+	if t.blame != nil && e.Class == TimedOut && (!t.saved || errors.Is(e, errExpired)) {
+		e = &Error{Class: Misbehaved, Culprits: t.blame.Culprits, Missing: e.Missing, Err: fmt.Errorf("%w; then %w", t.blame, e.Err)}
+	}
 	final := e.Class == Refused || e.Class == Misbehaved ||
 		errors.Is(e, errExpired) || errors.Is(e, errOtherStop)
 	if t.record.Invite == nil && e.Class != Detached &&
@@ -194,9 +197,9 @@ type answer struct {
 // close removes every trace from which the task could go on.
 func (t *task) close(result *Result) error {
 	var errs []error
-	if t.record.Invite == nil {
+	if t.record.Kind == Signing || t.record.Kind == Approving {
 		var a answer
-		if result != nil {
+		if result != nil && result.Signature != nil {
 			a.Signature = result.Signature.Bytes
 		}
 		if err := t.member.vault.Add(vault.Answered, t.record.ID.String(), a); !errors.Is(err, vault.ErrExists) {

@@ -26,6 +26,8 @@ type taskRecord struct {
 	Shelved bool        `cbor:"8,keyasint,omitempty"`
 	// MayBeSigned is set once this member has made its last contribution to a signature.
 	MayBeSigned bool `cbor:"9,keyasint,omitempty"`
+	// Epoch is the transcript of the shares that a signing task uses.
+	Epoch [32]byte `cbor:"10,keyasint"`
 }
 
 type savedState struct {

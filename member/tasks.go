@@ -16,10 +16,12 @@ type TaskKind string
 
 // The kinds of task.
 const (
-	Creating  TaskKind = "create"
-	Joining   TaskKind = "join"
-	Signing   TaskKind = "sign"
-	Approving TaskKind = "approve"
+	Creating   TaskKind = "create"
+	Joining    TaskKind = "join"
+	Signing    TaskKind = "sign"
+	Approving  TaskKind = "approve"
+	Refreshing TaskKind = "refresh"
+	Resharing  TaskKind = "reshare"
 )
 
 // A TaskState says what can be done with a task.
@@ -51,6 +53,8 @@ type Task struct {
 	Key string
 	// Expires is zero for a task that does not expire.
 	Expires time.Time
+
+	makesShares bool
 }
 
 // A Result is the outcome of a task: one of its fields is set.
@@ -79,7 +83,7 @@ func (m *Member) Tasks() ([]Task, error) {
 }
 
 func (m *Member) describeTask(record *taskRecord) (Task, error) {
-	task := Task{ID: record.ID.String(), Kind: record.Kind, Key: record.Key, State: Saved}
+	task := Task{ID: record.ID.String(), Kind: record.Kind, Key: record.Key, State: Saved, makesShares: record.Invite != nil}
 	held, err := m.heldKey(record)
 	if err != nil {
 		return task, err
@@ -108,17 +112,22 @@ func (m *Member) describeTask(record *taskRecord) (Task, error) {
 	return task, nil
 }
 
-// heldKey returns the key whose share a founding task has stored, if it has.
+// heldKey returns the epoch that a founding task has stored, if it has.
 func (m *Member) heldKey(record *taskRecord) (*keyRecord, error) {
 	if record.Invite == nil || record.Key == "" {
 		return nil, nil
 	}
 	k, err := m.loadKey(record.Key)
-	if errors.Is(err, ErrNoKey) || err == nil && k.ticket(m.Identity()) != record.ID {
+	if errors.Is(err, ErrNoKey) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return k, nil
+	for _, held := range k.all() {
+		if held.own(m.Identity()).Ticket == record.ID {
+			return held, nil
+		}
+	}
+	return nil, nil
 }

@@ -26,10 +26,11 @@ type app struct {
 	home           string
 	passphraseFile string
 
-	started    bool // the command line was accepted
-	stdinTaken bool
-	asking     sync.Mutex  // one question at a time
-	waited     atomic.Bool // for other members, during which anything may have been typed
+	started        bool // the command line was accepted
+	stdinTaken     bool
+	homePassphrase []byte      // once it has been read
+	asking         sync.Mutex  // one question at a time
+	waited         atomic.Bool // for other members, during which anything may have been typed
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {

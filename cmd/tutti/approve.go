@@ -14,7 +14,8 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:   "approve KEY",
 		Short: "See a request, and sign it if you agree",
 		Long: `Take the oldest open request for the key, waiting if there is none, show it and
-ask. A yes signs it; a no ends the request for everyone. With --yes it is signed
+ask. A yes signs it, or joins the refresh or reshare that it proposes; a no
+ends it if the others cannot do without you. With --yes it is approved
 unasked, so scripts should name the request that they mean.`,
 		Example: `  tutti approve treasury
   tutti approve releases --save release.tar
@@ -38,19 +39,31 @@ unasked, so scripts should name the request that they mean.`,
 			return err
 		}
 		options := a.options(flags)
-		ask := options.ConfirmRequest
-		options.Yes, options.Trace.Request = false, a.showRequest
-		options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
-			if err := writeNewFile("--save", *save, r.Payload.Data); err != nil || a.yes {
-				return err == nil, err
-			}
-			return ask(ctx, r)
+		options.Trace.Request = a.showRequest
+		if *save != "" {
+			options = a.savingFirst(options, *save)
 		}
-		signature, err := m.Approve(ctx, args[0], *id, options)
+		result, err := m.Approve(ctx, args[0], *id, options)
 		if err == nil {
-			a.showResult(&member.Result{Signature: signature})
+			a.showResult(result)
 		}
 		return err
 	})
 	return cmd
+}
+
+// savingFirst writes the message to a file before it is approved, also under --yes.
+func (a *app) savingFirst(options member.Options, path string) member.Options {
+	ask := options.ConfirmRequest
+	options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
+		if err := writeNewFile("--save", path, r.Payload.Data); err != nil || a.yes {
+			return err == nil, err
+		}
+		return ask(ctx, r)
+	}
+	if a.yes {
+		options.Yes = false
+		options.ConfirmGroup = func(context.Context, member.Group) (bool, error) { return true, nil }
+	}
+	return options
 }

@@ -23,41 +23,59 @@ func (a *app) createCommand() *cobra.Command {
 Whoever has the invite can take a seat, so send it privately. All members then
 see one roster and fingerprint, and confirm it before the key exists.
 
-With musig2 every member must sign: if one loses their home or passphrase, the
-key and all that it guards are lost.`,
-		Example: `  tutti create treasury --members 3 --as alice --via ./mailbox
+With musig2 every member must sign: if one loses their share, the key and all that
+it guards are lost. With the frost schemes any --threshold members sign, and the
+group can change. frost-bip340 follows a draft, BIP 445.`,
+		Example: `  tutti create treasury --scheme frost-ed25519 --threshold 2 --members 3 --as alice --via ./mailbox
   tutti create treasury --as alice --via ./mailbox --expect bob=IDENTITY,carol=IDENTITY --yes
   tutti create treasury --members 3 --as alice --via /media/usb --detach`,
 		Args:              oneArgument("KEY name"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	var spec member.KeySpec
-	addSchemeFlags(cmd, &spec, 0)
-	purpose := cmd.Flags().String("purpose", string(member.PurposeMessage), "the one `KIND` of payload that the key may sign")
-	completeFlag(cmd, "purpose", string(member.PurposeMessage), string(member.PurposeBitcoin))
-	seat, flags := addSeatFlags(cmd), addGroupFlags(cmd)
-	flags.addExpires(cmd, "invite")
-	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) (err error) {
-		spec.Name, spec.Purpose = args[0], member.Purpose(strings.ToLower(text.Trim(*purpose)))
-		if spec.As, spec.Expect, err = seat.parse(); err != nil {
-			return err
-		}
-		if !cmd.Flags().Changed("members") {
-			if len(spec.Expect) == 0 {
-				return fail(classUsage, "--members is needed").withHint("say how many members the group has, counting yourself")
-			}
-			others := slices.DeleteFunc(slices.Clone(spec.Expect), func(p member.Peer) bool { return strings.EqualFold(p.Name, spec.As) })
-			spec.Members = len(others) + 1
-		}
-		if err := checkSchemeFlags(cmd, &spec); err != nil {
-			return err
-		}
-		if flags.via == "" {
-			return fail(classUsage, "--via is needed").withHint("name a folder that all members can reach, such as --via ./mailbox")
-		}
-		return a.found(ctx, flags, func(m *member.Member) (*member.Key, error) { return m.Create(ctx, spec, a.options(flags)) })
+	f := addCreateFlags(cmd)
+	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
+		f.spec.Name = args[0]
+		return a.create(ctx, cmd, f)
 	})
 	return cmd
+}
+
+type createFlags struct {
+	spec    member.KeySpec
+	purpose string
+	seat    *seatFlags
+	group   *groupFlags
+}
+
+func addCreateFlags(cmd *cobra.Command) *createFlags {
+	f := &createFlags{seat: addSeatFlags(cmd), group: addGroupFlags(cmd)}
+	addSchemeFlags(cmd, &f.spec, 0)
+	cmd.Flags().StringVar(&f.purpose, "purpose", string(member.PurposeMessage), "the one `KIND` of payload that the key may sign")
+	completeFlag(cmd, "purpose", string(member.PurposeMessage), string(member.PurposeBitcoin), string(member.PurposeSolana), string(member.PurposeSSH))
+	f.group.addExpires(cmd, "invite")
+	return f
+}
+
+func (a *app) create(ctx context.Context, cmd *cobra.Command, f *createFlags) (err error) {
+	spec := f.spec
+	spec.Purpose = member.Purpose(strings.ToLower(text.Trim(f.purpose)))
+	if spec.As, spec.Expect, err = f.seat.parse(); err != nil {
+		return err
+	}
+	if !cmd.Flags().Changed("members") {
+		if len(spec.Expect) == 0 {
+			return fail(classUsage, "--members is needed").withHint("say how many members the group has, counting yourself")
+		}
+		others := slices.DeleteFunc(slices.Clone(spec.Expect), func(p member.Peer) bool { return strings.EqualFold(p.Name, spec.As) })
+		spec.Members = len(others) + 1
+	}
+	if err := checkSchemeFlags(cmd, &spec); err != nil {
+		return err
+	}
+	if f.group.via == "" {
+		return fail(classUsage, "--via is needed").withHint("name a folder that all members can reach, such as --via ./mailbox")
+	}
+	return a.found(ctx, f.group, func(m *member.Member) (*member.Key, error) { return m.Create(ctx, spec, a.options(f.group)) })
 }
 
 // found is the end of create and of join.
@@ -88,9 +106,13 @@ func addSchemeFlags(cmd *cobra.Command, spec *member.KeySpec, defaultMembers int
 func checkSchemeFlags(cmd *cobra.Command, spec *member.KeySpec) error {
 	spec.Scheme = strings.ToLower(text.Trim(spec.Scheme))
 	if cmd.Flags().Changed("threshold") && spec.Threshold == 0 {
-		return fail(classUsage, "the threshold is the number of signers needed, so it cannot be 0")
+		return errZeroThreshold()
 	}
 	return spec.Check()
+}
+
+func errZeroThreshold() error {
+	return fail(classUsage, "the threshold is the number of signers needed, so it cannot be 0")
 }
 
 // seatFlags say who this member is in a new group, and who the others must be.
@@ -113,27 +135,36 @@ func (f *seatFlags) parse() (as string, expect []member.Peer, err error) {
 	if as = cmp.Or(text.Trim(f.as), loginName()); as == "" {
 		return "", nil, fail(classUsage, "--as is needed").withHint("give the name by which the others know you")
 	}
-	if len(f.expect) == 0 {
-		return as, nil, nil
+	expect, err = parsePeers("--expect", f.expect)
+	return as, expect, err
+}
+
+// splitList keeps an empty value as an empty name, which is refused rather than taken for none.
+func splitList(values []string) []string {
+	if len(values) == 0 {
+		return nil
 	}
-	// An empty value gives an empty name, which is refused rather than taken for no pinning.
-	for entry := range strings.SplitSeq(strings.Join(f.expect, ","), ",") {
+	return strings.Split(strings.Join(values, ","), ",")
+}
+
+func parsePeers(flag string, values []string) (peers []member.Peer, err error) {
+	for _, entry := range splitList(values) {
 		name, identity, pinned := strings.Cut(entry, "=")
 		peer := member.Peer{Name: text.Trim(name)}
 		if pinned {
-			id, err := parseHex("--expect: the identity of "+text.Quote(name), identity)
+			id, err := parseHex(flag+": the identity of "+text.Quote(name), identity)
 			if err != nil {
-				return "", nil, err
+				return nil, err
 			}
 			if len(id) != len(peer.Identity) || ceremony.ID(id) == (ceremony.ID{}) {
-				return "", nil, fail(classUsage, "--expect: the identity of %s is not one", text.Quote(name)).
+				return nil, fail(classUsage, "%s: the identity of %s is not one", flag, text.Quote(name)).
 					withHint("they get its 64 hex digits from tutti identity")
 			}
 			peer.Identity = ceremony.ID(id)
 		}
-		expect = append(expect, peer)
+		peers = append(peers, peer)
 	}
-	return as, expect, nil
+	return peers, nil
 }
 
 func loginName() string {

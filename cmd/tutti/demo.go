@@ -30,8 +30,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Watch a group make a key and sign",
 		Long: `Run create, join, sign and approve as real processes in a temporary folder. Each
 member has its own encrypted home and holds only its own secret. The signature is
-then checked with btcec, which shares no code with Tutti. Nothing is kept.`,
-		Example:           "  tutti demo\n  tutti demo --members 5 --message hello --json",
+then checked with other people's code, such as btcec. Nothing is kept.`,
+		Example:           "  tutti demo\n  tutti demo --scheme frost-ed25519 --threshold 3 --members 5 --message hello --json",
 		Args:              flagsOnly,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -73,18 +73,18 @@ func (a *app) demo(ctx context.Context, spec member.KeySpec, names []string, mes
 	a.out.progress("")
 	a.out.result(key)
 
-	a.out.progressLines([]string{"", fmt.Sprintf("2. %s asks for a signature, and the others approve. No secret leaves its process.", names[0]), ""})
-	signature, err := demoSigning(s, names, message)
+	a.out.progressLines([]string{"", fmt.Sprintf("2. %s asks for a signature, which takes %d of the %d. No secret leaves its process.", names[0], key.Threshold, key.Members), ""})
+	signature, err := demoSigning(s, names[:key.Threshold], message)
 	if err != nil {
 		return err
 	}
-	valid, verifier := independent.VerifyBIP340(key.PublicKey, message, signature.Signature)
+	valid, verifier := independent.Verify(key.Scheme, key.PublicKey, message, signature.Signature)
 	if !valid {
 		return fail(classLocal, "%s rejects the signature %s", verifier, signature.Signature)
 	}
 	a.out.progress("")
 	a.out.result(signature)
-	a.out.progressLines([]string{"", fmt.Sprintf("3. That is an ordinary BIP-340 signature, and %s accepts it.", verifier)})
+	a.out.progressLines([]string{"", fmt.Sprintf("3. That is an ordinary signature, and %s accepts it.", verifier)})
 	return nil
 }
 

@@ -50,8 +50,9 @@ func (a *app) options(f *groupFlags) member.Options {
 	options := member.Options{
 		Via: f.via, Detach: f.detach, SurviveReboot: f.surviveReboot, Lifetime: f.expires, Yes: a.yes,
 		Trace: member.Trace{
-			Invite: a.showInvite,
-			Group:  a.showGroup,
+			Invite:  a.showInvite,
+			Group:   a.showGroup,
+			Setback: func(cause error) { a.out.progress("That attempt failed, and its nonces are spent: %v.", cause) },
 			Waiting: func(w member.Wait) {
 				a.waited.Store(true)
 				a.out.progress("Waiting for %s...", w.For)
@@ -62,7 +63,12 @@ func (a *app) options(f *groupFlags) member.Options {
 		options.ConfirmGroup = func(ctx context.Context, g member.Group) (bool, error) {
 			return a.askYesNo(ctx, fmt.Sprintf("Does every member of %s see these same words?", g.Name))
 		}
-		options.ConfirmRequest = func(ctx context.Context, _ member.Request) (bool, error) { return a.askYesNo(ctx, "Sign this?") }
+		options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
+			if r.Proposal != nil {
+				return a.askYesNo(ctx, "Take part?")
+			}
+			return a.askYesNo(ctx, "Sign this?")
+		}
 	}
 	return options
 }
@@ -104,7 +110,12 @@ func (a *app) memberFailure(err error) error {
 }
 
 func (a *app) nextStep(e *member.Error) string {
+	stale, isStale := errors.AsType[*member.OutdatedError](e)
 	switch {
+	case isStale && stale.Removed:
+		return "to come back, have a member run " + commandLine([]string{"reshare", stale.Key, "--add", stale.Member}) + ", and join with its invite"
+	case isStale:
+		return "restore a newer backup, or have a member run " + commandLine([]string{"reshare", stale.Key, "--remove", stale.Member, "--add", stale.Member}) + ", and join with its invite"
 	case errors.Is(e, member.ErrPassphrase):
 		return "nothing was changed; check the passphrase, and that --home is the right home"
 	case errors.Is(e, member.ErrDamaged):
@@ -115,7 +126,7 @@ func (a *app) nextStep(e *member.Error) string {
 		return a.command("status") + " lists what is pending"
 	case errors.Is(e, member.ErrNameTaken):
 		return "choose another name; tutti join takes it as --name"
-	case errors.Is(e, member.ErrMustAsk):
+	case errors.Is(e, member.ErrMustAsk) && e.Task != "":
 		return "run " + a.command("resume", e.Task) + " in a terminal, or with --yes"
 	case errors.Is(e, relay.ErrAddress):
 		return "give the shared folder's path on this machine with --via"

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/member"
 )
 
@@ -43,12 +44,18 @@ type groupKeyEvent struct {
 	Self        string       `json:"self"`
 	Roster      []peerFields `json:"roster"`
 	Via         string       `json:"via"`
+	Path        string       `json:"path,omitempty"`
+	ChainCode   hexBytes     `json:"chain_code,omitempty"`
+	XPub        string       `json:"xpub,omitempty"`
+	Left        bool         `json:"left,omitempty"`
+	BackedUp    bool         `json:"backed_up"`
 }
 
 func keyEventOf(k member.Key) groupKeyEvent {
 	e := groupKeyEvent{
 		Name: k.Name, Scheme: k.Group.Scheme, Threshold: k.Group.Threshold, Members: len(k.Group.Members), Epoch: k.Epoch,
 		Fingerprint: k.Group.Fingerprint, PublicKey: k.PublicKey, Purpose: string(k.Group.Purpose), Self: k.Self, Via: k.Via,
+		ChainCode: k.ChainCode, XPub: k.XPub, Left: k.Left, BackedUp: k.BackedUp,
 	}
 	for _, peer := range k.Group.Members {
 		e.Roster = append(e.Roster, peerFields{peer.Name, peer.Identity[:]})
@@ -68,6 +75,15 @@ func (e groupKeyEvent) human() string {
 	if publicKey == "" {
 		publicKey = "withheld until every member has confirmed the key"
 	}
+	if e.Path != "" {
+		publicKey += "  at " + e.Path
+	}
+	if e.XPub != "" {
+		publicKey += "\n  xpub         " + e.XPub
+	}
+	if e.Left {
+		names = append(names, "and no longer "+e.Self)
+	}
 	return fmt.Sprintf("%s: %s, %d of %d, purpose %s, epoch %d\n  public key   %s\n  members      %s\n  fingerprint  %s",
 		e.Name, e.Scheme, e.Threshold, e.Members, e.Purpose, e.Epoch, publicKey, strings.Join(names, ", "),
 		strings.Join(fingerprintLines(e.Fingerprint), "\n               "))
@@ -83,10 +99,23 @@ func fingerprintLines(fingerprint string) (lines []string) {
 func (a *app) showResult(r *member.Result) {
 	if r.Key != nil {
 		a.out.result(keyEventOf(*r.Key))
+		a.warnIfNotBackedUp(*r.Key)
 		return
 	}
 	s := r.Signature
 	a.out.result(signatureEvent{Scheme: s.Scheme, PublicKey: s.PublicKey, Message: s.Message, Signature: s.Bytes})
+}
+
+func (a *app) showKeys(keys []member.Key) {
+	for _, key := range keys {
+		a.out.result(keyEventOf(key))
+	}
+}
+
+func (a *app) warnIfNotBackedUp(key member.Key) {
+	if !key.BackedUp && !key.Left {
+		a.out.progress("Your share of %s at epoch %d has no backup. Run: %s", key.Name, key.Epoch, a.command("backup", "FILE"))
+	}
 }
 
 func (a *app) showInvite(invite string) {
@@ -99,6 +128,9 @@ func (a *app) showGroup(g member.Group) {
 	for _, peer := range g.Members {
 		lines = append(lines, fmt.Sprintf("  %s  %s", peer.Identity, peer.Name))
 	}
+	if g.OldKey != nil {
+		lines = append(lines, fmt.Sprintf("This is a %s of an existing key. Check it against a source of your own: %x", g.Origin, g.OldKey))
+	}
 	lines = append(lines, "Compare this fingerprint with every member, by voice or in person:")
 	for _, words := range fingerprintLines(g.Fingerprint) {
 		lines = append(lines, "  "+words)
@@ -110,6 +142,10 @@ func (a *app) showGroup(g member.Group) {
 }
 
 func (a *app) showRequest(r member.Request) {
+	if r.Proposal != nil {
+		a.showProposal(r)
+		return
+	}
 	data := r.Payload.Data
 	lines := []string{
 		"",
@@ -118,7 +154,33 @@ func (a *app) showRequest(r member.Request) {
 		"  expires  " + localTime(r.Expires),
 		fmt.Sprintf("  size     %d bytes, SHA-256 %x", len(data), sha256.Sum256(data)),
 	}
+	if len(r.Payload.Path) > 0 {
+		lines = append(lines, "  path     "+r.Payload.Path.String())
+	}
 	a.out.progressLines(append(slices.Concat(lines, messageLines(data)), ""))
+}
+
+func (a *app) showProposal(r member.Request) {
+	p := r.Proposal
+	lines := []string{
+		"",
+		fmt.Sprintf("%s proposes to %s %s. The public key stays the same.", r.From, p.Origin, r.Key),
+		"  request    " + r.ID,
+		fmt.Sprintf("  threshold  %d of %d, from %d of %d", p.Threshold, len(p.Keep)+len(p.Add), p.OldThreshold, len(p.Keep)+len(p.Remove)),
+	}
+	for i, peers := range [][]member.Peer{p.Keep, p.Remove, p.Add} {
+		for _, peer := range peers {
+			identity := peer.Identity.String()
+			if peer.Identity == (ceremony.ID{}) {
+				identity = "whoever comes with the invite"
+			}
+			lines = append(lines, fmt.Sprintf("  %-9s  %s (%s)", []string{"stays", "REMOVED", "ADDED"}[i], peer.Name, identity))
+		}
+	}
+	if p.Threshold < p.OldThreshold {
+		lines = append(lines, "FEWER members than before would be able to sign.")
+	}
+	a.out.progressLines(append(lines, "This revokes nothing: a quorum of old shares or backups still makes the key.", ""))
 }
 
 func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04 MST") }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tutti/tutti/member"
 )
 
@@ -44,7 +46,6 @@ func (a *app) openHome(ctx context.Context) (*member.Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer clear(passphrase)
 	return member.Open(dir, passphrase)
 }
 
@@ -61,7 +62,6 @@ func (a *app) openOrCreateHome(ctx context.Context) (*member.Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer clear(passphrase)
 	m, err := member.OpenOrCreate(dir, passphrase)
 	if err == nil {
 		a.out.progress("Made a new home in %s. Without it and its passphrase, this member cannot sign.", dir)
@@ -69,17 +69,31 @@ func (a *app) openOrCreateHome(ctx context.Context) (*member.Member, error) {
 	return m, err
 }
 
-func (a *app) passphrase(ctx context.Context, dir string, isNew bool) ([]byte, error) {
+func (a *app) passphrase(ctx context.Context, dir string, isNew bool) (_ []byte, err error) {
+	if a.homePassphrase == nil {
+		a.homePassphrase, err = a.findPassphrase(ctx, dir, isNew)
+	}
+	return a.homePassphrase, err
+}
+
+func (a *app) readPassphrase(ctx context.Context, flag, path string) ([]byte, error) {
+	saved, err := a.readText(ctx, flag, path, passphraseLimit)
+	if err != nil {
+		return nil, err
+	}
+	saved = strings.Trim(saved, "\n")
+	if saved == "" || strings.Contains(saved, "\n") {
+		return nil, fail(classUsage, "%s: the file must hold the passphrase on one line, and nothing else", flag)
+	}
+	return []byte(saved), nil
+}
+
+// composed spells a passphrase as the vault does, whatever system typed it.
+func composed(passphrase []byte) string { return norm.NFC.String(string(passphrase)) }
+
+func (a *app) findPassphrase(ctx context.Context, dir string, isNew bool) ([]byte, error) {
 	if a.passphraseFile != "" {
-		saved, err := a.readText(ctx, "--passphrase-file", a.passphraseFile, passphraseLimit)
-		if err != nil {
-			return nil, err
-		}
-		saved = strings.Trim(saved, "\n")
-		if saved == "" || strings.Contains(saved, "\n") {
-			return nil, fail(classUsage, "--passphrase-file: the file must hold the passphrase on one line, and nothing else")
-		}
-		return []byte(saved), nil
+		return a.readPassphrase(ctx, "--passphrase-file", a.passphraseFile)
 	}
 	// A value read from a file with Windows line ends keeps its carriage return.
 	if value := strings.TrimRight(os.Getenv(passphraseVariable), "\r\n"); value != "" {

@@ -32,23 +32,36 @@ to the shared folder; give --via if yours differs.`,
 	var spec member.JoinSpec
 	cmd.Flags().StringVar(&spec.Name, "name", "", "call the key `KEY` in this home (default: the creator's name for it)")
 	completeFlag(cmd, "name")
+	publicKey := cmd.Flags().String("public-key", "", "in a reshare or import, refuse any other key than this one, in `HEX`")
+	completeFlag(cmd, "public-key")
 	seat, flags := addSeatFlags(cmd), addGroupFlags(cmd)
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) (err error) {
-		if spec.As, spec.Expect, err = seat.parse(); err != nil {
+		if spec.PublicKey, err = parseHex("--public-key", *publicKey); err != nil {
 			return err
+		}
+		if cmd.Flags().Changed("public-key") && len(spec.PublicKey) == 0 {
+			return fail(classUsage, "--public-key is empty")
 		}
 		// A mail program may have broken the invite into several words.
-		if spec.Invite = strings.Join(args, ""); spec.Invite == "-" {
-			if spec.Invite, err = a.readInvite(ctx); err != nil {
-				return err
-			}
-		}
-		if err := spec.Check(); err != nil {
-			return err
-		}
-		return a.found(ctx, flags, func(m *member.Member) (*member.Key, error) { return m.Join(ctx, spec, a.options(flags)) })
+		spec.Invite = strings.Join(args, "")
+		return a.join(ctx, spec, seat, flags)
 	})
 	return cmd
+}
+
+func (a *app) join(ctx context.Context, spec member.JoinSpec, seat *seatFlags, flags *groupFlags) (err error) {
+	if spec.As, spec.Expect, err = seat.parse(); err != nil {
+		return err
+	}
+	if spec.Invite == "-" {
+		if spec.Invite, err = a.readInvite(ctx); err != nil {
+			return err
+		}
+	}
+	if err := spec.Check(); err != nil {
+		return err
+	}
+	return a.found(ctx, flags, func(m *member.Member) (*member.Key, error) { return m.Join(ctx, spec, a.options(flags)) })
 }
 
 // readInvite stops once it has a whole invite, so its writer need not close the input.

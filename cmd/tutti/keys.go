@@ -10,17 +10,49 @@ import (
 )
 
 func (a *app) keysCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "keys",
+	cmd := &cobra.Command{
+		Use:               "keys [KEY]",
 		Short:             "List the keys that this home has a share of",
-		Example:           "  tutti keys\n  tutti keys --home ./alice --json",
-		Args:              flagsOnly,
+		Example:           "  tutti keys\n  tutti keys treasury --path 0/7 --json",
+		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.memberAction(func(ctx context.Context, _ []string) error {
-			_, _, err := a.listKeys(ctx)
-			return err
-		}),
 	}
+	path := addPathFlag(cmd)
+	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
+		if len(args) == 1 {
+			return a.showKey(ctx, args[0], path)
+		}
+		if path.given {
+			return fail(classUsage, "--path needs the name of a key")
+		}
+		_, _, err := a.listKeys(ctx)
+		return err
+	})
+	return cmd
+}
+
+func (a *app) showKey(ctx context.Context, name string, flag *pathFlag) error {
+	path, err := flag.parse()
+	if err != nil {
+		return err
+	}
+	m, err := a.openHome(ctx)
+	if err != nil {
+		return err
+	}
+	key, err := m.Key(name)
+	if err != nil {
+		return err
+	}
+	e := keyEventOf(key)
+	if len(path) > 0 {
+		e.Path, e.ChainCode, e.XPub = path.String(), nil, ""
+		if e.PublicKey, err = m.Child(name, path); err != nil {
+			return err
+		}
+	}
+	a.out.result(e)
+	return nil
 }
 
 // listKeys prints the keys. It returns no member where there is no home yet.
@@ -30,9 +62,7 @@ func (a *app) listKeys(ctx context.Context) (*member.Member, []member.Key, error
 	if err == nil {
 		keys, err = m.Keys()
 	}
-	for _, key := range keys {
-		a.out.result(keyEventOf(key))
-	}
+	a.showKeys(keys)
 	if len(keys) == 0 && (err == nil || errors.Is(err, member.ErrNoHome)) {
 		dir, _ := a.homeDir()
 		a.out.progress("%s has no keys. Make one with tutti create or tutti join.", dir)

@@ -26,7 +26,7 @@ func writeNewFile(flag, path string, content []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		_, err = file.Write(content)
-		err = errors.Join(err, file.Close())
+		err = errors.Join(err, file.Sync(), file.Close())
 	}
 	return fileFailure(flag, err)
 }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/share/derive"
 )
 
 func (a *app) signCommand() *cobra.Command {
@@ -14,7 +17,8 @@ func (a *app) signCommand() *cobra.Command {
 		Use:   "sign KEY --message TEXT",
 		Short: "Ask the group to sign a message",
 		Long: `Send the message to the group, which counts as your approval, and wait until
-the others have run tutti approve. Everyone who signed prints the signature.`,
+enough of the others have run tutti approve. If a signer drops out or cheats,
+another who approved takes over, on new nonces. Everyone who signed prints the signature.`,
 		Example: `  tutti sign treasury --message "hello"
   tutti sign releases --file release.tar --timeout 1h --json
   tutti sign treasury --message-hex 00ff --detach`,
@@ -23,10 +27,11 @@ the others have run tutti approve. Everyone who signed prints the signature.`,
 	}
 	messageFlags, flags := addMessageFlags(cmd, member.MaxPayloadSize), addGroupFlags(cmd)
 	flags.addExpires(cmd, "request")
+	path := addPathFlag(cmd)
 	out := cmd.Flags().String("out", "", "also write the signature, in hex, to a new `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("out", "detach")
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
-		message, err := a.readMessage(ctx, messageFlags)
+		payload, err := a.readPayload(ctx, messageFlags, path)
 		if err != nil {
 			return err
 		}
@@ -44,7 +49,7 @@ the others have run tutti approve. Everyone who signed prints the signature.`,
 				a.out.result(requestEventOf(r))
 			}
 		}
-		signature, err := m.Sign(ctx, args[0], member.Message(message), options)
+		signature, err := m.Sign(ctx, args[0], payload, options)
 		if err != nil {
 			return err
 		}
@@ -52,4 +57,42 @@ the others have run tutti approve. Everyone who signed prints the signature.`,
 		return writeNewFile("--out", *out, fmt.Appendf(nil, "%x\n", signature.Bytes))
 	})
 	return cmd
+}
+
+// pathFlag tells a path that was left out from one that is empty by mistake.
+type pathFlag struct {
+	typed string
+	given bool
+}
+
+func addPathFlag(cmd *cobra.Command) *pathFlag {
+	f := new(pathFlag)
+	cmd.Flags().Func("path", "use the child key at this unhardened `PATH`, such as 0/7", func(value string) error {
+		f.typed, f.given = value, true
+		return nil
+	})
+	completeFlag(cmd, "path")
+	return f
+}
+
+func (f *pathFlag) parse() (derive.Path, error) {
+	if !f.given {
+		return nil, nil
+	}
+	path, err := derive.ParsePath(f.typed)
+	if err == nil && text.Trim(f.typed) == "" {
+		err = errors.New("it is empty; m is the key itself")
+	}
+	if err != nil {
+		return nil, fail(classUsage, "--path: %w", err)
+	}
+	return path, nil
+}
+
+func (a *app) readPayload(ctx context.Context, messageFlags *messageFlags, path *pathFlag) (payload member.Payload, err error) {
+	message, err := a.readMessage(ctx, messageFlags)
+	if payload = member.Message(message); err == nil {
+		payload.Path, err = path.parse()
+	}
+	return payload, err
 }

@@ -35,7 +35,8 @@ func (a *app) statusCommand() *cobra.Command {
 			a.out.result(a.taskEventOf(task))
 		}
 		for _, key := range keys {
-			if key.PublicKey == nil {
+			a.warnIfNotBackedUp(key)
+			if key.PublicKey == nil || key.Left {
 				continue
 			}
 			requests, err := m.Requests(ctx, key.Name, member.Options{Via: flags.via})
@@ -66,6 +67,7 @@ type requestEvent struct {
 	ID      string    `json:"id"`
 	Key     string    `json:"key"`
 	From    string    `json:"from"`
+	Kind    string    `json:"kind"`
 	Size    int       `json:"size"`
 	SHA256  hexBytes  `json:"sha256"`
 	Expires time.Time `json:"expires"`
@@ -74,13 +76,21 @@ type requestEvent struct {
 
 func requestEventOf(r member.Request) requestEvent {
 	sum := sha256.Sum256(r.Payload.Data)
-	return requestEvent{ID: r.ID, Key: r.Key, From: r.From, Size: len(r.Payload.Data), SHA256: sum[:], Expires: r.Expires.UTC()}
+	kind := string(r.Payload.Kind)
+	if r.Proposal != nil {
+		kind = string(r.Proposal.Origin)
+	}
+	return requestEvent{Kind: kind, ID: r.ID, Key: r.Key, From: r.From, Size: len(r.Payload.Data), SHA256: sum[:], Expires: r.Expires.UTC()}
 }
 
 func (requestEvent) kind() string { return "request" }
 
 func (e requestEvent) human() string {
-	return fmt.Sprintf("%s asks to sign %d bytes with %s, until %s\n  next: %s", e.From, e.Size, e.Key, localTime(e.Expires), text.Escape(e.Next))
+	wish := e.Kind
+	if e.Kind == string(member.PurposeMessage) {
+		wish = fmt.Sprintf("sign %d bytes with", e.Size)
+	}
+	return fmt.Sprintf("%s asks to %s %s, until %s\n  next: %s", e.From, wish, e.Key, localTime(e.Expires), text.Escape(e.Next))
 }
 
 type taskEvent struct {

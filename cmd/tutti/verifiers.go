@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
+	frost "github.com/tutti/tutti/scheme/frost/rounds"
 	"github.com/tutti/tutti/signature/bip340"
 	"github.com/tutti/tutti/signature/schnorr2018"
 )
@@ -76,11 +77,19 @@ func verifiers() map[string]verifier {
 			return ed25519.VerifyWithOptions(publicKey, message, signature, &ed25519.Options{})
 		},
 	}
-	return map[string]verifier{
+	all := map[string]verifier{
 		"bip340": bip, "musig2": bip, "frost-bip340": bip,
 		"schnorr2018": draft,
 		"ed25519":     edwards, "frost-ed25519": edwards,
 	}
+	for _, suite := range frost.Suites() {
+		if _, ordinary := all[string(suite)]; !ordinary {
+			key, signature := suite.Sizes()
+			lengths := map[batchfile.Column]length{batchfile.PublicKey: {bytes: key}, batchfile.Signature: {bytes: signature}}
+			all[string(suite)] = verifier{lengths: lengths, verify: suite.Verify}
+		}
+	}
+	return all
 }
 
 const derAdvice = "this looks like an ECDSA signature in DER, which is another scheme"

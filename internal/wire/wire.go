@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxNesting  = 16
+	maxNesting  = 24
 	maxElements = 1 << 14
 )
 

@@ -59,9 +59,9 @@ func (h header) stretch(passphrase []byte) *[32]byte {
 	return (*[32]byte)(key)
 }
 
-func newHeader(passphrase []byte, cost Cost) ([]byte, roots) {
-	h, secrets := header{Cost: cost}, roots{}
-	for _, target := range [][]byte{h.Salt[:], secrets.Master[:], secrets.Identity[:]} {
+func newHeader(passphrase []byte, cost Cost, identity [32]byte) ([]byte, roots) {
+	h, secrets := header{Cost: cost}, roots{Identity: identity}
+	for _, target := range [][]byte{h.Salt[:], secrets.Master[:]} {
 		rand.Read(target)
 	}
 	h.Sealed = box.Seal(h.stretch(passphrase), wire.Marshal(secrets), binding(headerName))

@@ -99,15 +99,39 @@ func recordFiles(dir string) ([]string, error) {
 
 // Put stores a record, durably, in place of any earlier one.
 func (v *Vault) Put(kind Kind, name string, record any) error {
-	return v.write(kind, name, record, true)
+	return v.exclusively(func() error { return v.write(kind, name, record) })
 }
 
 // Add stores a record under a name that is not in use.
 func (v *Vault) Add(kind Kind, name string, record any) error {
-	return v.write(kind, name, record, false)
+	return v.exclusively(func() error {
+		if _, err := os.Lstat(v.path(kind, v.fileName(kind, name))); err == nil {
+			return ErrExists
+		}
+		return v.write(kind, name, record)
+	})
 }
 
-func (v *Vault) write(kind Kind, name string, record any, replace bool) error {
+// Update replaces a record by what change makes of it, with no other write in
+// between. change gets nil if there is no record yet.
+func Update[T any](v *Vault, kind Kind, name string, change func(*T) (*T, error)) error {
+	return v.exclusively(func() error {
+		record := new(T)
+		err := v.Get(kind, name, record)
+		if errors.Is(err, ErrNotFound) {
+			record, err = nil, nil
+		}
+		if err == nil {
+			record, err = change(record)
+		}
+		if err != nil {
+			return err
+		}
+		return v.write(kind, name, record)
+	})
+}
+
+func (v *Vault) write(kind Kind, name string, record any) error {
 	file := v.fileName(kind, name)
 	plain := wire.Marshal(record)
 	defer clear(plain)
@@ -116,15 +140,10 @@ func (v *Vault) write(kind Kind, name string, record any, replace bool) error {
 		return fmt.Errorf("a record may have at most %d MiB", maxRecordSize>>20)
 	}
 	path := v.path(kind, file)
-	return v.exclusively(func() error {
-		if _, err := os.Lstat(path); !replace && err == nil {
-			return ErrExists
-		}
-		if err := atomicfile.MkdirPrivate(filepath.Dir(path)); err != nil {
-			return err
-		}
-		return atomicfile.Write(path, data, 0o600)
-	})
+	if err := atomicfile.MkdirPrivate(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data, 0o600)
 }
 
 // Delete removes a record, if it exists.

@@ -7,6 +7,7 @@
 package vault
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -61,10 +62,17 @@ func Open(dir string, passphrase []byte) (*Vault, error) {
 
 // OpenOrCreate is like Open, but makes a vault where there is none.
 func OpenOrCreate(dir string, passphrase []byte, cost Cost) (*Vault, error) {
+	var identity [32]byte
+	rand.Read(identity[:])
+	return OpenOrCreateAs(dir, passphrase, cost, identity)
+}
+
+// OpenOrCreateAs gives a new vault the identity that a backup holds.
+func OpenOrCreateAs(dir string, passphrase []byte, cost Cost, identity [32]byte) (*Vault, error) {
 	if Exists(dir) {
 		return Open(dir, passphrase)
 	}
-	data, secrets := newHeader(passphrase, cost)
+	data, secrets := newHeader(passphrase, cost, identity)
 	v := &Vault{dir, func() *roots { return &secrets }}
 	err := v.exclusively(func() error {
 		if Exists(dir) {

@@ -156,7 +156,7 @@ func TestClaimIsExclusive(t *testing.T) {
 }
 
 func FuzzParseHeader(f *testing.F) {
-	genuine, _ := newHeader([]byte("passphrase"), cheap)
+	genuine, _ := newHeader([]byte("passphrase"), cheap, [32]byte{})
 	f.Add(genuine)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if h, err := parseHeader(data); err == nil && !bytes.Equal(wire.MarshalVersion(formatVersion, h), data) {

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/member"
+)
+
+func (a *app) refreshCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "refresh KEY",
+		Short: "Give every member a new share of the same key",
+		Long: `Replace all shares, so that one stolen before and one stolen after do not fit
+together. Every other member runs tutti approve. The public key stays the same.
+
+Old backups still hold old shares, and a quorum of those still makes the key.
+Afterwards, make new backups and destroy the old ones.`,
+		Example:           "  tutti refresh treasury",
+		Args:              oneArgument("KEY name"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags := addGroupFlags(cmd)
+	flags.addExpires(cmd, "proposal")
+	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
+		return a.renew(ctx, args[0], func(m *member.Member) (*member.Key, error) { return m.Refresh(ctx, args[0], a.options(flags)) })
+	})
+	return cmd
+}
+
+func (a *app) reshareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "reshare KEY",
+		Short: "Change a key's members or threshold, and keep the key",
+		Long: `Move the key to a changed group, all or nothing. Members who stay run tutti
+approve, and newcomers tutti join with the invite. A member who is removed is
+needed only if too few others are left for a quorum of the old group.
+
+To repair a lost or outdated share, remove and add the same name.
+
+This revokes nothing: a quorum of old shares, or of old backups, still makes the
+key. If you distrust that many old members, move to a new key.`,
+		Example: `  tutti reshare treasury --remove alice --add dave
+  tutti reshare treasury --add dave=IDENTITY --threshold 3 --yes
+  tutti reshare treasury --remove carol --add carol`,
+		Args:              oneArgument("KEY name"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	var change member.Change
+	remove := cmd.Flags().StringArray("remove", nil, "members who leave, as `NAME,...`")
+	add := cmd.Flags().StringArray("add", nil, "newcomers, as `NAME=IDENTITY,...`; with a NAME alone, all members confirm the roster")
+	cmd.Flags().IntVar(&change.Threshold, "threshold", 0, "how many members must sign from now on, `T` (default: unchanged)")
+	for _, name := range []string{"remove", "add", "threshold"} {
+		completeFlag(cmd, name)
+	}
+	flags := addGroupFlags(cmd)
+	flags.addExpires(cmd, "proposal")
+	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) (err error) {
+		if cmd.Flags().Changed("threshold") && change.Threshold == 0 {
+			return errZeroThreshold()
+		}
+		change.Remove = splitList(*remove)
+		if change.Add, err = parsePeers("--add", *add); err != nil {
+			return err
+		}
+		if err := a.mustConfirm("the roster"); err != nil && len(change.Add) > 0 && !flags.detach {
+			return err
+		}
+		return a.renew(ctx, args[0], func(m *member.Member) (*member.Key, error) { return m.Reshare(ctx, args[0], change, a.options(flags)) })
+	})
+	return cmd
+}
+
+func (a *app) renew(ctx context.Context, name string, do func(*member.Member) (*member.Key, error)) error {
+	m, err := a.openHome(ctx)
+	if err != nil {
+		return err
+	}
+	a.out.progress("The other members run: %s", commandLine([]string{"approve", name}))
+	key, err := do(m)
+	if err == nil {
+		a.showResult(&member.Result{Key: key})
+	}
+	return err
+}

@@ -1,0 +1,237 @@
+package member
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"filippo.io/age"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/relay"
+)
+
+const (
+	backupVersion = 1
+	// MaxBackupSize is far above what a home of thousands of keys needs.
+	MaxBackupSize = 256 << 20
+)
+
+// ErrBackupLocked means that no passphrase or identity given opens a backup.
+var ErrBackupLocked = errors.New("the backup does not open with that passphrase or identity")
+
+// backupContent has no task, and so no nonce or other single-use secret.
+type backupContent struct {
+	Identity [32]byte     `cbor:"1,keyasint"`
+	Keys     []*keyRecord `cbor:"2,keyasint"`
+}
+
+// A Backup is a member's identity and shares, decrypted and checked.
+type Backup struct {
+	identity ceremony.ID
+	// content is a closure so that no formatting by reflection reaches the secrets.
+	content func() *backupContent
+}
+
+// Backup encrypts this member's identity and shares as an age file, and hands
+// it to save. Once save has succeeded, the keys count as backed up.
+func (m *Member) Backup(save func(file []byte) error, recipients ...age.Recipient) ([]Key, error) {
+	keys, err := m.backup(save, recipients)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return keys, nil
+}
+
+func (m *Member) backup(save func([]byte) error, recipients []age.Recipient) (keys []Key, err error) {
+	records, err := m.loadKeys()
+	if err != nil {
+		return nil, err
+	}
+	if len(records) == 0 {
+		return nil, failf(BadInput, "%w to back up", ErrNoKey)
+	}
+	plain := wire.MarshalVersion(backupVersion, backupContent{Identity: m.vault.IdentitySeed(), Keys: records})
+	defer clear(plain)
+	if _, err := parseBackup(plain); err != nil {
+		return nil, fmt.Errorf("the backup would not open again: %w", err)
+	}
+	var file bytes.Buffer
+	w, err := age.Encrypt(&file, recipients...)
+	if err != nil {
+		return nil, &Error{Class: BadInput, Err: err}
+	}
+	_, err = w.Write(plain)
+	if err = errors.Join(err, w.Close()); err == nil {
+		err = save(file.Bytes())
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, saved := range records {
+		err := vault.Update(m.vault, vault.Keys, saved.Name, func(k *keyRecord) (*keyRecord, error) {
+			if k == nil {
+				return nil, failf(Local, "%w %q any more", ErrNoKey, saved.Name)
+			}
+			for _, held := range k.all() {
+				held.BackedUp = held.BackedUp || saved.holds(held.Transcript)
+			}
+			keys = append(keys, k.describe(m.Identity()))
+			return k, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
+}
+
+func (k *keyRecord) holds(transcript [32]byte) bool {
+	return slices.ContainsFunc(k.all(), func(held *keyRecord) bool { return held.Transcript == transcript })
+}
+
+// ReadBackup decrypts a backup, and checks every share in it against its public key.
+func ReadBackup(file io.Reader, identities ...age.Identity) (*Backup, error) {
+	r, err := age.Decrypt(file, identities...)
+	if _, locked := errors.AsType[*age.NoIdentityMatchError](err); locked {
+		return nil, &Error{Class: BadInput, Err: ErrBackupLocked}
+	}
+	var plain []byte
+	if err == nil {
+		plain, err = io.ReadAll(io.LimitReader(r, MaxBackupSize))
+		defer clear(plain)
+	}
+	var b *Backup
+	if err == nil {
+		b, err = parseBackup(plain)
+	}
+	if err != nil {
+		return nil, failf(BadInput, "that is no backup, or a damaged one: %s", err.Error())
+	}
+	return b, nil
+}
+
+func parseBackup(plain []byte) (*Backup, error) {
+	content := new(backupContent)
+	if err := wire.UnmarshalVersion(backupVersion, plain, content); err != nil {
+		return nil, err
+	}
+	b := &Backup{identity: ceremony.NewIdentity(content.Identity).ID(), content: func() *backupContent { return content }}
+	for _, k := range content.Keys {
+		if k == nil {
+			return nil, wire.ErrMalformed
+		}
+		if err := k.check(b.identity); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+// Keys lists the keys that the backup has a share of.
+func (b *Backup) Keys() (keys []Key) {
+	for _, k := range b.content().Keys {
+		key := k.describe(b.identity)
+		key.BackedUp = true
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// CheckCurrent returns an error unless the backup holds the latest share of each
+// key, going by the keys' relays and by home, which may be nil.
+func (b *Backup) CheckCurrent(ctx context.Context, home *Member, options Options) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	if err := b.checkCurrent(ctx, home, options); err != nil {
+		return classify(inTime(ctx, err, Wait{For: "the relay"}))
+	}
+	return nil
+}
+
+func (b *Backup) checkCurrent(ctx context.Context, home *Member, options Options) error {
+	if home != nil {
+		if err := b.covers(home); err != nil {
+			return err
+		}
+	}
+	for _, k := range b.content().Keys {
+		if len(k.Share) == 0 || k.Roster.Offer.Scheme == Schemes()[0] {
+			continue // it has no share, or one that never changes
+		}
+		connection, err := options.connect(string(k.Via), relay.Open)
+		if err != nil {
+			return fmt.Errorf("the backup is usable, but whether its share of %s is current is unknown: %w", k.Name, err)
+		}
+		next, err := k.successor(ctx, connection)
+		closeRelay(connection)
+		if err == nil && next != nil && !k.holds(next.Next.Transcript) {
+			err = k.checkCurrent(b.identity, next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Backup) covers(home *Member) error {
+	if home.Identity() != b.identity {
+		return failf(Refused, "the backup is of another member than this home")
+	}
+	records, err := home.loadKeys()
+	for _, k := range records {
+		i := slices.IndexFunc(b.content().Keys, func(saved *keyRecord) bool { return saved.Name == k.Name })
+		switch {
+		case len(k.Share) == 0:
+		case i < 0:
+			return failf(Refused, "the backup has no share of %s", k.Name)
+		case !b.content().Keys[i].holds(k.Transcript):
+			return failf(Refused, "the backup's share of %s is of epoch %d, but this home's is of epoch %d", k.Name, b.content().Keys[i].Epoch, k.Epoch)
+		}
+	}
+	return err
+}
+
+// Restore puts the backup's shares into a home, which it makes if there is none.
+// It never replaces a newer share. It returns the keys as the home then holds them.
+func (b *Backup) Restore(home string, passphrase []byte) ([]Key, error) {
+	if len(passphrase) == 0 {
+		return nil, failf(BadInput, "the passphrase is empty")
+	}
+	m, err := open(home, func(dir string) (*vault.Vault, error) {
+		return vault.OpenOrCreateAs(dir, passphrase, vault.DefaultCost(), b.content().Identity)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if m.Identity() != b.identity {
+		return nil, failf(BadInput, "%s belongs to another identity than the backup; restore into a new folder", m.home)
+	}
+	var keys []Key
+	for _, saved := range b.content().Keys {
+		err := vault.Update(m.vault, vault.Keys, saved.Name, func(k *keyRecord) (*keyRecord, error) {
+			if k != nil && !bytes.Equal(k.PublicKey, saved.PublicKey) {
+				return nil, failf(Refused, "%w %q, and it is another key; restore into a new folder", ErrNameTaken, k.Name)
+			}
+			if k == nil {
+				k = saved
+			}
+			for _, held := range saved.all() {
+				held.BackedUp = true
+				k = merge(k, held)
+			}
+			keys = append(keys, k.describe(b.identity))
+			return k, nil
+		})
+		if err != nil {
+			return keys, classify(err)
+		}
+	}
+	return keys, nil
+}

@@ -1,0 +1,149 @@
+package member
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"filippo.io/age"
+
+	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/share"
+)
+
+func backupOf(t testing.TB, m *Member) *Backup {
+	identity, err := age.GenerateX25519Identity()
+	must(t, err)
+	var file []byte
+	_, err = m.Backup(func(data []byte) error { file = data; return nil }, identity.Recipient())
+	must(t, err)
+	stranger, _ := age.GenerateX25519Identity()
+	_, err = ReadBackup(bytes.NewReader(file), stranger)
+	wantError(t, err, BadInput, ErrBackupLocked.Error())
+	_, err = ReadBackup(bytes.NewReader(file[:len(file)-1]), identity)
+	wantError(t, err, BadInput, "damaged")
+	backup, err := ReadBackup(bytes.NewReader(file), identity)
+	must(t, err)
+	return backup
+}
+
+func restored(t testing.TB, backup *Backup) *Member {
+	home := filepath.Join(t.TempDir(), "restored")
+	_, err := backup.Restore(home, []byte(passphrase))
+	must(t, err)
+	m, err := Open(home, []byte(passphrase))
+	must(t, err)
+	return m
+}
+
+func TestOldBackupIsRefusedAndRepaired(t *testing.T) {
+	t.Parallel()
+	g := newThresholdGroup(t, 2, 3)
+	alice, bob, carol := g.members[0], g.members[1], g.members[2]
+	old := backupOf(t, alice)
+	must(t, old.CheckCurrent(t.Context(), alice, Options{}))
+	if key, _ := alice.Key(keyName); !key.BackedUp {
+		t.Fatal("the backup was not noted")
+	}
+	if key := reshare(t, alice, Change{}, []*Member{bob, carol}); key.BackedUp {
+		t.Fatal("the new share counts as backed up")
+	}
+	stale := OutdatedError{Key: keyName, Member: "alice", Epoch: 1, GroupEpoch: 2}
+	wantError(t, old.CheckCurrent(t.Context(), alice, Options{}), Refused, "of epoch 1, but this home's is of epoch 2")
+	wantOutdated(t, old.CheckCurrent(t.Context(), nil, Options{}), stale)
+	if keys, err := old.Restore(alice.home, []byte(passphrase)); err != nil || keys[0].Epoch != 2 || len(keyOf(t, alice).Others) > 0 {
+		t.Fatalf("a restore changed a newer share: %+v, %v", keys, err)
+	}
+	_, err := old.Restore(bob.home, []byte(passphrase))
+	wantError(t, err, BadInput, "another identity")
+
+	alice = restored(t, old)
+	files := len(snapshot(t, g.mailbox))
+	_, err = alice.Sign(t.Context(), keyName, Message(message), yes)
+	wantOutdated(t, err, stale)
+	_, err = alice.Approve(t.Context(), keyName, "", yes)
+	wantOutdated(t, err, stale)
+	if len(snapshot(t, g.mailbox)) != files {
+		t.Fatal("the outdated member sent something")
+	}
+	reshare(t, bob, Change{Remove: []string{"alice"}, Add: []Peer{{Name: "alice"}}}, []*Member{carol}, alice)
+	g.only(alice, bob).mustSign(t)
+}
+
+func TestBackupHoldsNoPendingTask(t *testing.T) {
+	f := newFork(t, newGroup(t, 2), Options{Yes: true, Detach: true, SurviveReboot: true})
+	bob := restored(t, backupOf(t, f.bob))
+	_, err := bob.Resume(t.Context(), f.id, via(detached, f.mailboxes[1]))
+	wantError(t, err, BadInput, ErrNoTask.Error())
+	_, err = bob.Approve(t.Context(), keyName, f.id, via(detached, f.mailboxes[1]))
+	wantError(t, err, Refused, "already answered")
+}
+
+func TestExportAndImport(t *testing.T) {
+	t.Parallel()
+	for scheme, threshold := range map[string]int{"musig2": 3, "frost-bip340": 2, "frost-ed25519": 2, "frost-p256": 2} {
+		g := newGroupFor(t, KeySpec{Scheme: scheme, Threshold: threshold, Members: 3})
+		var backups []*Backup
+		for _, m := range g.members[:threshold] {
+			backups = append(backups, backupOf(t, m))
+		}
+		_, _, err := Export(keyName, append(slices.Clone(backups[1:]), backups[1])...)
+		wantError(t, err, Refused, "it takes the backups of")
+		whole, _, err := Export(keyName, backups...)
+		must(t, err)
+		signature, err := SignAlone(scheme, whole, Message(message))
+		must(t, err)
+		g.mustVerify(t, signature)
+
+		if scheme == "musig2" {
+			scheme = "frost-bip340"
+		}
+		again := newGroupFor(t, KeySpec{Scheme: scheme, Threshold: 2, Members: 3, Import: whole})
+		if !bytes.Equal(again.key.PublicKey, g.key.PublicKey) || !bytes.Equal(again.key.ChainCode, g.key.ChainCode) {
+			t.Fatalf("%s: the imported key differs", scheme)
+		}
+		again.only(again.members[1:]...).mustSign(t)
+	}
+}
+
+func TestImportOfSharesNeedsAQuorumOfTheSameKey(t *testing.T) {
+	deal := func(seed byte) []*share.Share {
+		whole, err := share.FromSecret("ed25519", append([]byte{seed}, make([]byte, 31)...), [32]byte{})
+		must(t, err)
+		shares, err := share.Deal(bytes.NewReader(bytes.Repeat([]byte{seed}, 1024)), whole, 3, 2)
+		must(t, err)
+		return shares
+	}
+	shares := deal(1)
+	f := startFounding(t, KeySpec{Scheme: "frost-ed25519", Threshold: 2, Members: 2, Import: shares[2]})
+	_, err := newMember(t).Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob", Import: deal(2)[0]}, detached)
+	wantError(t, err, Refused, "not importing the key")
+	f.join(t, newMember(t), JoinSpec{As: "carol"})
+	f.join(t, newMember(t), JoinSpec{As: "dave", Import: shares[2]})
+	wantError(t, f.resume(t, 0), Detached, "1 more to join")
+	f.join(t, newMember(t), JoinSpec{As: "bob", Import: shares[0]})
+	results, errs := takeTurns(t, f.members, f.ids)
+	wantError(t, errs[1], Refused, "needed for holders of an old share")
+	wantError(t, errs[2], Refused, "the same old share")
+	must(t, errors.Join(errs[0], errs[3]))
+	signed := startSign(patient(t), f.members[0], yes)
+	_, _ = startApprove(patient(t), f.members[3], yes)()
+	signature, err := signed()
+	must(t, err)
+	if valid, _ := independent.Verify("frost-ed25519", shares[0].Public().Key(), message, signature.Bytes); !valid || results[0].Key.Group.Origin != Imported {
+		t.Fatal("the group does not sign under the old key")
+	}
+}
+
+func FuzzParseBackup(f *testing.F) {
+	alice := newThresholdGroup(f, 2, 2).members[0]
+	f.Add(wire.MarshalVersion(backupVersion, backupContent{Identity: alice.vault.IdentitySeed(), Keys: []*keyRecord{keyOf(f, alice)}}))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if b, err := parseBackup(data); err == nil && len(b.Keys()) != len(b.content().Keys) {
+			t.Fatal("a key was lost")
+		}
+	})
+}

@@ -1,0 +1,229 @@
+package member
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
+)
+
+const (
+	kindApproval = "approval"
+	kindAttempt  = "attempt"
+	kindDone     = "done"
+
+	maxAttempts = 32
+	// An attempt that stalls is replaced after this long, doubled with each of the
+	// first attempts, if someone else could take over. Detached members take turns by hand.
+	attachedPatience = 5 * time.Second
+	detachedPatience = time.Hour
+)
+
+// An attempt is the requester's choice of signers. Each has a channel and nonces of its own.
+type attempt struct {
+	_       struct{} `cbor:",toarray"`
+	Number  int
+	Signers []int // ascending
+}
+
+// quorumState is what a signer remembers where fewer than all members sign.
+type quorumState struct {
+	Attempt attempt `cbor:"1,keyasint"`
+	Started instant `cbor:"2,keyasint"`
+	// Failed is set once the attempt can no longer finish here.
+	Failed bool `cbor:"3,keyasint"`
+	// Strikes counts, by member, the attempts that stalled on it.
+	Strikes map[int]int `cbor:"4,keyasint"`
+	// Culprits are never chosen again, and Blame says why.
+	Culprits []string `cbor:"5,keyasint"`
+	Blame    string   `cbor:"6,keyasint"`
+}
+
+// quorumLetters is what the request's channel holds. It is read again on a resume.
+type quorumLetters struct {
+	approvers []int // in the order of arrival
+	detached  map[int]bool
+	latest    attempt
+}
+
+func (s *signer) choosesQuorum() bool { return s.key.Roster.Offer.Threshold < len(s.key.Roster.Seats) }
+
+func (s *signer) requester() int { return s.key.Roster.index(s.request.From) }
+
+func (s *signer) hearQuorum(letter ceremony.Letter) {
+	from := s.key.Roster.index(letter.From)
+	switch {
+	case from < 0 || len(letter.Body) > 1024:
+	case letter.Kind == kindApproval && !slices.Contains(s.heard.approvers, from):
+		s.heard.approvers = append(s.heard.approvers, from)
+		s.heard.detached[from] = len(letter.Body) > 0
+	case letter.Kind == kindAttempt && from == s.requester():
+		var a attempt
+		if wire.Unmarshal(letter.Body, &a) == nil && a.Number > s.heard.latest.Number && s.isLawful(a) {
+			s.heard.latest = a
+		}
+	case letter.Kind == kindDone && s.signature == nil:
+		if s.holding.scheme.suite.Verify(s.publicKey, s.request.Payload.Data, letter.Body) == nil {
+			s.succeed(letter.Body)
+		}
+	}
+}
+
+func (s *signer) isLawful(a attempt) bool {
+	ascending := slices.IsSorted(a.Signers) && len(slices.Compact(slices.Clone(a.Signers))) == len(a.Signers)
+	return a.Number <= maxAttempts && len(a.Signers) == s.key.Roster.Offer.Threshold && ascending &&
+		a.Signers[0] >= 0 && a.Signers[len(a.Signers)-1] < len(s.key.Roster.Seats)
+}
+
+// enter points the runner at an attempt.
+func (s *signer) enter(a attempt) {
+	s.members = nil
+	for _, signer := range a.Signers {
+		s.members = append(s.members, s.key.Roster.members()[signer])
+	}
+	s.channel = s.task.channel.Sub(transcript.Int(a.Number))
+	s.task.side = s.channel
+	s.newProtocol = func() (signing, error) { return s.holding.signing(a.Signers, s.tweak, s.request.Payload.Data), nil }
+}
+
+// begin spends what is left of the attempt before, and takes part in a if it was chosen.
+func (s *signer) begin(a attempt) error {
+	s.discard()
+	s.run = nil
+	s.quorum.Attempt, s.quorum.Started, s.quorum.Failed = a, now(), false
+	s.enter(a)
+	if !slices.Contains(a.Signers, s.self) {
+		return nil
+	}
+	s.task.reread = true
+	if err := s.start(); err != nil {
+		return err
+	}
+	s.observeRun()
+	return nil
+}
+
+// setBack notes that the attempt has failed. The request lives on, unless its requester cheated.
+func (s *signer) setBack(err error) error {
+	e := classify(err)
+	s.quorum.Failed = true
+	report(s.task.options.Trace.Setback, error(e))
+	if e.Class == Misbehaved {
+		s.quorum.Culprits = slices.Compact(slices.Sorted(slices.Values(append(s.quorum.Culprits, e.Culprits...))))
+		s.quorum.Blame = e.Error()
+		s.task.blame = s.blame()
+	}
+	if s.isCulprit(s.requester()) || s.quorum.Attempt.Number == maxAttempts {
+		return e
+	}
+	return nil
+}
+
+func (s *signer) blame() *Error {
+	if len(s.quorum.Culprits) == 0 {
+		return nil
+	}
+	return &Error{Class: Misbehaved, Culprits: s.quorum.Culprits, Err: errors.New(s.quorum.Blame)}
+}
+
+func (s *signer) isCulprit(member int) bool {
+	return slices.Contains(s.quorum.Culprits, s.key.Roster.Seats[member].Name)
+}
+
+// isOut reports whether a member can no longer be chosen.
+func (s *signer) isOut(member int) bool {
+	return s.isCulprit(member) || s.task.heardStop(sender{s.key.Roster.Seats[member].Identity, s.task.record.ID})
+}
+
+func (s *signer) isHopeless() bool {
+	remaining := 0
+	for member := range s.key.Roster.Seats {
+		if !s.isOut(member) {
+			remaining++
+		}
+	}
+	return remaining < s.key.Roster.Offer.Threshold
+}
+
+// direct is the requester's side: it starts the next attempt when one is due.
+func (s *signer) direct() (moved bool, err error) {
+	if s.task.blame != nil && s.isHopeless() {
+		return false, s.task.blame
+	}
+	current := s.quorum.Attempt
+	ready := slices.DeleteFunc(slices.Clone(s.heard.approvers), s.isOut)
+	if len(ready) < s.key.Roster.Offer.Threshold-1 || current.Number == maxAttempts {
+		return false, nil
+	}
+	if s.running() && !s.quorum.Failed {
+		stuck := s.stuckOn(ready)
+		if len(stuck) == 0 {
+			return false, nil
+		}
+		for _, member := range stuck {
+			s.quorum.Strikes[member]++
+		}
+		report(s.task.options.Trace.Setback, fmt.Errorf("%s dropped out", listNames(namesAt(s.key.Roster.members(), stuck))))
+	}
+	rank := func(member int) int {
+		if s.heard.detached[member] {
+			return 2*s.quorum.Strikes[member] + 1
+		}
+		return 2 * s.quorum.Strikes[member]
+	}
+	slices.SortStableFunc(ready, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
+	next := attempt{Number: current.Number + 1, Signers: append(ready[:s.key.Roster.Offer.Threshold-1], s.self)}
+	slices.Sort(next.Signers)
+	s.task.post(s.task.channel, kindAttempt, nil, wire.Marshal(next))
+	return true, s.begin(next)
+}
+
+// stuckOn lists the signers that the running attempt should be given up over.
+func (s *signer) stuckOn(ready []int) (stuck []int) {
+	signers := s.quorum.Attempt.Signers
+	for party, member := range signers {
+		if s.isOut(member) && s.run.Needs(party) {
+			return []int{member}
+		}
+	}
+	spares := slices.DeleteFunc(slices.Clone(ready), func(member int) bool { return slices.Contains(signers, member) })
+	patience := detachedPatience
+	if !s.task.options.Detach && slices.ContainsFunc(spares, func(member int) bool { return !s.heard.detached[member] }) {
+		patience = attachedPatience << min(s.quorum.Attempt.Number-1, 6)
+	}
+	if len(spares) == 0 || time.Since(s.quorum.Started.time()) < patience {
+		return nil
+	}
+	for _, party := range s.run.Missing() {
+		stuck = append(stuck, signers[party])
+	}
+	return stuck
+}
+
+func (s *signer) waitingForQuorum() Wait {
+	var absent []string
+	ready := 1
+	for member, seat := range s.key.Roster.Seats {
+		switch {
+		case member == s.requester() || s.isCulprit(member):
+		case slices.Contains(s.heard.approvers, member) && !s.isOut(member), member == s.self:
+			ready++
+		default:
+			absent = append(absent, seat.Name)
+		}
+	}
+	switch needed := s.key.Roster.Offer.Threshold - ready; {
+	case s.running() && !s.quorum.Failed:
+		wait := waitFor(s.missing(), "take the next step")
+		wait.Missing = slices.Compact(slices.Sorted(slices.Values(append(absent, wait.Missing...))))
+		return wait
+	case needed > 0:
+		return Wait{For: fmt.Sprintf("%d more to approve, out of %s", needed, listNames(absent)), Missing: absent}
+	}
+	return waitFor([]string{s.request.requester(s.key)}, "finish")
+}
