@@ -101,7 +101,7 @@ func TestWarmUpReachesTheCodeThatItIsFor(t *testing.T) {
 		replies += methods.Call(name, arguments)
 		return ""
 	})
-	if strings.Contains(replies, `"error"`) || strings.Contains(replies, "well-formed") || strings.Count(replies, `"index":0`) != 2 {
+	if strings.Contains(replies, `"error"`) || strings.Contains(replies, "well-formed") || strings.Count(replies, `"index":0`) != 3 {
 		t.Error(replies)
 	}
 }
