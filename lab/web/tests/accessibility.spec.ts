@@ -1,0 +1,34 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "./support/fixtures";
+import { states } from "./support/states";
+
+async function violations(page) {
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  const results = await axe.withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]).analyze();
+  expect(results.passes.map(({ id }) => id)).toContain("color-contrast");
+  return results.violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`),
+  );
+}
+
+/** States that lack an icon or a word, and so rest on colour alone. */
+const bareStates = (page) =>
+  page.locator("[data-kind]").evaluateAll((all) => {
+    const labels = all.map((state) => state.querySelector(".verdict-headline") ?? state);
+    return labels
+      .filter((label) => !label.querySelector("svg") || !label.textContent.trim())
+      .map((label) => label.outerHTML);
+  });
+
+for (const [name, visit] of Object.entries(states)) {
+  test(`${name}: no WCAG 2.1 AA violation in either theme`, async ({ lab, page }) => {
+    await visit(lab, async (state) => {
+      for (let themes = 0; themes < 2; themes++) {
+        const theme = (await lab.setting("Dark theme").getAttribute("aria-pressed")) === "true" ? "dark" : "light";
+        expect.soft(await violations(page), `${state}, ${theme}`).toEqual([]);
+        await lab.setting("Dark theme").click();
+      }
+      expect.soft(await bareStates(page), state).toEqual([]);
+    });
+  });
+}

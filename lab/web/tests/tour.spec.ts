@@ -1,0 +1,208 @@
+import { expect, test } from "./support/fixtures";
+import { action, exhibits, expectVerdict, shown, verdict } from "./support/lab";
+
+const completed = async (lab) => {
+  const labelled = await lab.page.getByRole("tab", { name: /done/ }).all();
+  return Promise.all(labelled.map(async (tab) => (await tab.getAttribute("id")).replace("tab-", "")));
+};
+
+test("each of ten stops opens its tab, is announced, and has an address that adds no history", async ({
+  lab,
+  page,
+}) => {
+  const stops = [
+    ["session", "run", []],
+    ["session", "run", []],
+    ["session", "run", []],
+    ["rogue", "steal", ["session"]],
+    ["keyagg", "terms", ["session", "rogue"]],
+    ["keyagg", "plot", ["session", "rogue"]],
+    ["nonce", "steer", ["session", "keyagg", "rogue"]],
+    ["nonce", "steer", ["session", "keyagg", "rogue"]],
+    ["session", "blind", ["session", "keyagg", "rogue", "nonce"]],
+    [null, null, ["session", "keyagg", "rogue", "nonce"]],
+  ];
+  await lab.open();
+  const entries = await page.evaluate(() => history.length);
+  const region = await lab.announcer.elementHandle();
+  await expect(lab.announcer).toHaveAttribute("aria-live", "polite");
+  await expect(lab.dock).toBeHidden();
+  const predictions = new Set();
+
+  for (const [i, [exhibit, scene, done]] of stops.entries()) {
+    await lab.press(i === 0 ? "tour start" : "tour next");
+    await lab.expectStop(i + 1);
+    await expect(lab.dock.locator(".dock-task p")).not.toBeEmpty();
+    await expect(lab.announcer).toContainText(
+      `Stop ${i + 1} of 10: ${await lab.dock.getByRole("heading").textContent()}`,
+    );
+    if (exhibit) await lab.expectExhibit(exhibit);
+    await expect(exhibit ? lab.scene(scene) : lab.exitCheck).toBeInViewport();
+    expect(await completed(lab)).toEqual(done);
+    if (await action(page, "predict 0").isVisible()) {
+      predictions.add(await lab.dock.locator("[data-prediction]").getAttribute("data-prediction"));
+      await lab.press("predict 0");
+    }
+  }
+  expect(predictions.size).toBe(3);
+  expect(await page.evaluate(() => history.length)).toBe(entries);
+  expect(await region.evaluate((element) => element.isConnected)).toBe(true);
+
+  await lab.press("tour next");
+  await expect(lab.dock).toBeHidden();
+  await expect(page).not.toHaveURL(/#step/);
+  expect(await completed(lab)).toEqual([]);
+});
+
+test("moving to a stop sets up its controls", async ({ lab, page }) => {
+  const go = async (stop) => {
+    await page.evaluate((stop) => (location.hash = `#step-${stop}`), stop);
+    await lab.expectStop(stop);
+    await lab.settle();
+  };
+  const selected = (scene) => lab.scene(scene).locator("[type=radio]:checked");
+  await lab.open();
+  await lab.choose(2);
+  await lab.press("all");
+  for (const [stop, size] of [
+    [1, "3"],
+    [3, "5"],
+  ]) {
+    await go(stop);
+    await expect(selected("run")).toHaveValue(size);
+    await expect(lab.funnel("keys")).toHaveAttribute("data-filled", "empty");
+  }
+  await go(4);
+  await lab.press("steal");
+  await go(5);
+  await lab.choose("identical", lab.scene("terms"));
+  await go(6);
+  await expect(selected("plot")).toHaveValue("given");
+  await go(4);
+  await expect(verdict(lab.panel, "theft")).toHaveCount(0);
+  await go(8);
+  await expect(selected("steer")).toHaveValue("pairs");
+  await go(7);
+  await expect(selected("steer")).toHaveValue("single");
+  await go(9);
+  await expect(page.locator("[data-candidate]")).toHaveCount(2);
+});
+
+for (const { id, stop, option, kind, before, experiment } of [
+  {
+    id: "size",
+    stop: 2,
+    option: 2,
+    kind: "invalid",
+    before: (lab) => lab.press("step"),
+    experiment: (lab) => lab.press("all"),
+  },
+  {
+    id: "theft",
+    stop: 4,
+    option: 2,
+    kind: "valid",
+    before: (lab) => lab.press("once"),
+    experiment: (lab) => lab.press("steal"),
+  },
+  {
+    id: "pairs",
+    stop: 8,
+    option: 0,
+    kind: "invalid",
+    before: (lab) => lab.choose("single").then(() => lab.press("steer")),
+    experiment: (lab) => lab.choose("pairs").then(() => lab.press("steer")),
+  },
+]) {
+  test(`the prediction at stop ${stop} binds, and is marked only after its experiment`, async ({ lab, page }) => {
+    await lab.open(`#step-${stop}`);
+    await expect(action(page, "tour next")).toBeDisabled();
+    await action(page, "tour next").press("Enter");
+    await lab.expectStop(stop);
+
+    await lab.press(`predict ${option}`);
+    await expect(lab.dock.locator('[data-action^="predict"]')).toHaveCount(0);
+    await before(lab);
+    await expect(verdict(lab.dock, id)).toHaveCount(0);
+    await experiment(lab);
+    await expectVerdict(lab.dock, id, kind);
+    await expect(verdict(lab.dock, id).locator("p:not(.verdict-headline)")).not.toBeEmpty();
+    await lab.reload();
+    await expectVerdict(lab.dock, id, kind);
+  });
+}
+
+test("tabs stay usable during the tour, and Back returns to a stop's own", async ({ lab }) => {
+  await lab.open("#step-6");
+  for (const id of exhibits) {
+    await lab.show(id);
+    await lab.expectExhibit(id);
+    await lab.expectStop(6);
+  }
+  await lab.press("tour back");
+  await lab.expectStop(5);
+  await lab.expectExhibit("keyagg");
+});
+
+test("a stop's link can be copied", async ({ context, lab, page, baseURL }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await lab.open("#step-6");
+  await lab.press("tour next");
+  await lab.press("tour link");
+  await expect(lab.announcer).toContainText("Copied");
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${baseURL}#step-7`);
+});
+
+test("progress resumes, unless a link says otherwise or the tour was left", async ({ lab }) => {
+  await lab.open("#step-6");
+  await lab.press("tour next");
+  for (const comeBack of [() => lab.reload(), () => lab.open()]) {
+    await comeBack();
+    await lab.expectStop(7);
+    expect(await completed(lab)).toEqual(["keyagg"]);
+  }
+  await lab.open("#rogue");
+  await lab.expectExhibit("rogue");
+  await lab.open("#step-5");
+  await lab.expectStop(5);
+
+  await lab.press("tour leave");
+  expect(await completed(lab)).toEqual([]);
+  await lab.open();
+  await lab.expectExhibit("session");
+  await expect(lab.dock).toBeHidden();
+});
+
+test("a bad number goes to the nearest stop", async ({ lab, page }) => {
+  await lab.open("#step-99");
+  await lab.expectStop(10);
+  for (const [number, stop] of [
+    ["0", 1],
+    ["11", 10],
+    ["-3", 1],
+    ["6.8", 7],
+    ["", 1],
+    ["9".repeat(400), 10],
+    ["two", 1],
+  ]) {
+    await page.goto(`./#step-${number}`);
+    await lab.expectStop(stop);
+  }
+});
+
+test("saved progress that was damaged does no harm", async ({ lab, page }) => {
+  await lab.open("#step-2");
+  for (const [saved, stop] of [
+    ["{", null],
+    ['{"stop": "x"}', null],
+    ['{"stop": 70, "completed": 4, "predictions": null, "marked": {}}', 10],
+    ['{"stop": 1, "predictions": {"size": 99}, "marked": ["size"]}', 2],
+  ]) {
+    await page.evaluate((saved) => localStorage.setItem("tutti-lab/tour/lesson1", saved), saved);
+    await lab.open();
+    await (stop ? lab.expectStop(stop) : expect(lab.dock).toBeHidden());
+  }
+  await expect(action(page, "predict 0")).toBeVisible();
+  await lab.press("all");
+  await expect(shown(page, "signature")).toBeVisible();
+});
