@@ -20,7 +20,7 @@ const theft: Prediction = {
 
 const pairs: Prediction = {
   id: "pairs",
-  text: "you now choose two nonces, not one. What does that do to your aim?",
+  text: "you solve for your nonces just as before, but everyone now sends two. How good is your aim?",
   options: ["Still exact", "Closer with each try", "No better than chance"],
   answer: 2,
   reason: "Both of your nonces go into the hash `b`, so each correction throws `R` somewhere unrelated.",

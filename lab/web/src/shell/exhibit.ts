@@ -58,13 +58,14 @@ export class Panel {
   }
 
   /** Sets a scene's controls for a tour, and brings it into view. */
-  setUp(id: string, preset = ""): void {
+  async setUp(id: string, preset = ""): Promise<void> {
     const [scene, element] = this.scenes?.get(id) ?? [];
     if (!scene || !element) return;
     if (element instanceof HTMLDetailsElement) element.open = true;
     scene.presets?.[preset]?.();
     // What is above the scene may still be growing.
-    this.queue.then(() => scrollTo(scene.title || isNarrow() ? element : this.element));
+    await this.queue;
+    if (!this.element.hidden) scrollTo(scene.title || isNarrow() ? element : this.element);
   }
 
   private readonly run: Lab["run"] = (work, fields = {}) => {

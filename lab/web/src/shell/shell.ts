@@ -88,9 +88,9 @@ export class Shell {
     }
   }
 
-  private visit({ place }: Stop): void {
+  private async visit({ place }: Stop): Promise<void> {
     this.show(place?.exhibit ?? null);
-    if (place) this.panels.find((panel) => panel.exhibit.id === place.exhibit)?.setUp(place.scene, place.preset);
+    if (place) await this.panels.find((panel) => panel.exhibit.id === place.exhibit)?.setUp(place.scene, place.preset);
     else scrollTo(this.tour.exitPage);
   }
 

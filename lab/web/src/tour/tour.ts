@@ -9,7 +9,8 @@ import { freshProgress, loadProgress, type Progress, saveProgress } from "./prog
 import { drawPrediction } from "./question";
 
 interface Host {
-  visit(stop: Stop): void;
+  /** Resolves once the stop is set up. */
+  visit(stop: Stop): Promise<void>;
   markCompleted(exhibits: string[]): void;
   left(): void;
 }
@@ -57,27 +58,26 @@ export class Tour {
     this.folded = false;
     history.replaceState(null, "", this.address);
     this.save();
-    this.host.visit(stop);
-    announce(`Stop ${nearest + 1} of ${stops.length}: ${stop.title}. ${stop.task.replace(/[`*]/g, "")}`);
+    const introduce = () =>
+      this.progress?.stop === nearest &&
+      announce(`Stop ${nearest + 1} of ${stops.length}: ${stop.title}. ${stop.task.replace(/[`*]/g, "")}`);
+    introduce();
+    // Setting up may have announced something of its own.
+    this.host.visit(stop).then(introduce);
   }
 
+  /** Only the stop's own prediction is marked, since only there is the reason shown. */
   witness(experiment: string): void {
     const progress = this.progress;
-    if (!progress) return;
-    for (const { prediction } of this.lesson.stops) {
-      if (
-        prediction?.experiment === experiment &&
-        prediction.id in progress.predictions &&
-        !progress.marked.includes(prediction.id)
-      ) {
-        progress.marked.push(prediction.id);
-        this.folded = false;
-        this.save();
-        announce(
-          `Your prediction was ${progress.predictions[prediction.id] === prediction.answer ? "right" : "not right"}.`,
-        );
-      }
-    }
+    const prediction = progress && this.lesson.stops[progress.stop]?.prediction;
+    if (!progress || prediction?.experiment !== experiment) return;
+    if (!(prediction.id in progress.predictions) || progress.marked.includes(prediction.id)) return;
+    progress.marked.push(prediction.id);
+    this.folded = false;
+    this.save();
+    announce(
+      `Your prediction was ${progress.predictions[prediction.id] === prediction.answer ? "right" : "not right"}.`,
+    );
   }
 
   private leave(): void {

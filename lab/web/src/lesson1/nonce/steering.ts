@@ -31,6 +31,7 @@ const prose: Record<Design, () => Child> = {
     formula("R = R₁ + b·R₂"),
     paragraphs(
       "You can solve for the pair that hits the target under the last `b`. Announce it, and there is a new `b`.",
+      "One trick is left: cancel the others’ second nonces, and `R` stands still. It gains nothing. Each honest signer’s own nonce, `Rᵢ₁ + b·Rᵢ₂`, still moves with `b`, and that is what a forger needs to hold still.",
     ),
   ],
 };

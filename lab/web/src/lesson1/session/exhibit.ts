@@ -34,6 +34,7 @@ function scenes(lab: Lab): Scene[] {
   let drawn = stage;
   let run: Run | null = null;
   let outcome: Outcome | null = null;
+  let secrets: string[] | undefined;
   let sabotage: Sabotage | null = null;
   let secondOpinion: SecondOpinion;
   const revealed = new Set<number>();
@@ -71,10 +72,11 @@ function scenes(lab: Lab): Scene[] {
       : null;
   }
 
-  /** The only place that draws randomness. With secrets it keeps the keys, and makes new nonces. */
-  async function compute(secrets?: string[]): Promise<void> {
+  /** The only place that draws randomness. It keeps the keys until the group starts over. */
+  async function compute(): Promise<void> {
     run = await engine.call("session.run", { size, message: message.input.value, sort: sort.input.checked, secrets });
     outcome = run.outcome;
+    secrets = run.signers.map(({ secret }) => secret);
   }
 
   function forget(): void {
@@ -83,7 +85,7 @@ function scenes(lab: Lab): Scene[] {
   }
 
   function startOver(signers = size): void {
-    [size, stage] = [signers, Stage.none];
+    [size, stage, secrets] = [signers, Stage.none, undefined];
     sizes.set(size);
     revealed.clear();
     forget();
@@ -91,11 +93,10 @@ function scenes(lab: Lab): Scene[] {
   }
 
   async function rerun(upTo: number): Promise<void> {
-    const secrets = run?.signers.map(({ secret }) => secret);
     forget();
     stage = Stage.none;
     try {
-      await compute(secrets);
+      await compute();
       stage = upTo;
     } finally {
       draw();

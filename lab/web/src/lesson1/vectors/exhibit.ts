@@ -84,6 +84,7 @@ function scenes(lab: Lab): Scene[] {
 
   files.input.onchange = () => {
     const chosen = [...(files.input.files ?? [])];
+    files.input.value = ""; // or choosing a mended file again would do nothing
     if (chosen.length) act(async () => run(await picked(chosen)));
   };
 
