@@ -23,6 +23,7 @@ export default defineConfig({
       name: "phone",
       // Nothing in these depends on the size of the screen.
       testIgnore: ["failures.spec.ts", "guard.spec.ts", "hosting.spec.ts", "input.spec.ts", "vector-files.spec.ts"],
+      grepInvert: /@any-size/,
       use: { ...chromium, viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true },
     },
     {

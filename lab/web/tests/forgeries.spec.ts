@@ -1,4 +1,4 @@
-import { expect, test } from "./support/fixtures";
+import { anySize, expect, test } from "./support/fixtures";
 import { action, expectVerdict, read, readAll, rows, shown, verdict } from "./support/lab";
 import { challenge, G, point, scalar, sha256, verifies } from "./support/maths";
 import { forgeWithWagner } from "./support/states";
@@ -62,7 +62,7 @@ test("Wagner's attack makes a fifth signature from four, with a challenge labell
   }
 });
 
-test("a search without an exact answer claims no forgery", async ({ lab, page }) => {
+test("a search without an exact answer claims no forgery", anySize, async ({ lab, page }) => {
   await tamper(page, "forge.single", (reply) => Object.assign(reply.ok, { signed: null, verified: false }));
   await openAdvanced(lab);
   await lab.press("wagner");

@@ -1,5 +1,5 @@
 import { weierstrass } from "@noble/curves/abstract/weierstrass.js";
-import { expect, test } from "./support/fixtures";
+import { anySize, expect, test } from "./support/fixtures";
 import { expectVerdict, read, readAll, rows, shown, verdict } from "./support/lab";
 import { G, keyAgg, point, scalar, sum, tagged, testAddress, xOnly } from "./support/maths";
 import { tamper } from "./support/workers";
@@ -55,7 +55,7 @@ test("the terms can be added one by one, and Q appears with the last", async ({ 
   expect(await checkWorking(lab)).toEqual(whole);
 });
 
-test("it is an error if the two ways of adding differ", async ({ lab, page }) => {
+test("it is an error if the two ways of adding differ", anySize, async ({ lab, page }) => {
   await tamper(page, "keyagg.work", (reply) => (reply.ok.matches = false));
   await lab.open("#keyagg");
   await expectVerdict(page, "second way", "error");

@@ -1,4 +1,4 @@
-import { expect, test } from "./support/fixtures";
+import { anySize, expect, test } from "./support/fixtures";
 import { action, exhibits, read, shown } from "./support/lab";
 import { haveVectors } from "./support/tutti.js";
 
@@ -29,12 +29,12 @@ test("every exhibit has an address, opens on a picture, and closes with a takeaw
   await expect(page.getByRole("contentinfo")).toContainText(/Safari.*untested/);
 });
 
-test("an unknown address opens the first exhibit", async ({ lab }) => {
+test("an unknown address opens the first exhibit", anySize, async ({ lab }) => {
   await lab.open("#%3Cb%3E%");
   await lab.expectExhibit("session");
 });
 
-test("arrow keys move between tabs, and wrap around", async ({ lab, page }) => {
+test("arrow keys move between tabs, and wrap around", anySize, async ({ lab, page }) => {
   await lab.open();
   await lab.tab("session").focus();
   for (const [key, id] of [
@@ -53,7 +53,7 @@ test("arrow keys move between tabs, and wrap around", async ({ lab, page }) => {
   }
 });
 
-test("a button that is redrawn keeps the keyboard's focus", async ({ lab, page }) => {
+test("a button that is redrawn keeps the keyboard's focus", anySize, async ({ lab, page }) => {
   await lab.open();
   for (const name of ["all", "secrets 0", "flip 1", "drop 2"]) {
     await action(page, name).press("Enter");
@@ -117,7 +117,7 @@ test("keys and signatures are copied whole", async ({ context, lab, page }) => {
   }
 });
 
-test("the theme follows the system until one is chosen, and is then remembered", async ({ lab, page }) => {
+test("the theme follows the system until one is chosen, and is then remembered", anySize, async ({ lab, page }) => {
   const looksDark = () =>
     page.evaluate(() => {
       const [text, ground] = ["color", "backgroundColor"].map((property) => {
@@ -148,30 +148,34 @@ for (const [reducedMotion, moves] of [
   ["reduce", false],
   ["no-preference", true],
 ]) {
-  test(`scripts and styles ${moves ? "move things by default" : "honour reduced motion"}`, async ({ lab, page }) => {
-    await page.emulateMedia({ reducedMotion });
-    await lab.open();
-    await page.evaluate(() => {
-      window.seen = { animations: 0, smoothScrolls: 0, drawings: 0 };
-      for (const type of ["animationstart", "transitionrun"]) addEventListener(type, () => seen.animations++);
-      const { scrollIntoView } = Element.prototype;
-      Element.prototype.scrollIntoView = function (options) {
-        if (options?.behavior === "smooth") seen.smoothScrolls++;
-        scrollIntoView.call(this, options);
-      };
-    });
-    await lab.press("all");
-    await lab.click(lab.panel.locator(".closing").getByRole("link"));
-    await lab.show("rogue");
-    await lab.scene("chase").evaluate((scene) => {
-      new MutationObserver(() => seen.drawings++).observe(scene, { childList: true, subtree: true });
-    });
-    await lab.press("many");
-    const { animations, smoothScrolls, drawings } = await page.evaluate(() => window.seen);
-    expect({ animated: animations > 0, glided: smoothScrolls > 0, oneByOne: drawings >= 10 }).toEqual({
-      animated: moves,
-      glided: moves,
-      oneByOne: moves,
-    });
-  });
+  test(
+    `scripts and styles ${moves ? "move things by default" : "honour reduced motion"}`,
+    anySize,
+    async ({ lab, page }) => {
+      await page.emulateMedia({ reducedMotion });
+      await lab.open();
+      await page.evaluate(() => {
+        window.seen = { animations: 0, smoothScrolls: 0, drawings: 0 };
+        for (const type of ["animationstart", "transitionrun"]) addEventListener(type, () => seen.animations++);
+        const { scrollIntoView } = Element.prototype;
+        Element.prototype.scrollIntoView = function (options) {
+          if (options?.behavior === "smooth") seen.smoothScrolls++;
+          scrollIntoView.call(this, options);
+        };
+      });
+      await lab.press("all");
+      await lab.click(lab.panel.locator(".closing").getByRole("link"));
+      await lab.show("rogue");
+      await lab.scene("chase").evaluate((scene) => {
+        new MutationObserver(() => seen.drawings++).observe(scene, { childList: true, subtree: true });
+      });
+      await lab.press("many");
+      const { animations, smoothScrolls, drawings } = await page.evaluate(() => window.seen);
+      expect({ animated: animations > 0, glided: smoothScrolls > 0, oneByOne: drawings >= 10 }).toEqual({
+        animated: moves,
+        glided: moves,
+        oneByOne: moves,
+      });
+    },
+  );
 }

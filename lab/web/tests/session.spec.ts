@@ -1,4 +1,4 @@
-import { expect, test } from "./support/fixtures";
+import { anySize, expect, test } from "./support/fixtures";
 import { action, expectVerdict, read, readAll, rows, shown, signers, verdict } from "./support/lab";
 import { Fn, keyAgg, publicKey, scalar, sessionValues, sha256, verifies, word, xOnly } from "./support/maths";
 import { countRandomness, tamper } from "./support/workers";
@@ -75,7 +75,7 @@ test("six stages fill the funnels, and show each value only once it exists", asy
   await expect(verdict(page, "ours").locator("li .badge[data-kind=valid]")).toHaveCount(6);
 });
 
-test("advancing draws no randomness, and starting over does", async ({ lab, page }) => {
+test("advancing draws no randomness, and starting over does", anySize, async ({ lab, page }) => {
   await lab.open();
   await lab.press("step");
   const draws = await countRandomness(page);
@@ -110,7 +110,7 @@ test("KeySort changes Q for the same keys", async ({ lab }) => {
   expect((await lab.signed()).key).toBe(unsorted.key);
 });
 
-test("a new message keeps the keys, but neither the nonces nor the signature", async ({ lab }) => {
+test("a new message keeps the keys, but neither the nonces nor the signature", anySize, async ({ lab }) => {
   await lab.open();
   await lab.press("all");
   const [before, nonces] = [await lab.signed(), await readAll(lab.panel, "nonce")];
@@ -170,7 +170,7 @@ for (const [liar, method, change] of [
   ["btcec", "verify", (reply) => (reply.ok.valid = false)],
   ["ours", "session.run", (reply) => (reply.ok.outcome.verification.valid = false)],
 ]) {
-  test(`it is an error if only ${liar} rejects the signature`, async ({ lab, page }) => {
+  test(`it is an error if only ${liar} rejects the signature`, anySize, async ({ lab, page }) => {
     await tamper(page, method, change);
     await lab.open();
     await lab.press("all");

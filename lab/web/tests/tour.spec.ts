@@ -1,4 +1,4 @@
-import { expect, test } from "./support/fixtures";
+import { anySize, expect, test } from "./support/fixtures";
 import { action, exhibits, expectVerdict, shown, verdict } from "./support/lab";
 
 const completed = async (lab) => {
@@ -33,9 +33,9 @@ test("each of ten stops opens its tab, is announced, and has an address that add
     await lab.press(i === 0 ? "tour start" : "tour next");
     await lab.expectStop(i + 1);
     await expect(lab.dock.locator(".dock-task p")).not.toBeEmpty();
-    await expect(lab.announcer).toContainText(
-      `Stop ${i + 1} of 10: ${await lab.dock.getByRole("heading").textContent()}`,
-    );
+    await expect
+      .soft(lab.announcer)
+      .toContainText(`Stop ${i + 1} of 10: ${await lab.dock.getByRole("heading").textContent()}`);
     if (exhibit) await lab.expectExhibit(exhibit);
     await expect(exhibit ? lab.scene(scene) : lab.exitCheck).toBeInViewport();
     expect(await completed(lab)).toEqual(done);
@@ -54,7 +54,7 @@ test("each of ten stops opens its tab, is announced, and has an address that add
   expect(await completed(lab)).toEqual([]);
 });
 
-test("moving to a stop sets up its controls", async ({ lab, page }) => {
+test("moving to a stop sets up its controls", anySize, async ({ lab, page }) => {
   const go = async (stop) => {
     await page.evaluate((stop) => (location.hash = `#step-${stop}`), stop);
     await lab.expectStop(stop);
@@ -153,7 +153,7 @@ test("a stop's link can be copied", async ({ context, lab, page, baseURL }) => {
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${baseURL}#step-7`);
 });
 
-test("progress resumes, unless a link says otherwise or the tour was left", async ({ lab }) => {
+test("progress resumes, unless a link says otherwise or the tour was left", anySize, async ({ lab }) => {
   await lab.open("#step-6");
   await lab.press("tour next");
   for (const comeBack of [() => lab.reload(), () => lab.open()]) {
@@ -173,7 +173,7 @@ test("progress resumes, unless a link says otherwise or the tour was left", asyn
   await expect(lab.dock).toBeHidden();
 });
 
-test("a bad number goes to the nearest stop", async ({ lab, page }) => {
+test("a bad number goes to the nearest stop", anySize, async ({ lab, page }) => {
   await lab.open("#step-99");
   await lab.expectStop(10);
   for (const [number, stop] of [
@@ -190,7 +190,7 @@ test("a bad number goes to the nearest stop", async ({ lab, page }) => {
   }
 });
 
-test("saved progress that was damaged does no harm", async ({ lab, page }) => {
+test("saved progress that was damaged does no harm", anySize, async ({ lab, page }) => {
   await lab.open("#step-2");
   for (const [saved, stop] of [
     ["{", null],

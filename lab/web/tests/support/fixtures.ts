@@ -3,6 +3,9 @@ import { Lab } from "./lab";
 
 export { expect };
 
+/** Marks a test that a phone could not do differently, so that it runs at desktop size only. */
+export const anySize = { tag: "@any-size" };
+
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   baseURL: ({}, use) => use(process.env.LAB_URL),
