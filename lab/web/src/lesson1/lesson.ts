@@ -7,6 +7,7 @@ import { rogue } from "./rogue/exhibit";
 import { session } from "./session/exhibit";
 import { stops } from "./tour";
 import { vectors } from "./vectors/exhibit";
+import { pageFiles } from "./vectors/files";
 
 export const lesson1: Lesson = {
   id: "lesson1",
@@ -16,5 +17,6 @@ export const lesson1: Lesson = {
   preload() {
     engine.start();
     verifier.start();
+    pageFiles();
   },
 };

@@ -97,39 +97,44 @@ function scenes(lab: Lab): Scene[] {
     stage = Stage.none;
     try {
       await compute();
-      stage = upTo;
-    } finally {
+    } catch (cause) {
       draw();
+      throw cause;
     }
-    await askBtcec();
+    stage = upTo;
+    await (stage === Stage.none ? draw() : show());
   }
 
   async function advance(to: number): Promise<void> {
     if (stage === Stage.signature) return;
     if (!run) await compute();
     stage = to;
-    draw();
-    announce(`Stage ${stage} of ${stages.length}: ${stages[stage - 1]?.name}`);
-    await askBtcec();
+    await show();
   }
 
   async function setSabotage(next: Sabotage | null): Promise<void> {
     if (!run || next === sabotage) return;
     outcome = next ? await engine.call("session.sabotage", { run, ...next }) : run.outcome;
     [sabotage, secondOpinion] = [next, undefined];
-    draw();
-    announce(outcome.refusal ? "There is no signature." : "The run is whole again.");
-    await askBtcec();
+    await show();
   }
 
-  async function askBtcec(): Promise<void> {
-    const result = signed();
-    if (stage < Stage.signature || !result || !outcome) return;
-    lab.witnessed("group signature");
-    secondOpinion = await verifier.call("verify", result).then(
-      ({ valid }) => valid,
-      (cause: Error) => cause,
+  /** Draws the run. btcec is asked first, so that it works while the page is drawn. */
+  async function show(): Promise<void> {
+    const result = stage === Stage.signature && signed();
+    const opinion =
+      result &&
+      verifier.call("verify", result).then(
+        ({ valid }) => valid,
+        (cause: Error) => cause,
+      );
+    draw();
+    announce(
+      outcome?.refusal ? "There is no signature." : `Stage ${stage} of ${stages.length}: ${stages[stage - 1]?.name}`,
     );
+    if (!opinion || !outcome) return;
+    lab.witnessed("group signature");
+    secondOpinion = await opinion;
     refill(verdicts, drawVerdicts(outcome, secondOpinion));
   }
 

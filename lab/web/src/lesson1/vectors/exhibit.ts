@@ -5,7 +5,7 @@ import { button, controls, field } from "../../ui/controls";
 import { announce, h, refill } from "../../ui/dom";
 import { note, paragraphs } from "../../ui/prose";
 import { verdict } from "../../ui/state";
-import { atHand, download, loadManifest, picked } from "./files";
+import { atHand, download, pageFiles, picked } from "./files";
 import { drawCases, drawExplained, drawSummary, type Suite } from "./views";
 
 export const vectors: Exhibit = {
@@ -60,7 +60,7 @@ function scenes(lab: Lab): Scene[] {
 
   const fetchPinned = () =>
     act(async () => {
-      const result = await download(await loadManifest());
+      const result = await download((await pageFiles()).entries);
       refill(
         remark,
         note(
@@ -89,8 +89,8 @@ function scenes(lab: Lab): Scene[] {
   };
 
   act(async () => {
-    const entries = await loadManifest();
-    const found = await atHand(entries);
+    const { entries, bundled } = await pageFiles();
+    const found = await atHand(entries, bundled);
     sources.hidden = entries.every((entry) => entry.bundled);
     if (found.length) await run(found);
     else draw([]);

@@ -37,23 +37,37 @@ async function wrongSum(entries: Entry[], files: VectorFile[]): Promise<Entry | 
   return entries.find((entry, i) => entry.path !== files[i]?.name || entry.sha256 !== sums[i]);
 }
 
-export async function loadManifest(): Promise<Entry[]> {
-  const manifest: { files: Entry[] } = await (await get("vectors/manifest.json")).json();
-  return manifest.files;
+let own: Promise<{ entries: Entry[]; bundled: VectorFile[] }> | undefined;
+
+/** The manifest and the files that came with the page. They are fetched once, unless that fails. */
+export function pageFiles() {
+  own ??= (async () => {
+    const { files: entries }: { files: Entry[] } = await (await get("vectors/manifest.json")).json();
+    return {
+      entries,
+      bundled: await getAll(
+        entries.filter((entry) => entry.bundled),
+        (entry) => `vectors/${entry.path}`,
+      ),
+    };
+  })();
+  own.catch(() => {
+    own = undefined;
+  });
+  return own;
 }
 
 const isFile = (file: unknown): file is VectorFile =>
   isRecord(file) && typeof file.name === "string" && typeof file.base64 === "string";
 
 /** The files that an earlier download kept, or else those that came with the page. */
-export async function atHand(entries: Entry[]): Promise<VectorFile[]> {
-  const bundled = entries.filter((entry) => entry.bundled);
+export async function atHand(entries: Entry[], bundled: VectorFile[]): Promise<VectorFile[]> {
   const kept = bundled.length < entries.length && recall("vectors");
   if (Array.isArray(kept) && kept.every(isFile)) {
     const damaged = await wrongSum(entries, kept).catch(() => true);
     if (!damaged) return kept;
   }
-  return getAll(bundled, (entry) => `vectors/${entry.path}`);
+  return bundled;
 }
 
 /** The only request that the page ever makes to another host. */
