@@ -89,7 +89,7 @@ func (f folder) Publish(_ context.Context, topic Topic, envelope []byte) error {
 	if _, whole := readEnvelope(dir, name); whole {
 		return nil
 	}
-	return atomicfile.Write(filepath.Join(dir, name), envelope, 0o644)
+	return atomicfile.WriteShared(filepath.Join(dir, name), envelope, 0o644)
 }
 
 // makeTopicDir never makes the folder itself: if that is gone, a disk was

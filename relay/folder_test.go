@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -49,6 +50,19 @@ func TestEachEnvelopeArrivesOnce(t *testing.T) {
 	wantDrain(t, inbox)
 	late, _ := r.Subscribe(t.Context(), Topic{})
 	wantDrain(t, late, "one", "two")
+}
+
+func TestMembersPublishOneEnvelopeAtOnce(t *testing.T) {
+	r, _, _ := setup(t)
+	for envelope := range byte(20) {
+		var errs [4]error
+		var members sync.WaitGroup
+		for i := range errs {
+			members.Go(func() { errs[i] = r.Publish(t.Context(), Topic{}, []byte{envelope}) })
+		}
+		members.Wait()
+		must(t, errors.Join(errs[:]...))
+	}
 }
 
 func TestHalfSyncedFileArrivesWhenWhole(t *testing.T) {

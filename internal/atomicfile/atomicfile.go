@@ -3,6 +3,7 @@
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -41,8 +42,17 @@ func temporary(path string) string {
 
 // Write replaces the file at path. The caller must be its only writer.
 func Write(path string, data []byte, mode fs.FileMode) error {
+	return write(path, temporary(path), data, mode)
+}
+
+// WriteShared is Write for a file that others may be giving the same content at
+// the same time. A crash can leave a temporary file behind for good.
+func WriteShared(path string, data []byte, mode fs.FileMode) error {
+	return write(path, temporary(path+"."+rand.Text()[:8]), data, mode)
+}
+
+func write(path, temp string, data []byte, mode fs.FileMode) error {
 	var file *os.File
-	temp := temporary(path)
 	err := run(path,
 		step{"create", func() (err error) {
 			if err := removeIfPresent(temp); err != nil {
