@@ -34,6 +34,7 @@ function scenes(lab: Lab): Scene[] {
   let drawn = stage;
   let run: Run | null = null;
   let outcome: Outcome | null = null;
+  let secrets: string[] | undefined;
   let sabotage: Sabotage | null = null;
   let secondOpinion: SecondOpinion;
   const revealed = new Set<number>();
@@ -71,10 +72,11 @@ function scenes(lab: Lab): Scene[] {
       : null;
   }
 
-  /** The only place that draws randomness. With secrets it keeps the keys, and makes new nonces. */
-  async function compute(secrets?: string[]): Promise<void> {
+  /** The only place that draws randomness. It keeps the keys until the group starts over. */
+  async function compute(): Promise<void> {
     run = await engine.call("session.run", { size, message: message.input.value, sort: sort.input.checked, secrets });
     outcome = run.outcome;
+    secrets = run.signers.map(({ secret }) => secret);
   }
 
   function forget(): void {
@@ -83,7 +85,7 @@ function scenes(lab: Lab): Scene[] {
   }
 
   function startOver(signers = size): void {
-    [size, stage] = [signers, Stage.none];
+    [size, stage, secrets] = [signers, Stage.none, undefined];
     sizes.set(size);
     revealed.clear();
     forget();
@@ -91,44 +93,48 @@ function scenes(lab: Lab): Scene[] {
   }
 
   async function rerun(upTo: number): Promise<void> {
-    const secrets = run?.signers.map(({ secret }) => secret);
     forget();
     stage = Stage.none;
     try {
-      await compute(secrets);
-      stage = upTo;
-    } finally {
+      await compute();
+    } catch (cause) {
       draw();
+      throw cause;
     }
-    await askBtcec();
+    stage = upTo;
+    await (stage === Stage.none ? draw() : show());
   }
 
   async function advance(to: number): Promise<void> {
     if (stage === Stage.signature) return;
     if (!run) await compute();
     stage = to;
-    draw();
-    announce(`Stage ${stage} of ${stages.length}: ${stages[stage - 1]?.name}`);
-    await askBtcec();
+    await show();
   }
 
   async function setSabotage(next: Sabotage | null): Promise<void> {
     if (!run || next === sabotage) return;
     outcome = next ? await engine.call("session.sabotage", { run, ...next }) : run.outcome;
     [sabotage, secondOpinion] = [next, undefined];
-    draw();
-    announce(outcome.refusal ? "There is no signature." : "The run is whole again.");
-    await askBtcec();
+    await show();
   }
 
-  async function askBtcec(): Promise<void> {
-    const result = signed();
-    if (stage < Stage.signature || !result || !outcome) return;
-    lab.witnessed("group signature");
-    secondOpinion = await verifier.call("verify", result).then(
-      ({ valid }) => valid,
-      (cause: Error) => cause,
+  /** Draws the run. btcec is asked first, so that it works while the page is drawn. */
+  async function show(): Promise<void> {
+    const result = stage === Stage.signature && signed();
+    const opinion =
+      result &&
+      verifier.call("verify", result).then(
+        ({ valid }) => valid,
+        (cause: Error) => cause,
+      );
+    draw();
+    announce(
+      outcome?.refusal ? "There is no signature." : `Stage ${stage} of ${stages.length}: ${stages[stage - 1]?.name}`,
     );
+    if (!opinion || !outcome) return;
+    lab.witnessed("group signature");
+    secondOpinion = await opinion;
     refill(verdicts, drawVerdicts(outcome, secondOpinion));
   }
 
