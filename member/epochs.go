@@ -39,7 +39,7 @@ func (e epoch) confirmation() []byte {
 	return sum[:]
 }
 
-func (e epoch) attempt() uint32 {
+func (e epoch) attempt() instant {
 	if e.Roster.Offer.Source == nil {
 		return 0
 	}

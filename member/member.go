@@ -3,6 +3,7 @@
 //
 // One member calls [Member.Create] and hands the invite to the others, who call
 // [Member.Join]. Later one calls [Member.Sign] and the others [Member.Approve].
+// [Member.Reshare] changes a group and keeps its key, and [Member.Backup] saves a share.
 // The package keeps nonces single-use, stores before it sends, ends every wait
 // at a deadline, and reports each failure as an [*Error].
 //

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/vault"
@@ -15,6 +16,8 @@ import (
 
 // kindProposal is the kind of a payload that asks for new shares, not for a signature.
 const kindProposal Purpose = "proposal"
+
+const clockSlack = instant(24 * time.Hour / time.Millisecond)
 
 // A Change is what a reshare does to a group. Removing and adding one name
 // replaces that member, which is also how a lost share is repaired.
@@ -103,7 +106,7 @@ func (k *keyRecord) nextOffer(creator string, origin Origin, change Change) (off
 	if err != nil {
 		return offer{}, err
 	}
-	s := &source{Origin: origin, Epoch: k.Epoch, Parent: k.Transcript}
+	s := &source{Origin: origin, Epoch: k.Epoch, Parent: k.Transcript, Attempt: now()}
 	if h.share != nil {
 		s.Public = h.share.Public().Marshal()
 	}
@@ -152,9 +155,10 @@ func (k *keyRecord) readProposal(r *request) (p proposal, shown *Proposal, err e
 	// Rebuilding the offer from what will be shown proves that it holds nothing else.
 	want, err := k.nextOffer(r.requester(k), s.Origin, change)
 	if err == nil {
-		want.Expires, want.Source.Attempt = r.Announcement.Expires, s.Attempt
+		// An attempt from the far future would outrank every later try.
+		want.Expires, want.Source.Attempt = r.Announcement.Expires, min(s.Attempt, want.Source.Attempt+clockSlack)
 	}
-	if err != nil || s.Attempt > 1<<16 || !bytes.Equal(wire.Marshal(want), wire.Marshal(p.Offer)) {
+	if err != nil || !bytes.Equal(wire.Marshal(want), wire.Marshal(p.Offer)) {
 		return p, nil, failf(Refused, "the proposal does not fit this member's key at epoch %d", k.Epoch)
 	}
 	return p, shown, nil

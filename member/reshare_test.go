@@ -129,6 +129,7 @@ func TestProposalMustBeWhatItShows(t *testing.T) {
 	for name, change := range map[string]func(*offer){
 		"another key":         func(o *offer) { o.Source.Public = foreign.Source.Public },
 		"another purpose":     func(o *offer) { o.Purpose = PurposeSSH },
+		"from the future":     func(o *offer) { o.Source.Attempt = never },
 		"another epoch":       func(o *offer) { o.Source.Epoch++ },
 		"a stranger as carol": func(o *offer) { o.Source.Keep[2].Identity = ceremony.ID{1} },
 		"anyone as carol":     func(o *offer) { o.Source.Keep[2].Identity = ceremony.ID{} },

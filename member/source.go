@@ -26,8 +26,8 @@ type source struct {
 	// The rest is for a refresh or reshare. Epoch and Parent name the old shares.
 	Epoch  uint64   `cbor:"3,keyasint"`
 	Parent [32]byte `cbor:"4,keyasint"`
-	// Attempt ranks this above earlier tries that were confirmed but never certified.
-	Attempt uint32 `cbor:"5,keyasint"`
+	// Attempt ranks this above earlier tries: it is the time, or else one more than theirs.
+	Attempt instant `cbor:"5,keyasint"`
 	// Keep and Add are the new group: old members by identity, and newcomers.
 	Keep []expectation `cbor:"6,keyasint"`
 	Add  []expectation `cbor:"7,keyasint"`
@@ -67,7 +67,7 @@ func (s *source) check(o offer, sch scheme) error {
 	case Reshared:
 		valid = len(members) == o.Seats
 	}
-	if !valid || s.Epoch >= 1<<32 {
+	if !valid || s.Epoch >= 1<<32 || !s.Attempt.valid() {
 		return failf(BadInput, "the offer contradicts itself")
 	}
 	return nil
