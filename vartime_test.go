@@ -30,6 +30,10 @@ var publicDataOnly = map[string]string{
 	"scheme/frost/internal/core.ParseQuorum":   "public shares and their Lagrange coefficients",
 	"scheme/frost/internal/core.Session.holds": "a signature share that is sent or about to be, with its public share and commitment",
 
+	"share.dealing.sum":        "the dealers' public coefficients",
+	"share.dealing.addShares":  "a dealer's public coefficients; the secret side is a constant-time multiplication",
+	"share.dealing.verify":     "a published proof and public share",
+	"share.group.validate":     "a key and its public shares",
 	"share/foreign.publicPart": "a tss-lib file's key, positions and public shares",
 
 	"scheme/musig2.group.sum":              "public keys, and coefficients hashed from them",
