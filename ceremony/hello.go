@@ -2,6 +2,7 @@ package ceremony
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -50,6 +51,10 @@ func (r *Run) sendHello() ([]byte, error) {
 		if _, err := io.ReadFull(r.config.Rand, target); err != nil {
 			return nil, fmt.Errorf("reading randomness: %w", err)
 		}
+	}
+	// A repeated hello lets the others repeat a session, and with it a nonce.
+	if h.Fresh == r.state.Seed {
+		return nil, errors.New("the random generator is stuck")
 	}
 	for _, term := range r.terms {
 		h.Terms = append(h.Terms, term.Value)

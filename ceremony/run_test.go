@@ -194,6 +194,7 @@ func TestStartRefusals(t *testing.T) {
 		"not one of the parties": func(c *ceremony.Config) { c.Parties[0] = ceremony.ID{} },
 		"at most 128":            func(c *ceremony.Config) { c.Parties = make([]ceremony.ID, 129) },
 		"needs a channel":        func(c *ceremony.Config) { c.Channel = nil },
+		"generator is stuck":     func(c *ceremony.Config) { c.Rand = bytes.NewReader(make([]byte, 64)) },
 		"no entropy":             func(c *ceremony.Config) { c.Rand = iotest.ErrReader(errors.New("no entropy")) },
 	} {
 		party := network(1).Parties[0]

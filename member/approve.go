@@ -77,6 +77,10 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 			return nil, t.fail(ctx, failf(Refused, "the request was %w", ErrDeclined))
 		}
 	}
+	// Another command may have renewed the shares during the wait.
+	if current, err := m.loadKey(key); err != nil || current.Transcript != k.Transcript {
+		return nil, cmp.Or(err, error(failf(Refused, "the key has had new shares since this request, which ended with the old ones")))
+	}
 	result := new(Result)
 	if shown.Proposal != nil {
 		result.Key, err = m.follow(ctx, k, &c.request, connection, options)

@@ -168,16 +168,32 @@ func (b *Backup) checkCurrent(ctx context.Context, home *Member, options Options
 		if err != nil {
 			return fmt.Errorf("the backup is usable, but whether its share of %s is current is unknown: %w", k.Name, err)
 		}
-		next, err := k.successor(ctx, connection)
+		err = k.checkBackup(ctx, connection, b.identity, home != nil)
 		closeRelay(connection)
-		if err == nil && next != nil && !k.holds(next.Next.Transcript) {
-			err = k.checkCurrent(b.identity, next)
-		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkBackup asks the relay about a backed-up key. Its silence proves something
+// only if it knows the key, or if a home has vouched for the backup.
+func (k *keyRecord) checkBackup(ctx context.Context, connection relay.Relay, self ceremony.ID, vouched bool) error {
+	for _, held := range k.all() {
+		next, err := held.successor(ctx, connection)
+		if err == nil && next != nil && !k.holds(next.Next.Transcript) {
+			err = held.checkCurrent(self, next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	envelopes, err := readTopic(ctx, connection, k.Invite.channel())
+	if err == nil && !vouched && k.epoch().certificate(k.Invite.channel(), envelopes) == nil {
+		err = failf(Local, "the backup is usable, but %q knows nothing of %s, so whether its share is current is unknown", connection.Address(), k.Name)
+	}
+	return err
 }
 
 func (b *Backup) covers(home *Member) error {

@@ -45,6 +45,7 @@ func TestOldBackupIsRefusedAndRepaired(t *testing.T) {
 	alice, bob, carol := g.members[0], g.members[1], g.members[2]
 	old := backupOf(t, alice)
 	must(t, old.CheckCurrent(t.Context(), alice, Options{}))
+	wantError(t, old.CheckCurrent(t.Context(), nil, Options{Via: t.TempDir()}), Local, "is unknown")
 	if key, _ := alice.Key(keyName); !key.BackedUp {
 		t.Fatal("the backup was not noted")
 	}

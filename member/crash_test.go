@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -45,7 +46,7 @@ const (
 	fullDisk    fault = "full disk"
 )
 
-var faults = []fault{killed, failedWrite, fullDisk}
+var allFaults = []fault{killed, failedWrite, fullDisk}
 
 // A child is one call in a process of its own. It meets its fault before the
 // given step of any change to a file: in the home, the key folder or the mailbox.
@@ -132,14 +133,18 @@ func (c child) start(t *testing.T) func() int {
 	}
 }
 
+var everyStep = flag.Bool("every-step", os.Getenv("CI") == "true", "try faults at every step, not at every seventh")
+
 // atEveryStep repeats a scenario with the fault one step later each time, until the child outruns it.
-func atEveryStep(t *testing.T, name string, scenario func(t *testing.T, f fault, step int) (exit int)) {
+func atEveryStep(t *testing.T, name string, faults []fault, scenario func(t *testing.T, f fault, step int) (exit int)) {
 	for _, f := range faults {
 		t.Run(fmt.Sprintf("%s/%s", name, f), func(t *testing.T) {
 			t.Parallel()
 			step, exit := 0, exitAfterFault
 			for exit == exitAfterFault && !t.Failed() {
-				step++
+				if step++; !*everyStep {
+					step += 6
+				}
 				t.Run(fmt.Sprint(step), func(t *testing.T) { exit = scenario(t, f, step) })
 			}
 			if exit != exitSucceeded || step < 15 {
@@ -270,7 +275,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 		return group{members: []*Member{clone(t, base.members[0]), clone(t, base.members[1])}, key: base.key, mailbox: t.TempDir()}
 	}
 
-	atEveryStep(t, "detached partial", func(t *testing.T, fault fault, step int) int {
+	atEveryStep(t, "detached partial", allFaults, func(t *testing.T, fault fault, step int) int {
 		f := newFork(t, fresh(t), detached)
 		backup := clone(t, f.bob)
 		exit := child{Home: f.bob.home, Via: f.mailboxes[0], Argument: f.id, Detach: true, Fault: fault, Step: step}.start(t)()
@@ -287,7 +292,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 	})
 
 	for name, detach := range map[string]bool{"approval": false, "detached approval": true} {
-		atEveryStep(t, name, func(t *testing.T, fault fault, step int) int {
+		atEveryStep(t, name, allFaults, func(t *testing.T, fault fault, step int) int {
 			g := fresh(t)
 			alice, bob := g.members[0], g.members[1]
 			id := savedTask(alice.Sign(t.Context(), keyName, Message(message), via(detached, g.mailbox)))(t)
@@ -312,7 +317,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 	}
 
 	for name, detach := range map[string]bool{"joining": false, "detached joining": true} {
-		atEveryStep(t, name, func(t *testing.T, fault fault, step int) int {
+		atEveryStep(t, name, allFaults, func(t *testing.T, fault fault, step int) int {
 			alice, bob := newMember(t), newMember(t)
 			invite, created := startCreate(t, alice, KeySpec{Name: keyName, Members: 2, As: "alice"}, via(yes, t.TempDir()))
 			exit := child{Home: bob.home, Call: Joining, Argument: invite, Detach: detach, Persist: true, Fault: fault, Step: step}.start(t)()

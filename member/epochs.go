@@ -25,17 +25,16 @@ type epoch struct {
 	Number     uint64
 	Transcript [32]byte
 	PublicKey  []byte
-	Topic      [32]byte // of the group's channel
 }
 
 func (k *keyRecord) epoch() epoch {
-	return epoch{Roster: k.Roster, Number: k.Epoch, Transcript: k.Transcript, PublicKey: k.PublicKey, Topic: k.channel().Topic()}
+	return epoch{Roster: k.Roster, Number: k.Epoch, Transcript: k.Transcript, PublicKey: k.PublicKey}
 }
 
 // confirmation is what each party signs once it has stored its share.
 func (e epoch) confirmation() []byte {
 	sum := transcript.Sum("tutti/key/confirmation",
-		e.Roster.digest(), transcript.Int(int(e.Number)), e.Transcript[:], e.PublicKey, e.Topic[:])
+		e.Roster.digest(), transcript.Int(int(e.Number)), e.Transcript[:], e.PublicKey)
 	return sum[:]
 }
 
@@ -115,6 +114,19 @@ func (k *keyRecord) successionChannel() *ceremony.Channel {
 	return k.channel().Sub([]byte(kindSuccession))
 }
 
+// mayConfirm holds a member to one line of epochs. Had it confirmed a higher one
+// before, that one's late certificate could undo this one.
+func (k *keyRecord) mayConfirm(next *keyRecord, self ceremony.ID) bool {
+	if from := next.Roster.Offer.Source; from.renews() && next.own(self).Dealer > 0 && from.Parent != k.Transcript {
+		return false
+	}
+	return !k.certified() || !slices.ContainsFunc(k.all(), func(held *keyRecord) bool { return held.epoch().compare(next.epoch()) > 0 })
+}
+
+func errOvertaken(key string) error {
+	return failf(Refused, "this member has since confirmed a later refresh or reshare of %s; start again", key)
+}
+
 // store adds an epoch to the vault, and returns the key's whole record.
 func (m *Member) store(k *keyRecord) (result *keyRecord, err error) {
 	err = vault.Update(m.vault, vault.Keys, k.Name, func(stored *keyRecord) (*keyRecord, error) {
@@ -124,6 +136,9 @@ func (m *Member) store(k *keyRecord) (result *keyRecord, err error) {
 		}
 		if !bytes.Equal(stored.PublicKey, k.PublicKey) || stored.Roster.Offer.Scheme != k.Roster.Offer.Scheme {
 			return nil, failf(Refused, "%w %q", ErrNameTaken, k.Name)
+		}
+		if !k.certified() && !stored.mayConfirm(k, m.Identity()) {
+			return nil, errOvertaken(k.Name)
 		}
 		for _, old := range stored.all() {
 			if k.certified() && k.epoch().supersedes(old.epoch()) && len(old.Share) > 0 {

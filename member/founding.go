@@ -122,7 +122,7 @@ func (f *founding) setRoster(r roster) {
 			return nil, err
 		}
 		inner, err := s.keygen(r, f.state.Dealt)
-		return &withGroupSecret{keygen: inner}, err
+		return &withGroupSecret{keygen: inner, leavers: len(r.Leavers)}, err
 	}
 }
 

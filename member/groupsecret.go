@@ -20,8 +20,12 @@ const contributionSize = 32
 // invite cannot read the group's later requests.
 type withGroupSecret struct {
 	keygen
-	secret [32]byte
+	// leavers counts the last parties, who will not be members and so get no contribution.
+	leavers int
+	secret  [32]byte
 }
+
+func (g *withGroupSecret) isMember(party int) bool { return party < g.keygen.Plan().Parties-g.leavers }
 
 func (g *withGroupSecret) Plan() ceremony.Plan {
 	plan := g.keygen.Plan()
@@ -56,7 +60,9 @@ func (g *withGroupSecret) Round(session ceremony.Session, round int, in []ceremo
 		out.Direct = make([][]byte, g.keygen.Plan().Parties)
 	}
 	for to, direct := range out.Direct {
-		out.Direct[to] = slices.Concat(contribution, direct)
+		if g.isMember(to) {
+			out.Direct[to] = slices.Concat(contribution, direct)
+		}
 	}
 	return out, nil
 }
@@ -73,9 +79,14 @@ func (g *withGroupSecret) Finish(session ceremony.Session, in []ceremony.Message
 // takeContributions leaves in the messages only what the key generation sent.
 func (g *withGroupSecret) takeContributions(session ceremony.Session, in []ceremony.Message) error {
 	items := [][]byte{session.ID[:]}
+	isMember := g.isMember(session.Self)
 	for party, message := range in {
-		if len(message.Broadcast) < contributionSize || len(message.Direct) < contributionSize {
+		if len(message.Broadcast) < contributionSize || isMember && len(message.Direct) < contributionSize {
 			return ceremony.Blame(ceremony.ErrMalformed, party)
+		}
+		if !isMember {
+			in[party].Broadcast = message.Broadcast[contributionSize:]
+			continue
 		}
 		contribution := message.Direct[:contributionSize]
 		if !bytes.Equal(message.Broadcast[:contributionSize], commitToContribution(session, party, contribution)) {
@@ -84,7 +95,9 @@ func (g *withGroupSecret) takeContributions(session ceremony.Session, in []cerem
 		items = append(items, contribution)
 		in[party] = ceremony.Message{Broadcast: message.Broadcast[contributionSize:], Direct: message.Direct[contributionSize:]}
 	}
-	g.secret = transcript.Sum("tutti/group-secret", items...)
+	if isMember {
+		g.secret = transcript.Sum("tutti/group-secret", items...)
+	}
 	return nil
 }
 

@@ -117,6 +117,11 @@ func (s *signer) setBack(err error) error {
 		s.quorum.Culprits = slices.Compact(slices.Sorted(slices.Values(append(s.quorum.Culprits, e.Culprits...))))
 		s.quorum.Blame = e.Error()
 		s.task.blame = s.blame()
+	} else {
+		// Nobody is proved at fault, so the choice must move on from all of them.
+		for _, member := range s.quorum.Attempt.Signers {
+			s.quorum.Strikes[member]++
+		}
 	}
 	if s.isCulprit(s.requester()) || s.quorum.Attempt.Number == maxAttempts {
 		return e
@@ -179,6 +184,9 @@ func (s *signer) direct() (moved bool, err error) {
 	slices.SortStableFunc(ready, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
 	next := attempt{Number: current.Number + 1, Signers: append(ready[:s.key.Roster.Offer.Threshold-1], s.self)}
 	slices.Sort(next.Signers)
+	if s.quorum.Failed && slices.Equal(next.Signers, current.Signers) && time.Since(s.quorum.Started.time()) < attachedPatience<<min(current.Number, 6) {
+		return false, nil // others may yet approve, and the attempts must last until then
+	}
 	s.task.post(s.task.channel, kindAttempt, nil, wire.Marshal(next))
 	return true, s.begin(next)
 }

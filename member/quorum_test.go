@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/internal/independent"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -141,6 +142,24 @@ func TestAnotherQuorumTakesOverOnNewNonces(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestApproverWhoSpoilsRunsWithoutProofIsPassedOver(t *testing.T) {
+	g := newThresholdGroup(t, 2, 3)
+	alice, bob, carol := g.members[0], g.members[1], g.members[2]
+	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
+	channel := requestChannel(t, bob, id)
+	publish(t, g.mailbox, channel, bob, kindApproval, nil, nil)
+	r, err := relay.Open(g.mailbox)
+	must(t, err)
+	for number := range maxAttempts {
+		hello := wire.Marshal([]any{[32]byte{}, [][]byte{[]byte("other terms")}, []byte{}})
+		must(t, r.Publish(t.Context(), channel.Topic(), channel.Sub(transcript.Int(number+1)).Seal(bob.identity, "run/hello", nil, hello)))
+	}
+	savedTask(alice.Resume(t.Context(), id, detached))(t)
+	savedTask(carol.Approve(t.Context(), keyName, id, detached))(t)
+	_, errs := takeTurns(t, []*Member{alice, carol}, []string{id, id})
+	must(t, errors.Join(errs...))
 }
 
 func TestCheaterIsNamedWhenNobodyCanTakeOver(t *testing.T) {

@@ -161,6 +161,9 @@ func (k *keyRecord) readProposal(r *request) (p proposal, shown *Proposal, err e
 	if err != nil || !bytes.Equal(wire.Marshal(want), wire.Marshal(p.Offer)) {
 		return p, nil, failf(Refused, "the proposal does not fit this member's key at epoch %d", k.Epoch)
 	}
+	if slices.ContainsFunc(k.Others, func(other *keyRecord) bool { return other.Epoch > k.Epoch && other.epoch().attempt() >= s.Attempt }) {
+		return p, nil, errOvertaken(k.Name)
+	}
 	return p, shown, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/wire"
@@ -75,7 +76,7 @@ func TestLeaverDealsWhenNeededAndKeepsNothing(t *testing.T) {
 	g := newThresholdGroup(t, 3, 3)
 	alice, bob, carol := g.members[0], g.members[1], g.members[2]
 	key := reshare(t, alice, Change{Remove: []string{"alice"}, Threshold: 1}, []*Member{bob, carol})
-	if !key.Left || len(keyOf(t, alice).Others) > 0 {
+	if k := keyOf(t, alice); !key.Left || len(k.Others) > 0 || k.GroupSecret == keyOf(t, bob).GroupSecret {
 		t.Fatalf("%+v", key)
 	}
 	_, err := alice.Sign(t.Context(), keyName, Message(message), yes)
@@ -219,11 +220,51 @@ func TestYesToSomeAndNoToOthersSplitsNothing(t *testing.T) {
 	g.only(bob, alice).mustSign(t) // with the new ones
 }
 
+func TestWithheldReshareCannotUndoAnother(t *testing.T) {
+	g := newThresholdGroup(t, 2, 3)
+	alice, bob, carol := g.members[0], g.members[1], g.members[2]
+	removeCarol := Change{Remove: []string{"carol"}}
+	earlier := savedTask(alice.Reshare(t.Context(), keyName, removeCarol, detached))(t)
+	time.Sleep(2 * time.Millisecond) // attempts are ranked by the millisecond
+	rival := savedTask(carol.Reshare(t.Context(), keyName, Change{Remove: []string{"alice"}}, detached))(t)
+	savedTask(bob.Approve(t.Context(), keyName, rival, detached))(t)
+	// Carol takes no turn after the one that lets Bob confirm.
+	for len(keyOf(t, bob).Others) == 0 {
+		_, _ = carol.Resume(t.Context(), rival, filtered(t, detached, g.mailbox, func(envelope []byte) []byte {
+			for _, k := range keyOf(t, carol).all() {
+				if letter, _ := k.Invite.channel().Open(envelope); k.Epoch == 2 && letter.Kind == kindConfirmation {
+					return nil
+				}
+			}
+			return envelope
+		}))
+		savedTask(bob.Resume(t.Context(), rival, detached))(t)
+	}
+	_, err := bob.Approve(t.Context(), keyName, earlier, detached)
+	wantError(t, err, Refused, "confirmed a later refresh or reshare")
+
+	must(t, alice.Cancel(t.Context(), earlier, Options{}))
+	reshare(t, alice, removeCarol, []*Member{bob})
+	_, _ = carol.Resume(t.Context(), rival, detached)
+	g.only(alice, bob).mustSign(t)
+}
+
+func TestDealerCannotTakeAnothersName(t *testing.T) {
+	old := keyOf(t, newThresholdGroup(t, 2, 3).members[0]).Roster
+	carol := old.Seats[2]
+	if carol.Dealer = 3; !dealersAreFrom(old, carol) {
+		t.Fatal("an honest dealer is refused")
+	}
+	if carol.Name = "bob"; dealersAreFrom(old, carol) {
+		t.Fatal("carol deals as bob")
+	}
+}
+
 func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 	t.Parallel()
 	base := newThresholdGroup(t, 2, 3)
 	for name, victim := range map[string]int{"proposer": 1, "approver": 2} {
-		atEveryStep(t, name, func(t *testing.T, fault fault, step int) int {
+		atEveryStep(t, name, []fault{killed, failedWrite}, func(t *testing.T, fault fault, step int) int {
 			g := group{key: base.key, mailbox: t.TempDir()}
 			bob, carol := clone(t, base.members[1]), clone(t, base.members[2])
 			options, change := via(yes, g.mailbox), Change{Remove: []string{"alice"}}
@@ -271,7 +312,7 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 		})
 	}
 
-	atEveryStep(t, "newcomer", func(t *testing.T, fault fault, step int) int {
+	atEveryStep(t, "newcomer", []fault{killed, failedWrite}, func(t *testing.T, fault fault, step int) int {
 		g := group{key: base.key, mailbox: t.TempDir()}
 		bob, carol, dave := clone(t, base.members[1]), clone(t, base.members[2]), newMember(t)
 		for _, m := range []*Member{bob, carol} {

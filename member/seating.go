@@ -21,6 +21,7 @@ const (
 
 	maxSeatingLetter = 256 << 10
 	maxJoins         = 1024
+	maxJoinsEach     = 16
 )
 
 // seatingLetters is what the invite's channel holds. It is read again on a resume.
@@ -63,9 +64,8 @@ func (f *founding) hearSeating(letter ceremony.Letter) error {
 	if letter.Kind == kindJoin {
 		var s seat
 		valid := wire.Unmarshal(letter.Body, &s) == nil && s.Identity == letter.From && checkName("name", s.Name) == nil
-		if valid && !slices.Contains(f.heard.joins, s) && len(f.heard.joins) < maxJoins {
-			f.heard.joins = append(f.heard.joins, s)
-			f.heard.invited[s] = subtle.ConstantTimeCompare(letter.Subject, f.task.record.Invite.voucher(s)) == 1
+		if valid {
+			f.hearJoin(s, subtle.ConstantTimeCompare(letter.Subject, f.task.record.Invite.voucher(s)) == 1)
 		}
 	}
 	if letter.From != f.task.record.Invite.Creator {
@@ -82,6 +82,25 @@ func (f *founding) hearSeating(letter ceremony.Letter) error {
 		}
 	}
 	return nil
+}
+
+// hearJoin keeps room for the invited and for old members, since a member who
+// is being removed knows the channel and could flood it.
+func (f *founding) hearJoin(s seat, invited bool) {
+	limit := maxJoins / 4
+	if invited || f.state.Parent != nil && f.state.Parent.index(s.Identity) >= 0 {
+		limit = maxJoins
+	}
+	own := 0
+	for _, other := range f.heard.joins {
+		if other.Identity == s.Identity {
+			own++
+		}
+	}
+	if own < maxJoinsEach && len(f.heard.joins) < limit && !slices.Contains(f.heard.joins, s) {
+		f.heard.joins = append(f.heard.joins, s)
+		f.heard.invited[s] = invited
+	}
 }
 
 func (f *founding) hearOnce(heard *[]byte, letter ceremony.Letter) error {

@@ -136,7 +136,10 @@ func (s *source) lists(candidate seat) bool {
 
 // dealersAreFrom reports whether every dealer holds the place that it claims in the old roster.
 func dealersAreFrom(old roster, seats ...seat) bool {
-	return !slices.ContainsFunc(seats, func(s seat) bool { return s.Dealer > 0 && old.index(s.Identity) != s.Dealer-1 })
+	return !slices.ContainsFunc(seats, func(s seat) bool {
+		i := old.index(s.Identity)
+		return s.Dealer > 0 && (i != s.Dealer-1 || old.Seats[i].Name != s.Name)
+	})
 }
 
 func (s *source) kept() []expectation {

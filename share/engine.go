@@ -90,7 +90,12 @@ func (m *machine[P, S]) finish(session ceremony.Session, in []ceremony.Message) 
 	if holder == none {
 		return public, nil, nil
 	}
-	return public, newShare(public, holder, m.received.secret.Bytes()), nil
+	// The proof was made a round ago, perhaps in another process.
+	secret := m.received.secret.Bytes()
+	if err := m.dealing.checkSecret(public, holder, secret); err != nil {
+		return nil, nil, err
+	}
+	return public, newShare(public, holder, secret), nil
 }
 
 func (m *machine[P, S]) eraseDrawn() {

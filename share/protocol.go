@@ -76,11 +76,14 @@ func (p *protocol) Round(session ceremony.Session, round int, in []ceremony.Mess
 }
 
 // Finish implements [ceremony.Protocol].
-func (p *protocol) Finish(session ceremony.Session, in []ceremony.Message) (err error) {
+func (p *protocol) Finish(session ceremony.Session, in []ceremony.Message) error {
 	if p.err != nil {
 		return p.err
 	}
-	p.public, p.share, err = p.engine.finish(session, in)
+	public, share, err := p.engine.finish(session, in)
+	if err == nil {
+		p.public, p.share = public, share
+	}
 	return err
 }
 

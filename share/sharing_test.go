@@ -296,6 +296,28 @@ func TestHoldersOfDifferentEpochsDoNotStart(t *testing.T) {
 	}
 }
 
+func TestSecretDamagedAfterItsProofGivesNoShare(t *testing.T) {
+	protocols := each(2, func(int) ceremony.Protocol { return NewKeygen(koblitz, 2, 2) })
+	victim := protocols[0].(*Keygen)
+	protocols[0] = adversary.Cheater{Protocol: victim, Alter: func(round int, _ *ceremony.Outbox) {
+		if m := victim.engine.(*machine[k256.Point, k256.Scalar]); round == 3 {
+			m.received.secret = m.received.secret.Neg()
+		}
+	}}
+	n := adversary.NewNetwork(1, protocols...)
+	if err := n.Run(); err != nil || !errors.Is(n.Parties[0].Err, ErrWrongSecret) || victim.Share() != nil {
+		t.Fatal(err, n.Parties[0].Err)
+	}
+}
+
+func TestRacingRefreshesGiveDifferentEpochs(t *testing.T) {
+	old := generated(t, 1, koblitz, 2, 2)
+	a, b := complete(t, 2, each(2, refreshing(old))), complete(t, 3, each(2, refreshing(old)))
+	if x, y := a[0].public.Epoch(), b[0].public.Epoch(); x.Counter != y.Counter || x.Hash == y.Hash {
+		t.Fatal(x, y)
+	}
+}
+
 func TestStoredShareIsCheckedInFull(t *testing.T) {
 	shares := generated(t, 1, koblitz, 2, 3)
 	order := btcec.Params().N.Bytes()
@@ -303,6 +325,7 @@ func TestStoredShareIsCheckedInFull(t *testing.T) {
 		change func(*storedShare)
 		want   error
 	}{
+		"threshold of zero": {func(s *storedShare) { s.Public.Threshold = 0 }, ErrThreshold},
 		"another's secret":  {func(s *storedShare) { s.Secret = shares[1].secret() }, ErrWrongSecret},
 		"replaced share":    {func(s *storedShare) { s.Public.Shares[2] = s.Public.Key }, ErrInconsistent},
 		"replaced key":      {func(s *storedShare) { s.Public.Key = s.Public.Shares[0] }, ErrInconsistent},
@@ -328,7 +351,7 @@ func TestShareNeverPrintsItsSecret(t *testing.T) {
 	own := generated(t, 1, koblitz, 2, 2)[0]
 	for _, verb := range []string{"%v", "%+v", "%#v", "%x", "%d"} {
 		text := fmt.Sprintf(verb, struct{ hidden, Shown any }{*own, own})
-		if secret := own.secret()[:6]; strings.Contains(text, fmt.Sprintf("%x", secret)) || strings.Contains(text, strings.Trim(fmt.Sprint(secret), "[]")) {
+		if secret := own.secret()[:6]; strings.Contains(text, fmt.Sprintf("%x", secret)) || strings.Contains(text, strings.Trim(fmt.Sprintf("%d", secret), "[]")) {
 			t.Errorf("%s prints the secret", verb)
 		}
 	}

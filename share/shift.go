@@ -14,9 +14,10 @@ func (p *Public) Shifted(tweak []byte) (*Public, error) {
 	return p.group.shiftPublic(p, tweak)
 }
 
-// Shifted returns this holder's share of the key plus tweak*G. It can sign and
-// nothing else: it is not combined, dealt, refreshed or reshared, even after it
-// is stored and parsed. Without a tweak, Shifted returns s.
+// Shifted returns this holder's share of the key plus tweak*G. It is for
+// signing: it is not combined, dealt, refreshed or reshared, even after it is
+// stored and parsed. Guard it like s, which follows from it and the tweak.
+// Without a tweak, Shifted returns s.
 func (s *Share) Shifted(tweak []byte) (*Share, error) {
 	switch {
 	case s.missing():

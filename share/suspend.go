@@ -1,6 +1,7 @@
 package share
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -77,7 +78,8 @@ func (d *dealing[P, S]) loadReceived(s *saved, secret S) (*received[P, S], error
 	if err != nil {
 		return nil, err
 	}
-	if public.Curve() != d.curve || public.Holders() != d.holders() || public.Threshold() != d.threshold {
+	if public.Curve() != d.curve || public.Holders() != d.holders() || public.Threshold() != d.threshold ||
+		d.old != nil && (!bytes.Equal(public.Key(), d.old.Key()) || public.ChainCode() != d.old.ChainCode()) {
 		return nil, fmt.Errorf("%w: the state is of another group", wire.ErrMalformed)
 	}
 	nonces := make([]P, len(s.Nonces))

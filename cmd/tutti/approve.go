@@ -56,6 +56,9 @@ unasked, so scripts should name the request that they mean.`,
 func (a *app) savingFirst(options member.Options, path string) member.Options {
 	ask := options.ConfirmRequest
 	options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
+		if r.Proposal != nil {
+			path = "" // there is no message
+		}
 		if err := writeNewFile("--save", path, r.Payload.Data); err != nil || a.yes {
 			return err == nil, err
 		}

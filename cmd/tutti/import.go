@@ -76,6 +76,9 @@ func (a *app) makeImporter(cmd *cobra.Command, invite *string, read func(ctx con
 		public := own.Public()
 		isECDSA := invite != nil && public.Curve() != curve.Name("ed25519")
 		suite := frost.Suite(cmp.Or(scheme, defaultSchemeOn(public.Curve())))
+		if err := (member.KeySpec{Name: "key", As: "holder", Members: max(public.Threshold(), 2), Scheme: string(suite), Import: own}).Check(); err != nil && !isECDSA {
+			return err
+		}
 		switch {
 		case *dryRun && isECDSA:
 			a.out.result(importedKeyEvent{f.spec.Name, "ecdsa", string(public.Curve()), public.Threshold(), public.Holders(), 0, public.Key()})

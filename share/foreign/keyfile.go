@@ -30,7 +30,7 @@ var keyFileFields = []string{"tutti-key", "curve", "public-key", "chain-code", "
 // which holds the scalar. It returns nil for a share that is less than a whole
 // key, and for a derived key, whose secret would give away its parent's.
 func Format(whole *share.Share) []byte {
-	if whole == nil || whole.Public().Threshold() != 1 {
+	if whole == nil || whole.Public() == nil || whole.Public().Threshold() != 1 {
 		return nil
 	}
 	public, scalar := whole.Public(), whole.Secret()

@@ -119,7 +119,10 @@ func (s *Signing) Finish(_ ceremony.Session, in []ceremony.Message) (err error) 
 	if s.session == nil {
 		return fmt.Errorf("%w: session", frost.ErrUninitialized)
 	}
-	s.signature, err = s.session.Aggregate(broadcasts(in))
+	signature, err := s.session.Aggregate(broadcasts(in))
+	if err == nil {
+		s.signature = signature
+	}
 	return blame(err)
 }
 

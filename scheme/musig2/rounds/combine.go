@@ -13,7 +13,7 @@ import (
 // It ends the group's joint custody, and is for leaving Tutti only.
 func Combine(shares []*Share) ([32]byte, error) {
 	errIncomplete := errors.New("the shares of all parties of one group are needed")
-	if len(shares) == 0 || slices.Contains(shares, nil) {
+	if len(shares) == 0 || slices.ContainsFunc(shares, func(s *Share) bool { return s == nil || s.key == nil }) {
 		return [32]byte{}, errIncomplete
 	}
 	signers := shares[0].key.Signers()
@@ -27,6 +27,7 @@ func Combine(shares []*Share) ([32]byte, error) {
 		return [32]byte{}, err
 	}
 	var sum, term secp256k1.Scalar
+	defer func() { sum, term = secp256k1.Scalar{}, secp256k1.Scalar{} }()
 	for _, share := range shares {
 		if signer := slices.Index(signers, share.secret.PublicKey()); signer >= 0 {
 			term.SetReducedBytes(new(share.secret.Bytes()))

@@ -137,19 +137,13 @@ func TestDuplicateKeyIsReportedWithoutBlame(t *testing.T) {
 	}
 }
 
-type stuckGenerator struct{}
-
-func (stuckGenerator) Read(p []byte) (int, error) { clear(p); return len(p), nil }
-
-func TestStuckGeneratorStillGivesNewNonces(t *testing.T) {
-	shares := makeShares(t, 2)
-	var nonces [][]byte
-	for seed := range 2 {
-		n := adversary.NewNetwork(seed, NewSigning(shares[0], nil, message), NewSigning(shares[1], nil, message))
-		n.Parties[0].Config.Rand = stuckGenerator{}
-		nonces = append(nonces, run(t, n).Parties[0].Sent[1].Body)
+func TestRepeatingGeneratorStillGivesNewNonces(t *testing.T) {
+	share := makeShares(t, 2)[0]
+	var nonces [2]ceremony.Outbox
+	for i := range nonces {
+		nonces[i], _ = NewSigning(share, nil, message).Round(ceremony.Session{ID: [32]byte{byte(i)}, Rand: bytes.NewReader(message)}, 1, nil)
 	}
-	if bytes.Equal(nonces[0], nonces[1]) {
+	if bytes.Equal(nonces[0].Broadcast, nonces[1].Broadcast) {
 		t.Fatal("two sessions had one nonce")
 	}
 }
