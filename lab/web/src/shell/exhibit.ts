@@ -40,6 +40,7 @@ export class Panel {
       this.report(cause);
     }
     this.element.append(
+      h("div", { class: "progress" }),
       h("div", { class: "opening" }, h("h2", {}, title), h("p", { class: "lede" }, rich(lede))),
       this.problem,
       ...[...this.scenes.values()].map(([, element]) => element),
@@ -110,6 +111,8 @@ function drawScene(scene: Scene): HTMLElement {
   const element = scene.folded ? fold([heading, h("span", {}, scene.folded)], body) : h("section", {}, heading, body);
   element.classList.add("scene");
   element.classList.toggle("first", !scene.title);
+  // Prose that can grow past the window must not stick to its top.
+  element.classList.toggle("unfolds", body.querySelector(".prose details") !== null);
   element.dataset.scene = scene.id;
   return element;
 }

@@ -1,8 +1,10 @@
 import { missingFeature } from "../engine/module";
 import { Tour } from "../tour/tour";
 import { byId, h, refill } from "../ui/dom";
+import { formula, rich } from "../ui/prose";
 import { scrollTo } from "../ui/screen";
-import { icon, verdict } from "../ui/state";
+import { badge, icon, verdict } from "../ui/state";
+import { facts, value } from "../ui/value";
 import { Panel } from "./exhibit";
 import type { Lesson, Stop } from "./lesson";
 import { change, isOn, type Setting } from "./settings";
@@ -45,7 +47,12 @@ export class Shell {
       const rest = h("p", {}, "The experiments cannot run. The text, the tour and the exit check still work.");
       refill(byId("notices"), verdict("unsupported", "error", missing, rest));
     } else {
-      requestAnimationFrame(() => setTimeout(() => this.lesson.preload()));
+      requestAnimationFrame(() =>
+        setTimeout(() => {
+          this.lesson.preload();
+          loadFonts();
+        }),
+      );
     }
   }
 
@@ -99,6 +106,27 @@ export class Shell {
     this.open(id);
     this.tabs.focus(id);
   }
+}
+
+/** The first use of each face costs milliseconds, which are better spent before the first click. */
+function loadFonts(): void {
+  const glyphs = "0123456789abcdef…−≠·→’“";
+  const samples = [
+    value(glyphs + glyphs),
+    formula(`${glyphs}ᵢ₁`),
+    badge("valid", glyphs),
+    facts([rich(`\`${glyphs}ᵢ₁\``), glyphs]),
+  ];
+  const specimen = h(
+    "div",
+    { class: "unseen", "aria-hidden": "true" },
+    samples,
+    verdict("", "neutral", glyphs, glyphs),
+    h("h3", {}, glyphs),
+  );
+  document.body.append(specimen);
+  specimen.getBoundingClientRect();
+  specimen.remove();
 }
 
 function settingButton(setting: Setting, symbol: "expand" | "moon", label: string): HTMLElement {

@@ -14,12 +14,7 @@ export function mix(text: string): number {
 export function value(text: string, name?: string): HTMLElement {
   const element = h("code", { class: "value", title: text, "data-value": name });
   if (text.length <= 2 * (head + tail)) element.append(text);
-  else
-    element.append(
-      text.slice(0, head),
-      h("span", { class: "middle" }, h("span", {}, text.slice(head, -tail))),
-      text.slice(-tail),
-    );
+  else element.append(text.slice(0, head), h("span", { class: "middle" }, text.slice(head, -tail)), text.slice(-tail));
   element.style.setProperty("--hue", String(mix(text) % 360));
   return element;
 }

@@ -119,7 +119,7 @@ function scenes(lab: Lab): Scene[] {
     await show();
   }
 
-  /** Draws the run. btcec is asked first, so that it works while the page is drawn. */
+  /** Draws the run. btcec is asked first. */
   async function show(): Promise<void> {
     const result = stage === Stage.signature && signed();
     const opinion =
@@ -128,12 +128,16 @@ function scenes(lab: Lab): Scene[] {
         ({ valid }) => valid,
         (cause: Error) => cause,
       );
+    // It nearly always answers in time to share one frame with the rest.
+    if (opinion)
+      secondOpinion = await Promise.race([opinion, new Promise<undefined>((resolve) => setTimeout(resolve, 10))]);
     draw();
     announce(
       outcome?.refusal ? "There is no signature." : `Stage ${stage} of ${stages.length}: ${stages[stage - 1]?.name}`,
     );
     if (!opinion || !outcome) return;
     lab.witnessed("group signature");
+    if (secondOpinion !== undefined) return;
     secondOpinion = await opinion;
     refill(verdicts, drawVerdicts(outcome, secondOpinion));
   }
