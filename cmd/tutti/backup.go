@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -174,7 +175,10 @@ func (a *app) readBackup(ctx context.Context, path string, locks *lockFlags) (*m
 		}
 	}
 	if errors.Is(err, member.ErrBackupLocked) {
-		return nil, fail(classUsage, "%s: %w", path, err).withHint("give its passphrase with --backup-passphrase-file, or its age identity with --identity")
+		return nil, fail(classUsage, "%s: %w", path, member.ErrBackupLocked).withHint("give its passphrase with --backup-passphrase-file, or its age identity with --identity")
+	}
+	if damaged, ok := errors.AsType[*member.Error](err); ok {
+		damaged.Err = fmt.Errorf("%s: %w", path, damaged.Err)
 	}
 	return backup, err
 }
