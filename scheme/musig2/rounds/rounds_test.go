@@ -75,15 +75,22 @@ func TestKeygenAgainstTheAdversary(t *testing.T) {
 
 func TestSigningAgainstTheAdversary(t *testing.T) {
 	t.Parallel()
-	shares := makeShares(t, 3)
-	xOnly := shares[0].Key().XOnly()
-	key, err := schnorr.ParsePubKey(xOnly[:])
+	checkSigning(t, makeShares(t, 3), nil)
+}
+
+func TestTweakedSigningAgainstTheAdversary(t *testing.T) {
+	t.Parallel()
+	checkSigning(t, makeShares(t, 2), bytes.Repeat([]byte{7}, 32))
+}
+
+func checkSigning(t *testing.T, shares []*Share, tweak []byte) {
+	key, err := schnorr.ParsePubKey(NewSigning(shares[0], tweak, message).PublicKey())
 	if err != nil {
 		t.Fatal(err)
 	}
 	err = adversary.Check(adversary.Subject{
-		Parties: 3,
-		New:     func(party int) ceremony.Protocol { return NewSigning(shares[party], nil, message) },
+		Parties: len(shares),
+		New:     func(party int) ceremony.Protocol { return NewSigning(shares[party], tweak, message) },
 		Verify: func(finished []ceremony.Protocol) error {
 			for _, protocol := range finished {
 				if signature, err := schnorr.ParseSignature(protocol.(*Signing).Signature()); err != nil || !signature.Verify(message, key) {
