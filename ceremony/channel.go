@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/crypto/chacha20poly1305"
 
+	"github.com/tutti/tutti/internal/edverify"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 )
@@ -22,15 +23,18 @@ var ErrNotAuthentic = errors.New("not an authentic envelope of this channel")
 // A Channel seals and opens the letters of those who share its secret.
 type Channel struct {
 	topic [32]byte
-	// derive is a closure so that no formatting by reflection reaches the secret.
+	// These are closures so that no formatting by reflection reaches the secret.
 	derive func(tag string, items ...[]byte) [32]byte
+	cipher func() cipher.AEAD
 }
 
 // NewChannel returns the channel for a secret of 128 random bits or more.
 func NewChannel(secret []byte) *Channel {
 	key := transcript.Sum("tutti/channel", secret)
 	derive := func(tag string, items ...[]byte) [32]byte { return transcript.Derive(&key, tag, items...) }
-	return &Channel{topic: derive("tutti/channel/topic"), derive: derive}
+	cipherKey := derive("tutti/channel/key")
+	aead, _ := chacha20poly1305.NewX(cipherKey[:]) // fails only for another key length
+	return &Channel{topic: derive("tutti/channel/topic"), derive: derive, cipher: func() cipher.AEAD { return aead }}
 }
 
 // Sub returns a channel of its own for each name, such as the id of a run.
@@ -126,16 +130,10 @@ func (c *Channel) Open(sealed []byte) (Letter, error) {
 
 func (c *Channel) verify(from ID, kind string, subject []byte, proof receipt) bool {
 	signed := c.signedDigest(from, kind, subject, proof.Digest)
-	return ed25519.Verify(from[:], signed[:], proof.Signature[:])
+	return edverify.Verify(from, signed[:], proof.Signature[:])
 }
 
 func (c *Channel) signedDigest(from ID, kind string, subject []byte, body [32]byte) [32]byte {
 	return transcript.Sum("tutti/letter",
 		transcript.Int(envelopeVersion), c.topic[:], from[:], []byte(kind), subject, body[:])
-}
-
-func (c *Channel) cipher() cipher.AEAD {
-	key := c.derive("tutti/channel/key")
-	aead, _ := chacha20poly1305.NewX(key[:]) // fails only for another key length
-	return aead
 }

@@ -11,14 +11,14 @@ import (
 // Sum hashes the tag, the number of items, and each item behind its length.
 func Sum(tag string, items ...[]byte) [32]byte {
 	h := sha256.New()
-	h.Write(Int(len(tag)))
-	h.Write([]byte(tag))
-	h.Write(Int(len(items)))
+	var room [96]byte // on the stack
+	head := append(binary.BigEndian.AppendUint64(room[:0], uint64(len(tag))), tag...)
+	h.Write(binary.BigEndian.AppendUint64(head, uint64(len(items))))
 	for _, item := range items {
-		h.Write(Int(len(item)))
+		h.Write(binary.BigEndian.AppendUint64(room[:0], uint64(len(item))))
 		h.Write(item)
 	}
-	return [32]byte(h.Sum(nil))
+	return [32]byte(h.Sum(room[:0]))
 }
 
 // Derive is Sum under a secret key: HMAC-SHA-256 of the sum.
