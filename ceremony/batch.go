@@ -179,13 +179,20 @@ func (b *batch) Meet(self int, greetings [][]byte) (first int, err error) {
 	return slices.Min(b.firstRounds), nil
 }
 
-func (b *batch) Recheck(session Session, round, accuser, accused int) (err error) {
+func (b *batch) Recheck(session Session, round, accuser, accused int) (verdict error) {
 	for i, part := range b.parts {
-		if arbiter, ok := part.(Arbiter); ok && err == nil {
-			err = arbiter.Recheck(partSession(session, i), round, accuser, accused)
+		arbiter, ok := part.(Arbiter)
+		if !ok {
+			continue
+		}
+		switch err := arbiter.Recheck(partSession(session, i), round, accuser, accused); {
+		case errors.Is(err, ErrCannotJudge):
+			verdict = err
+		case err != nil:
+			return err
 		}
 	}
-	return err
+	return verdict
 }
 
 type pausedBatch struct {

@@ -14,13 +14,17 @@ const (
 	maxComplaintSize = receiptSize + 4*itemOverhead
 )
 
+// ErrCannotJudge ends a run with no culprit.
+var ErrCannotJudge = errors.New("a party has complained of a message that this one has not checked")
+
 // An Arbiter is a protocol whose broadcasts have parts that only one recipient
 // checks, though anyone could. That recipient refuses with [Accuse].
 type Arbiter interface {
 	Protocol
 	// Recheck repeats the accuser's checks on the accused's broadcast, in a round
 	// that this party has read. They may depend only on that broadcast and on
-	// rounds that were echoed. If it finds no fault, the accuser is blamed.
+	// rounds that were echoed. If it finds no fault, the accuser is blamed. If it
+	// cannot look, it returns [ErrCannotJudge], and nobody is.
 	Recheck(session Session, round, accuser, accused int) error
 }
 
@@ -84,7 +88,10 @@ func (r *Run) judgeComplaints() error {
 	if err := r.compareReceipt(step, accused, accuser, c.Receipt); err != nil {
 		return err
 	}
-	if err := arbiter.Recheck(r.session(), r.steps[step].round, accuser, accused); err != nil {
+	switch err := arbiter.Recheck(r.session(), r.steps[step].round, accuser, accused); {
+	case errors.Is(err, ErrCannotJudge):
+		return err
+	case err != nil:
 		return Blame(err, accused)
 	}
 	return Blame(ErrFalseComplaint, accuser)

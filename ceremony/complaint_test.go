@@ -215,3 +215,29 @@ func TestPlainBlameSendsNoComplaint(t *testing.T) {
 		t.Fatal("it complains of what nobody else can check:", victim.Err)
 	}
 }
+
+// A spared part has not read the round, as after an earlier part of its batch was doomed.
+type spared struct{ arbiter }
+
+func (spared) Recheck(ceremony.Session, int, int, int) error { return ceremony.ErrCannotJudge }
+
+func TestAComplaintThatCannotBeJudgedNamesNobody(t *testing.T) {
+	n := lying(0, 2)
+	n.Parties[1].Protocol = spared{newArbiter()}
+	failure, _ := errors.AsType[*ceremony.Error](play(t, n).Parties[1].Err)
+	if failure == nil || failure.Class != ceremony.Aborted || len(failure.Culprits) > 0 || !errors.Is(failure, ceremony.ErrCannotJudge) {
+		t.Fatal(failure)
+	}
+}
+
+func TestABatchPrefersAFaultToDoubt(t *testing.T) {
+	sound, faulty := newArbiter(), newArbiter()
+	sound.heard, faulty.heard = []byte{0}, []byte{1}
+	for want, parts := range map[error][2]ceremony.Protocol{
+		nil: {sound, sound}, ceremony.ErrCannotJudge: {spared{sound}, sound}, errFaulty: {spared{sound}, faulty},
+	} {
+		if got := ceremony.Batch(parts[0], parts[1]).(ceremony.Arbiter).Recheck(ceremony.Session{}, 1, 0, 0); !errors.Is(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package cggmp
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
@@ -110,11 +111,11 @@ func TestAnEquivocationNamesItsAuthor(t *testing.T) {
 	}), ceremony.ErrEquivocation)
 }
 
-func TestRecheckFindsNothingInARoundNotHeard(t *testing.T) {
+func TestARoundNotHeardIsNotJudged(t *testing.T) {
 	r := pairSigning()
 	early, over := r.After(0, roundCommit).(*Signing), r.Finished[0].(*Signing)
 	for _, run := range []*Signing{early, over} {
-		if err := run.Recheck(r.Session(0, roundCommit), roundCommit, 0, 1); err != nil {
+		if err := run.Recheck(r.Session(0, roundCommit), roundCommit, 0, 1); !errors.Is(err, ceremony.ErrCannotJudge) {
 			t.Fatal(err)
 		}
 	}

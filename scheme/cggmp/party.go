@@ -124,7 +124,7 @@ func (p *party[P, S]) hear(session ceremony.Session, round int, in []ceremony.Me
 // check is one signer's verdict on another's message, in a round that has been heard.
 func (p *party[P, S]) check(session ceremony.Session, round, verifier, sender int) error {
 	if round > len(p.state.Heard) || p.readThrough(len(p.state.Heard)) != nil {
-		return nil
+		return ceremony.ErrCannotJudge // a batch may have spared this part
 	}
 	return p.verify(session, round, verifier, sender)
 }

@@ -71,7 +71,7 @@ func recheck(d cosign.Driver, session ceremony.Session, round, accuser, accused 
 		check(session ceremony.Session, round, verifier, sender int) error
 	})
 	if !running {
-		return nil
+		return ceremony.ErrCannotJudge
 	}
 	return engine.check(session, round, accuser, accused)
 }
