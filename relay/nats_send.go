@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"sync"
+	"time"
 
 	"github.com/tutti/tutti/relay/internal/chunk"
 )
@@ -15,6 +16,9 @@ const (
 	backlog = 32 << 20
 	// largestSpare is the largest buffer that is kept for reuse.
 	largestSpare = 16 << 20
+	// After a batch this large the next may gather, since a write costs as much for one message as for many.
+	busyBatch = 3
+	gather    = time.Millisecond
 	// A record in the outbox is a subject, a frame's length, and the frame.
 	subjectSize  = len(liveSubjects) + 2*len(Topic{})
 	recordHeader = subjectSize + 4
@@ -89,7 +93,8 @@ func (o *outbox) pump(s *session) {
 			case <-s.life.Done():
 			}
 		}
-		for rest := batch; len(rest) > 0; {
+		sent := 0
+		for rest := batch; len(rest) > 0; sent++ {
 			if subject != string(rest[:subjectSize]) {
 				subject = string(rest[:subjectSize])
 			}
@@ -98,6 +103,9 @@ func (o *outbox) pump(s *session) {
 				return
 			}
 			rest = rest[end:]
+		}
+		if sent >= busyBatch {
+			time.Sleep(gather)
 		}
 	}
 }

@@ -115,6 +115,7 @@ func (a *app) serve(ctx context.Context, path string, onlyCheck bool) error {
 	if err != nil {
 		return err
 	}
+	defer holdHeapFloor()()
 	a.out.result(serviceListeningEvent{running.URL, running.EthereumURL, running.RelayURL})
 	for {
 		select {
