@@ -18,14 +18,14 @@ var floors = [][]string{
 	{"cmd", "internal/clitest"},
 	{"lab", "service"},
 	{"member", "internal/conformance"},
-	{"internal/bip373"},
+	{"internal/bip373", "internal/live"},
 	{"payload", "internal/compare"},
 	{"scheme", "internal/btc"},
 	{"share", "relay", "internal/adversary", "internal/lockstep"},
 	{"ceremony", "internal/zk"},
 	{"signature", "internal/secnonce", "internal/independent", "internal/ot", "internal/paillier", "internal/tinygroup"},
 	{"curve", "internal/hedge", "internal/bignum", "internal/fixedprimes"},
-	{"observe", "internal/atomicfile", "internal/custody", "internal/leanjson", "internal/opcount", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
+	{"observe", "internal/atomicfile", "internal/custody", "internal/edverify", "internal/leanjson", "internal/opcount", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
 }
 
 func floorOf(dir string) (floor int, folder string) {

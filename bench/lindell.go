@@ -26,6 +26,6 @@ func lindellSign() (*contest, error) {
 	}
 	return paillierContest(31, func(int) []ceremony.Protocol {
 		digest := randomBlocks(1)[0]
-		return []ceremony.Protocol{setups[0].Signer().NewSigning(nil, digest), setups[1].Signer().NewSigning(nil, digest)}
+		return []ceremony.Protocol{setups[0].Signer(nil).NewSigning(nil, digest), setups[1].Signer(nil).NewSigning(nil, digest)}
 	})
 }

@@ -7,48 +7,37 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/member/internal/vault"
-)
-
-// A Decision is a person's answer to a request that a service holds for one.
-type Decision int
-
-// The decisions.
-const (
-	Undecided Decision = iota
-	Approved
-	Declined
 )
 
 // A heldRecord passes a request from the service to [Member.Approve], and the answer back.
 type heldRecord struct {
-	ID       taskID      `cbor:"1,keyasint"`
-	Key      string      `cbor:"2,keyasint"`
-	From     string      `cbor:"3,keyasint"`
-	Payload  payloadBody `cbor:"4,keyasint"`
-	Created  instant     `cbor:"5,keyasint"`
-	Expires  instant     `cbor:"6,keyasint"`
-	Decision Decision    `cbor:"7,keyasint"`
+	ID       taskID        `cbor:"1,keyasint"`
+	Key      string        `cbor:"2,keyasint"`
+	From     string        `cbor:"3,keyasint"`
+	Payload  payloadBody   `cbor:"4,keyasint"`
+	Created  instant       `cbor:"5,keyasint"`
+	Expires  instant       `cbor:"6,keyasint"`
+	Decision live.Decision `cbor:"7,keyasint"`
 }
 
-// Hold offers a request to this home's operator, unless it has been before, and
-// returns the decision so far. The id must cover all of the request.
-func (k *OpenKey) Hold(id [16]byte, from string, p *Prepared, expires time.Time) (Decision, error) {
-	v, name := k.member.vault, taskID(id).String()
+func (k *openKey) Hold(id [16]byte, from string, w live.Work, expires time.Time) (live.Decision, error) {
+	v, name, body := k.member.vault, taskID(id).String(), w.(*prepared).body
 	var held heldRecord
 	switch err := v.Get(vault.Held, name, &held); {
 	case errors.Is(err, vault.ErrDamaged):
 		_ = k.Release(id) // the person is asked again
 	case err != nil:
-	case held.Key != k.Name || held.From != from || held.Payload.digest() != p.body.digest():
+	case held.Key != k.record.Name || held.From != from || held.Payload.digest() != body.digest():
 		// An id is too short to rule out a caller who searches for two requests with the same.
-		return Undecided, failf(Refused, "another request is held under the id %s", name)
+		return live.Undecided, failf(Refused, "another request is held under the id %s", name)
 	case held.Expires >= instantOf(expires):
 		return held.Decision, nil
 	}
 	err := vault.Update(v, vault.Held, name, func(stored *heldRecord) (*heldRecord, error) {
-		held = *cmp.Or(stored, &heldRecord{ID: id, Key: k.Name, From: from, Payload: p.body, Created: now()})
-		if held.Payload.digest() != p.body.digest() {
+		held = *cmp.Or(stored, &heldRecord{ID: id, Key: k.record.Name, From: from, Payload: body, Created: now()})
+		if held.Payload.digest() != body.digest() {
 			return nil, failf(Refused, "another request is held under the id %s", name)
 		}
 		held.Expires = max(held.Expires, instantOf(expires))
@@ -57,8 +46,7 @@ func (k *OpenKey) Hold(id [16]byte, from string, p *Prepared, expires time.Time)
 	return held.Decision, err
 }
 
-// Release withdraws a held request.
-func (k *OpenKey) Release(id [16]byte) error {
+func (k *openKey) Release(id [16]byte) error {
 	return k.member.vault.Delete(vault.Held, taskID(id).String())
 }
 
@@ -69,7 +57,7 @@ func (m *Member) heldRequests(k *keyRecord) []*heldRecord {
 		if held.Expires.passed() {
 			_ = m.vault.Delete(vault.Held, held.ID.String())
 		}
-		return held.Expires.passed() || held.Key != k.Name || held.Decision != Undecided
+		return held.Expires.passed() || held.Key != k.Name || held.Decision != live.Undecided
 	})
 	slices.SortFunc(all, func(a, b *heldRecord) int { return cmp.Compare(a.Created, b.Created) })
 	return all
@@ -100,14 +88,14 @@ func (m *Member) decide(ctx context.Context, k *keyRecord, held *heldRecord, opt
 			return nil, inTime(ctx, err, Wait{For: "an answer"})
 		}
 	}
-	decision := Declined
+	decision := live.Declined
 	if yes {
-		if decision, err = Approved, w.checkOverrides(options); err != nil {
+		if decision, err = live.Approved, w.checkOverrides(options); err != nil {
 			return nil, err
 		}
 	}
 	err = vault.Update(m.vault, vault.Held, shown.ID, func(stored *heldRecord) (*heldRecord, error) {
-		if stored == nil || stored.Decision != Undecided || stored.Expires.passed() {
+		if stored == nil || stored.Decision != live.Undecided || stored.Expires.passed() {
 			return nil, failf(Refused, "request %s has ended", shown.ID)
 		}
 		stored.Decision = decision

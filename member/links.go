@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/tutti/tutti/scheme/dkls"
+	"github.com/tutti/tutti/share"
 )
 
 // maxLinkedKeys bounds the memory that links take, at 25 KB a peer and key.
@@ -39,7 +40,10 @@ func (m *Member) link(k *keyRecord, h *holding) (banned []int, err error) {
 	if err != nil {
 		return nil, err
 	}
-	entry := c.entry(k, h.dkls)
+	entry, err := c.entry(k, h.share)
+	if err != nil {
+		return nil, err
+	}
 	for member := range entry.stored {
 		if _, still := bans[member]; !still {
 			entry.signer.Unban(member)
@@ -54,11 +58,16 @@ func (m *Member) link(k *keyRecord, h *holding) (banned []int, err error) {
 	return slices.Sorted(maps.Keys(bans)), nil
 }
 
-func (c *linkCache) entry(k *keyRecord, fresh *dkls.Signer) *linkedKey {
+// entry never takes back a signer that it has let go, whose bans it no longer knows.
+func (c *linkCache) entry(k *keyRecord, own *share.Share) (*linkedKey, error) {
 	entry := c.keys[k.Name]
 	if entry == nil || entry.epoch != k.Transcript {
 		if entry != nil {
 			entry.signer.DropLinks()
+		}
+		fresh, err := dkls.NewSigner(own)
+		if err != nil {
+			return nil, err
 		}
 		c.makeRoom()
 		entry = &linkedKey{epoch: k.Transcript, signer: fresh, stored: map[int]bool{}}
@@ -66,7 +75,7 @@ func (c *linkCache) entry(k *keyRecord, fresh *dkls.Signer) *linkedKey {
 	}
 	c.clock++
 	entry.lastUsed = c.clock
-	return entry
+	return entry, nil
 }
 
 // makeRoom lets go of the signers that have rested longest. Runs in flight keep theirs.

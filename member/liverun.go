@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/scheme/dkls"
 	"github.com/tutti/tutti/share/derive"
 )
 
-// A LiveRun is one attempt of an [OpenKey], all in memory. Its caller carries the
-// envelopes to the other signers. It is not safe for concurrent use.
-type LiveRun struct {
-	key      *OpenKey
+// A liveRun implements [live.Run].
+type liveRun struct {
+	key      *openKey
 	signers  []int
 	members  []Peer
 	channel  *ceremony.Channel
@@ -24,15 +24,13 @@ type LiveRun struct {
 	ahead    *cggmp.Presigning
 }
 
-// Sign starts a run, and returns its first envelopes. All signers give the same
-// attempt, which no other run has, and the same presignature or none.
-func (k *OpenKey) Sign(ctx context.Context, attempt []byte, signers []int, p *Prepared, presignature *cggmp.Presignature) (*LiveRun, [][]byte, error) {
-	r, h := &LiveRun{key: k, signers: signers}, *k.holding
+func (k *openKey) Sign(ctx context.Context, attempt []byte, signers []int, w live.Work, presignature *cggmp.Presignature) (live.Run, [][]byte, error) {
+	r, h := &liveRun{key: k, signers: signers}, *k.holding
 	if _, err := k.member.link(k.record, &h); err != nil {
 		return nil, nil, err
 	}
 	var parts []ceremony.Protocol
-	for _, j := range p.work.jobs {
+	for _, j := range w.(*prepared).work.jobs {
 		var part signing
 		if presignature != nil {
 			part = h.cggmp.NewCompletion(presignature, signers, j.tweak, j.hash, j.message)
@@ -44,17 +42,16 @@ func (k *OpenKey) Sign(ctx context.Context, attempt []byte, signers []int, p *Pr
 	return r.start(ctx, attempt, ceremony.Batch(parts[0], parts[1:]...))
 }
 
-// Presign is like [OpenKey.Sign], for a presignature of a cggmp24 key.
-func (k *OpenKey) Presign(ctx context.Context, attempt []byte, signers []int, path derive.Path) (*LiveRun, [][]byte, error) {
+func (k *openKey) Presign(ctx context.Context, attempt []byte, signers []int, path derive.Path) (live.Run, [][]byte, error) {
 	_, tweak, err := k.holding.descend(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &LiveRun{key: k, signers: signers, ahead: k.holding.cggmp.NewPresigning(signers, tweak)}
+	r := &liveRun{key: k, signers: signers, ahead: k.holding.cggmp.NewPresigning(signers, tweak)}
 	return r.start(ctx, attempt, r.ahead)
 }
 
-func (r *LiveRun) start(ctx context.Context, attempt []byte, protocol ceremony.Protocol) (*LiveRun, [][]byte, error) {
+func (r *liveRun) start(ctx context.Context, attempt []byte, protocol ceremony.Protocol) (live.Run, [][]byte, error) {
 	k := r.key
 	if !k.record.isQuorum(r.signers) {
 		protocol.Discard()
@@ -63,10 +60,10 @@ func (r *LiveRun) start(ctx context.Context, attempt []byte, protocol ceremony.P
 	r.channel = k.channel.Sub(attempt)
 	config := ceremony.Config{
 		Channel: r.channel, Self: k.member.identity, Spread: spreadOverCores(ctx, nil),
-		Terms: []ceremony.Term{{Name: "epoch of the key", Value: wire.Marshal([]any{k.Epoch, k.Shares})}},
+		Terms: []ceremony.Term{{Name: "epoch of the key", Value: wire.Marshal([]any{k.record.Epoch, k.record.Transcript})}},
 	}
 	for _, signer := range r.signers {
-		peer := k.Group.Members[signer]
+		peer := k.peers[signer]
 		r.members, config.Parties = append(r.members, peer), append(config.Parties, peer.Identity)
 	}
 	run, out, err := ceremony.Start(config, protocol)
@@ -76,9 +73,7 @@ func (r *LiveRun) start(ctx context.Context, attempt []byte, protocol ceremony.P
 	return r, out, nil
 }
 
-// Receive returns the envelopes to send, also with an error. An error ends the
-// run, and any ban that it calls for is stored by then.
-func (r *LiveRun) Receive(envelope []byte) ([][]byte, error) {
+func (r *liveRun) Receive(envelope []byte) ([][]byte, error) {
 	letter, err := r.channel.Open(envelope)
 	if err != nil {
 		return nil, nil //nolint:nilerr // it belongs to no run of ours
@@ -90,7 +85,10 @@ func (r *LiveRun) Receive(envelope []byte) ([][]byte, error) {
 	return out, nil
 }
 
-func (r *LiveRun) explain(err error) error {
+func (r *liveRun) explain(err error) error {
+	if failure, ok := errors.AsType[*ceremony.Error](err); ok && failure.Class == ceremony.Locked {
+		r.key.locked.Store(true)
+	}
 	if failure, ok := errors.AsType[*ceremony.Error](err); ok && failure.Class == ceremony.Banned && !errors.Is(err, dkls.ErrBanned) {
 		for _, party := range failure.Culprits {
 			if err := r.key.member.ban(r.key.record, r.signers[party], failure.Err); err != nil {
@@ -101,25 +99,20 @@ func (r *LiveRun) explain(err error) error {
 	return classify(runError(err, r.members))
 }
 
-// Done reports whether the run has its result.
-func (r *LiveRun) Done() bool { return r.run.Done() }
+func (r *liveRun) Done() bool { return r.run.Done() }
 
-// Stop erases the secrets of an unfinished run.
-func (r *LiveRun) Stop() { r.run.Stop() }
+func (r *liveRun) Stop() { r.run.Stop() }
 
-// Missing lists the members for whom the run waits.
-func (r *LiveRun) Missing() (members []int) {
+func (r *liveRun) Missing() (members []int) {
 	for _, party := range r.run.Missing() {
 		members = append(members, r.signers[party])
 	}
 	return members
 }
 
-// Signatures returns what [Prepared.Finish] takes.
-func (r *LiveRun) Signatures() []byte { return joinSignatures(r.signings) }
+func (r *liveRun) Signatures() []byte { return joinSignatures(r.signings) }
 
-// Presignature returns the result of [OpenKey.Presign].
-func (r *LiveRun) Presignature() *cggmp.Presignature { return r.ahead.Presignature() }
+func (r *liveRun) Presignature() *cggmp.Presignature { return r.ahead.Presignature() }
 
 func joinSignatures(signings []signing) (all []byte) {
 	for _, part := range signings {

@@ -33,7 +33,6 @@ type Member struct {
 	vault    *vault.Vault
 	identity *ceremony.Identity
 	links    linkCache
-	open     openKeys
 }
 
 // Exists reports whether the folder home holds a member, even a damaged one.

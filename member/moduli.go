@@ -24,7 +24,7 @@ func (s cggmpSetup) stored() []byte { return s.Signer().MarshalSecret() }
 
 type lindellSetup struct{ *lindell.Setup }
 
-func (s lindellSetup) stored() []byte { return s.Signer().MarshalSecret() }
+func (s lindellSetup) stored() []byte { return s.Signer(nil).MarshalSecret() }
 
 // primes is how many safe primes a holder needs.
 func (s scheme) primes(holder int) int {

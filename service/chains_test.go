@@ -58,7 +58,7 @@ func testBitcoin(g *group) {
 	}
 	wantDenied := func(text string, _ api.Answer, err error) {
 		g.Helper()
-		if codeOf(err) != api.Forbidden || !strings.Contains(err.Error(), text) {
+		if codeOf(err) != api.CodeDenied || !strings.Contains(err.Error(), text) {
 			g.Errorf("got %v, want a denial with %q", err, text)
 		}
 	}

@@ -107,18 +107,18 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	if s.hosted != nil {
 		s.RelayURL = s.hosted.URL()
 	}
-	metrics := httpapi.NewMetrics()
+	metrics, watch := httpapi.NewMetrics(), &freeze.Watch{Markers: markers}
 	rules, rates := c.rules()
 	s.node, err = node.Start(node.Config{
 		Member: s.member, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
 		Deadline: c.file.Deadline.Duration, MaxInFlight: c.file.MaxInFlight, Retention: c.file.Retention.Duration,
-		Presignatures: c.file.Presignatures, Frozen: markers.Frozen, OnAttempt: metrics.Attempt,
+		Presignatures: c.file.Presignatures, Frozen: watch.Frozen, OnAttempt: metrics.Attempt,
 	})
 	if err != nil {
 		return err
 	}
 	s.busy.Go(func() { s.noteFreezes(ctx, markers) })
-	s.handler = httpapi.New(s.node, markers.Frozen, metrics, s.log)
+	s.handler = httpapi.New(s.node, watch.Frozen, metrics, s.log)
 	s.handler.SetRates(rates)
 	if s.URL, err = s.listen(c.file.Listen, p.tls, s.handler); err == nil && p.ethereum != nil {
 		p.ethereum.Sign = s.handler.Sign

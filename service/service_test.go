@@ -22,6 +22,7 @@ import (
 
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -37,7 +38,7 @@ func TestService(t *testing.T) {
 			test(&own)
 		})
 	}
-	_, metrics := g.send(g.alice.URL, &api.Call{Method: http.MethodGet, Target: "/metrics"})
+	_, metrics := g.send(g.alice.URL, &auth.Call{Method: http.MethodGet, Target: "/metrics"})
 	for _, want := range []string{`tutti_requests_total{outcome="expired"} 1`, `tutti_attempts_total{outcome="signed",scheme="dkls23"}`, "tutti_peers_up 1", "tutti_request_seconds_count"} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)
@@ -48,7 +49,7 @@ func TestService(t *testing.T) {
 	}
 }
 
-func (g *group) send(url string, call *api.Call) (int, string) {
+func (g *group) send(url string, call *auth.Call) (int, string) {
 	request, err := http.NewRequest(call.Method, url+call.Target, bytes.NewReader(call.Body))
 	g.Check(err)
 	request.Header.Set("Authorization", call.Authorization)
@@ -103,22 +104,22 @@ func testOpenSSL(g *group) {
 
 func testRefusals(g *group) {
 	_, stranger, _ := ed25519.GenerateKey(nil)
-	call := func(caller string, key ed25519.PrivateKey, lifetime time.Duration, target, body string) *api.Call {
-		c := &api.Call{Method: http.MethodGet, Target: target, Body: []byte(body)}
+	call := func(caller string, key ed25519.PrivateKey, lifetime time.Duration, target, body string) *auth.Call {
+		c := &auth.Call{Method: http.MethodGet, Target: target, Body: []byte(body)}
 		if body != "" {
 			c.Method = http.MethodPost
 		}
-		c.Sign(caller, key, time.Now().Add(lifetime))
+		_ = c.Sign(caller, key, time.Now().Add(lifetime))
 		return c
 	}
-	expect := func(c *api.Call, status int, code string) {
+	expect := func(c *auth.Call, status int, code string) {
 		g.Helper()
 		if got, body := g.send(g.alice.URL, c); got != status || !strings.Contains(body, code) {
 			g.Errorf("got %d %s, want %d %s", got, body, status, code)
 		}
 	}
 	const sign, note = "/v1/sign", `{"id":"r","key":"notary","payload":"hello"}`
-	own := func(target, body string) *api.Call { return call("backend", g.key, time.Minute, target, body) }
+	own := func(target, body string) *auth.Call { return call("backend", g.key, time.Minute, target, body) }
 	for target, body := range map[string]string{sign: note, "/v1/keys": "", "/v1/keys/hot": "", "/v1/keys/hot/addresses": "", "/v1/requests?id=r": ""} {
 		c := own(target, body)
 		c.Authorization = ""
@@ -126,7 +127,7 @@ func testRefusals(g *group) {
 		expect(call("nobody", g.key, time.Minute, target, body), 401, "unauthenticated")
 		expect(call("slow", stranger, time.Minute, target, body), 401, "unauthenticated")
 	}
-	for _, c := range []*api.Call{own(sign, note), own("/v1/keys", "")} {
+	for _, c := range []*auth.Call{own(sign, note), own("/v1/keys", "")} {
 		expect(c, 200, "")
 		expect(c, 409, "replayed")
 	}
@@ -139,7 +140,7 @@ func testRefusals(g *group) {
 	expect(own(sign, "{"), 400, "bad_request")
 	expect(own(sign, strings.Repeat(" ", api.MaxBodySize+1)), 413, "too_large")
 	expect(own("/v1/requests?id=none", ""), 404, "not_found")
-	expect(&api.Call{Method: http.MethodGet, Target: "/healthz", Authorization: strings.Repeat("x", 4*maxHeaderSize)}, 431, "")
+	expect(&auth.Call{Method: http.MethodGet, Target: "/healthz", Authorization: strings.Repeat("x", 4*maxHeaderSize)}, 431, "")
 
 	// The forgeries above have left the burst of two untouched.
 	expect(call("slow", g.key, time.Minute, "/v1/keys/hot", ""), 404, "not_found")
@@ -165,7 +166,7 @@ func testKeys(g *group) {
 		{Key: "coins", Prefix: "0", Count: 1}, {Key: "coins", Prefix: "2", Count: 1, Network: "regtest"}, {Key: "notary", Count: 1},
 		{Key: "hot", Count: api.MaxAddresses + 1}, {Key: "hot", First: 1<<31 - 1, Count: 2}, {Key: "hot", Prefix: "0'", Count: 1},
 	} {
-		if _, err := client.Addresses(g.Context(), wrong); codeOf(err) != api.BadRequest {
+		if _, err := client.Addresses(g.Context(), wrong); codeOf(err) != api.CodeBadRequest {
 			g.Errorf("%+v: %v", wrong, err)
 		}
 	}
@@ -180,7 +181,7 @@ func codeOf(err error) api.Code {
 
 func testEthereum(g *group) {
 	rpc := func(result any, method, params string) string {
-		_, body := g.send(g.alice.EthereumURL, &api.Call{Method: http.MethodPost, Target: "/" + rpcToken, Body: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q,"params":[%s]}`, method, params)})
+		_, body := g.send(g.alice.EthereumURL, &auth.Call{Method: http.MethodPost, Target: "/" + rpcToken, Body: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q,"params":[%s]}`, method, params)})
 		g.Check(json.Unmarshal([]byte(body), &struct{ Result any }{result}))
 		return body
 	}

@@ -40,7 +40,7 @@ func (a *app) callerAction(cmd *cobra.Command, ask func(ctx context.Context, cli
 			return fail(classUsage, "--caller-key: %w", err)
 		}
 		answer, err := ask(ctx, client, args[0])
-		if answer.State == api.Signed || answer.State != "" && a.out.json {
+		if answer.State == api.StateSigned || answer.State != "" && a.out.json {
 			a.out.result(answerEvent{answer})
 		}
 		return answerFailure(answer, err)
@@ -96,9 +96,9 @@ func answerFailure(answer api.Answer, err error) error {
 	const again = "it may yet be signed: ask again with the same id, and do not replace it"
 	e, refused := errors.AsType[*api.Error](err)
 	switch {
-	case err == nil && answer.State == api.Signed:
+	case err == nil && answer.State == api.StateSigned:
 		return nil
-	case err == nil && answer.State == api.Pending:
+	case err == nil && answer.State == api.StatePending:
 		f := fail(classDetached, "the request waits for tutti approve at %s", strings.Join(answer.WaitingFor, ", ")).withHint(again)
 		f.mayBeSigned = true
 		return f
@@ -110,16 +110,16 @@ func answerFailure(answer api.Answer, err error) error {
 		e = new(api.Error)
 	}
 	f := fail(cmp.Or(map[api.Code]class{
-		api.BadRequest: classUsage, api.TooLarge: classUsage, api.NotFound: classUsage, api.Fault: classLocal,
-		api.Unauthenticated: classRefused, api.Expired: classRefused, api.Forbidden: classRefused, api.Conflict: classRefused,
+		api.CodeBadRequest: classUsage, api.CodeTooLarge: classUsage, api.CodeNotFound: classUsage, api.CodeFault: classLocal,
+		api.CodeUnauthenticated: classRefused, api.CodeExpired: classRefused, api.CodeDenied: classRefused, api.CodeConflict: classRefused,
 	}[e.Code], classTimeout), "%w", err)
 	f.missing, f.culprits = e.Missing, e.Culprits
 	switch {
-	case !answer.Final && (f.class == classTimeout || e.Code == api.Fault || e.Code == api.Forbidden):
+	case !answer.Final && (f.class == classTimeout || e.Code == api.CodeFault || e.Code == api.CodeDenied):
 		f.hint, f.mayBeSigned = again, true
-	case e.Code == api.Forbidden:
+	case e.Code == api.CodeDenied:
 		f.hint = "this id stays denied; once a rule allows the request, send it with a new id"
-	case e.Code == api.Unauthenticated:
+	case e.Code == api.CodeUnauthenticated:
 		f.hint = "--as and --caller-key must match a [[caller]] in the signers' configuration"
 	}
 	return f

@@ -34,7 +34,7 @@ func NewPaillierKey(ctx context.Context, scheme string, options Options) (*Paill
 	g := group{ctx, options}
 	switch scheme {
 	case Lindell:
-		return setUp(g, lindell.Primes, lindell.NewSetup, func(s *lindell.Setup) []byte { return s.Signer().MarshalSecret() })
+		return setUp(g, lindell.Primes, lindell.NewSetup, func(s *lindell.Setup) []byte { return s.Signer(nil).MarshalSecret() })
 	case CGGMP:
 		return setUp(g, func(int) int { return cggmp.Primes }, cggmp.NewSetup, func(s *cggmp.Setup) []byte { return s.Signer().MarshalSecret() })
 	}

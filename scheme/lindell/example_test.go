@@ -36,8 +36,8 @@ func Example() {
 	}
 
 	digest := sha256.Sum256([]byte("release 1.0"))
-	signing := setups[0].Signer().NewSigning(nil, digest)
-	if err := ceremony.Rehearse(signing, setups[1].Signer().NewSigning(nil, digest)); err != nil {
+	signing := setups[0].Signer(nil).NewSigning(nil, digest)
+	if err := ceremony.Rehearse(signing, setups[1].Signer(nil).NewSigning(nil, digest)); err != nil {
 		panic(err)
 	}
 	fmt.Println(ecdsa.Verify(curve.Secp256k1, signing.PublicKey(), digest, ecdsa.Signature(signing.Signature())))

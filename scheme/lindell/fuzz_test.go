@@ -32,7 +32,7 @@ func FuzzEncryptedShare(f *testing.F) {
 		honest := bytes.Equal(in[owner].Broadcast, data)
 		in[owner].Broadcast = data
 		run, err := r.Replay(helper, roundShare, in)
-		if honest != (run.(*Setup).Signer() != nil) || !honest && adversary.Names(err, owner) != nil {
+		if honest != (run.(*Setup).Signer(nil) != nil) || !honest && adversary.Names(err, owner) != nil {
 			t.Fatal(err)
 		}
 	})

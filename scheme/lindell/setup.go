@@ -73,13 +73,14 @@ func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 	return s
 }
 
-// Signer returns nil until every proof has passed. It has no [Guard], and so
-// knows of no earlier lock: store it, and sign with the result of [ParseSigner].
-func (s *Setup) Signer() *Signer {
+// Signer returns nil until every proof has passed. The guard is as for [ParseSigner].
+func (s *Setup) Signer(guard Guard) *Signer {
 	if s.made.moduli == nil {
 		return nil
 	}
-	return s.made
+	signer := *s.made
+	signer.lock = &lock{guard: guard}
+	return &signer
 }
 
 type setup[P curve.Point[P, S], S curve.Scalar[S]] struct {

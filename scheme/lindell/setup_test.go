@@ -29,7 +29,7 @@ var refreshed = sync.OnceValue(func() *adversary.Recording {
 })
 
 func refreshedSigners(guard Guard) []*Signer {
-	return []*Signer{restart(refreshed().Finished[owner].(*Setup).Signer(), guard), refreshed().Finished[helper].(*Setup).Signer()}
+	return []*Signer{restart(refreshed().Finished[owner].(*Setup).Signer(nil), guard), refreshed().Finished[helper].(*Setup).Signer(nil)}
 }
 
 func TestARefreshNeedsANewSetup(t *testing.T) {
@@ -51,7 +51,7 @@ func TestSetupOnP256(t *testing.T) {
 	if err := ceremony.Rehearse(setups[owner], setups[helper]); err != nil {
 		t.Fatal(err)
 	}
-	sign(t, []*Signer{setups[owner].Signer(), setups[helper].Signer()}, shares[owner].Public().Key(), nil, someDigest)
+	sign(t, []*Signer{setups[owner].Signer(nil), setups[helper].Signer(nil)}, shares[owner].Public().Key(), nil, someDigest)
 }
 
 func TestThePaillierKeyNeedsProofs(t *testing.T) {
@@ -62,7 +62,7 @@ func TestThePaillierKeyNeedsProofs(t *testing.T) {
 	wantFailure(t, err, moduli.ErrFactor, ceremony.Blamed, owner)
 	short := wantRefusal(t, r, moduli.RoundProve, owner, func(data *[]byte) { (*data)[100] ^= 1 }, moduli.ErrBlum)
 	for _, unfinished := range []ceremony.Protocol{failed, short, r.After(helper, roundShare)} {
-		if unfinished.(*Setup).Signer() != nil {
+		if unfinished.(*Setup).Signer(nil) != nil {
 			t.Fatal("an unfinished setup has a signer")
 		}
 	}
@@ -72,7 +72,7 @@ func TestTheEncryptedShareNeedsAProof(t *testing.T) {
 	r := refreshed()
 	refuse := func(change edit, cause error) {
 		t.Helper()
-		if wantRefusal(t, r, roundShare, owner, change, ErrEncryptedShare, cause).(*Setup).Signer() != nil {
+		if wantRefusal(t, r, roundShare, owner, change, ErrEncryptedShare, cause).(*Setup).Signer(nil) != nil {
 			t.Fatal("it keeps the share")
 		}
 	}

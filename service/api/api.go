@@ -1,11 +1,6 @@
-// Package api is the signing service's HTTP interface: its messages, how a caller
-// signs them, and a client.
+// Package api calls the signing service over HTTP. Start with a [Client] and its
+// [Client.Sign]. The other types are the service's messages, and [Call] signs one for another HTTP client.
 package api
-
-import (
-	"fmt"
-	"net/http"
-)
 
 // MaxBodySize bounds a request.
 const MaxBodySize = 1 << 20
@@ -31,11 +26,11 @@ type State string
 
 // The states of a request.
 const (
-	Signed  State = "signed"
-	Signing State = "signing"
-	Pending State = "pending" // on a person's approval
-	Denied  State = "denied"
-	Failed  State = "failed"
+	StateSigned  State = "signed"
+	StateSigning State = "signing"
+	StatePending State = "pending" // on a person's approval
+	StateDenied  State = "denied"
+	StateFailed  State = "failed"
 )
 
 // An Answer is the state of a request.
@@ -67,44 +62,21 @@ type Signature struct {
 // A Code is the kind of an [Error].
 type Code string
 
-// The codes. Those from TooFrequent on are worth another try.
+// The codes. Those from CodeTooFrequent on are worth another try.
 const (
-	BadRequest      Code = "bad_request"
-	Unauthenticated Code = "unauthenticated"
-	Expired         Code = "expired"
-	Forbidden       Code = "denied"
-	NotFound        Code = "not_found"
-	Conflict        Code = "conflict"
-	Replayed        Code = "replayed"
-	TooLarge        Code = "too_large"
-	TooFrequent     Code = "too_frequent"
-	Busy            Code = "busy"
-	NoQuorum        Code = "no_quorum"
-	Fault           Code = "fault"
+	CodeBadRequest      Code = "bad_request"
+	CodeUnauthenticated Code = "unauthenticated"
+	CodeExpired         Code = "expired"
+	CodeDenied          Code = "denied"
+	CodeNotFound        Code = "not_found"
+	CodeConflict        Code = "conflict"
+	CodeReplayed        Code = "replayed"
+	CodeTooLarge        Code = "too_large"
+	CodeTooFrequent     Code = "too_frequent"
+	CodeBusy            Code = "busy"
+	CodeNoQuorum        Code = "no_quorum"
+	CodeFault           Code = "fault"
 )
-
-// Status returns the HTTP status of a code.
-func (c Code) Status() int {
-	switch c {
-	case BadRequest:
-		return http.StatusBadRequest
-	case Unauthenticated, Expired:
-		return http.StatusUnauthorized
-	case Forbidden:
-		return http.StatusForbidden
-	case NotFound:
-		return http.StatusNotFound
-	case Conflict, Replayed:
-		return http.StatusConflict
-	case TooLarge:
-		return http.StatusRequestEntityTooLarge
-	case TooFrequent:
-		return http.StatusTooManyRequests
-	case Busy, NoQuorum:
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusInternalServerError
-}
 
 // An Error says why there is no signature.
 type Error struct {
@@ -119,8 +91,3 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
-
-// Errorf makes an error with a code.
-func Errorf(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
-}

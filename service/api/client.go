@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/ed25519"
+	"crypto"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,7 +34,8 @@ type Client struct {
 	// Nodes are addresses such as "https://signer1:8420". The client stays with one until it fails.
 	Nodes  []string
 	Caller string
-	Key    ed25519.PrivateKey
+	// Key is an Ed25519 key, as [ParseCallerKey] returns or a hardware module holds.
+	Key crypto.Signer
 	// Lifetime is how long a request may still be signed after each call: by default a
 	// minute. One that waits for a person needs longer.
 	Lifetime time.Duration
@@ -44,17 +45,22 @@ type Client struct {
 	current atomic.Uint64
 }
 
+// Format leaves out the key.
+func (c *Client) Format(f fmt.State, _ rune) {
+	fmt.Fprintf(f, "api.Client(%q at %q)", c.Caller, c.Nodes)
+}
+
 // Sign sends the same id, node after node, until the answer is final or pending, the
 // nodes have refused in a way that waiting does not mend, or ctx ends.
 //
-// The error is nil only for [Signed] and [Pending]. Unless the answer is final, the
+// The error is nil only for [StateSigned] and [StatePending]. Unless the answer is final, the
 // request may yet be signed: send its id again rather than replace it.
 func (c *Client) Sign(ctx context.Context, request Request) (Answer, error) {
 	body, err := json.Marshal(request)
 	if err == nil {
 		err = c.check()
 	}
-	last := Answer{ID: request.ID, State: Failed}
+	last := Answer{ID: request.ID, State: StateFailed}
 	if err != nil {
 		return last, err
 	}
@@ -66,11 +72,11 @@ func (c *Client) Sign(ctx context.Context, request Request) (Answer, error) {
 		if answer.State != "" {
 			last = answer
 		}
-		if err == nil && (answer.State == Signed || answer.State == Pending) {
+		if err == nil && (answer.State == StateSigned || answer.State == StatePending) {
 			return answer, nil
 		}
 		if err == nil {
-			err = Errorf(Busy, "the request has not been signed yet")
+			err = &Error{Code: CodeBusy, Message: "the request has not been signed yet"}
 		}
 		if !isPassing(err) {
 			refusals++
@@ -93,7 +99,7 @@ func (c *Client) Sign(ctx context.Context, request Request) (Answer, error) {
 // isPassing includes a replay, which a proxy's own retry can cause.
 func isPassing(err error) bool {
 	e, ok := errors.AsType[*Error](err)
-	return !ok || e.Code == Replayed || e.Code == TooFrequent || e.Code == Busy || e.Code == NoQuorum || e.Code == Fault
+	return !ok || e.Code == CodeReplayed || e.Code == CodeTooFrequent || e.Code == CodeBusy || e.Code == CodeNoQuorum || e.Code == CodeFault
 }
 
 // Lookup returns what the nodes know of an id. The error is the answer's own, if it has one.
@@ -129,7 +135,7 @@ func read[T any](ctx context.Context, c *Client, target string) (result T, failu
 		var got T
 		err := c.call(ctx, first+i, &Call{Method: http.MethodGet, Target: target}, time.Minute, &got)
 		e, answered := errors.AsType[*Error](err)
-		if err == nil || !isPassing(err) && e.Code != NotFound {
+		if err == nil || !isPassing(err) && e.Code != CodeNotFound {
 			return got, err
 		}
 		if failure == nil || answered {
@@ -140,12 +146,12 @@ func read[T any](ctx context.Context, c *Client, target string) (result T, failu
 }
 
 func (c *Client) check() error {
-	if len(c.Nodes) == 0 || len(c.Key) != ed25519.PrivateKeySize {
-		return Errorf(BadRequest, "the client needs nodes and a caller's key")
+	if len(c.Nodes) == 0 || !isEd25519(c.Key) {
+		return &Error{Code: CodeBadRequest, Message: "the client needs nodes and a caller's Ed25519 key"}
 	}
 	for _, node := range c.Nodes {
 		if u, err := url.Parse(node); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return Errorf(BadRequest, "a node's address is http://HOST:PORT or https://HOST:PORT")
+			return &Error{Code: CodeBadRequest, Message: "a node's address is http://HOST:PORT or https://HOST:PORT"}
 		}
 	}
 	return nil
@@ -157,8 +163,11 @@ func (c *Client) call(ctx context.Context, node uint64, call *Call, lifetime tim
 	if err != nil {
 		return err
 	}
-	call.Sign(c.Caller, c.Key, time.Now().Add(lifetime))
-	request.Header.Set("Authorization", call.Authorization)
+	authorization, err := call.Authorization(c.Caller, c.Key, time.Now().Add(lifetime))
+	if err != nil {
+		return fmt.Errorf("signing the call: %w", err)
+	}
+	request.Header.Set("Authorization", authorization)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := cmp.Or(c.HTTP, defaultHTTP).Do(request)
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tutti/tutti/service/internal/auth"
 )
 
 func TestClientRetriesWithNewSignatures(t *testing.T) {
@@ -18,7 +20,7 @@ func TestClientRetriesWithNewSignatures(t *testing.T) {
 	node := func(status int, answer string) string {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
-			call := Call{r.Method, r.RequestURI, r.Header.Get("Authorization"), body}
+			call := auth.Call{Method: r.Method, Target: r.RequestURI, Authorization: r.Header.Get("Authorization"), Body: body}
 			credential, err := call.Verify(map[string]ed25519.PublicKey{"backend": public})
 			if _, seen := nonces.LoadOrStore(credential.Nonce, true); seen || err != nil && r.Context().Err() == nil {
 				t.Errorf("seen before: %v; %v", seen, err)
@@ -35,13 +37,13 @@ func TestClientRetriesWithNewSignatures(t *testing.T) {
 		nodes []string
 		want  State
 	}{
-		{[]string{proxy, busy, frozen, signed}, Signed},
-		{[]string{node(202, `{"state":"pending"}`), signed}, Pending},
-		{[]string{node(403, `{"state":"denied","final":true,"error":{"code":"denied"}}`), signed}, Denied},
-		{[]string{frozen, frozen}, Denied},
+		{[]string{proxy, busy, frozen, signed}, StateSigned},
+		{[]string{node(202, `{"state":"pending"}`), signed}, StatePending},
+		{[]string{node(403, `{"state":"denied","final":true,"error":{"code":"denied"}}`), signed}, StateDenied},
+		{[]string{frozen, frozen}, StateDenied},
 	} {
 		answer, err := (&Client{Nodes: c.nodes, Caller: "backend", Key: key}).Sign(t.Context(), Request{ID: "1"})
-		if answer.State != c.want || (err != nil) != (c.want == Denied) {
+		if answer.State != c.want || (err != nil) != (c.want == StateDenied) {
 			t.Errorf("want %s: %+v, %v", c.want, answer, err)
 		}
 	}

@@ -24,7 +24,7 @@ func ExampleClient_Sign() {
 	client := &api.Client{Nodes: []string{"https://signer1:8420", "https://signer2:8420"}, Caller: "backend", Key: key}
 	answer, err := client.Sign(context.Background(), api.Request{ID: "note-17", Key: "notary", Payload: "hello"})
 	switch {
-	case answer.State == api.Signed:
+	case answer.State == api.StateSigned:
 		fmt.Println(answer.Signatures[0].Signature)
 	case answer.Final:
 		fmt.Println("never:", err)
@@ -33,23 +33,16 @@ func ExampleClient_Sign() {
 	}
 }
 
-// The signer who receives a call can change nothing in it.
-func ExampleCall() {
-	public, private, err := ed25519.GenerateKey(nil)
+func ExampleCall_Authorization() {
+	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		log.Panic(err)
 	}
-	callers := map[string]ed25519.PublicKey{"backend": public}
-	call := &api.Call{Method: "POST", Target: "/v1/sign", Body: []byte(`{"id":"1","key":"notary","payload":"hello"}`)}
-	call.Sign("backend", private, time.Now().Add(time.Minute))
-
-	credential, err := call.Verify(callers)
-	fmt.Println(credential.Caller, err)
-
-	call.Body = []byte(`{"id":"1","key":"notary","payload":"goodbye"}`)
-	_, err = call.Verify(callers)
-	fmt.Println("refused:", err != nil)
-	// Output:
-	// backend <nil>
-	// refused: true
+	call := api.Call{Method: "POST", Target: "/v1/sign", Body: []byte(`{"id":"1","key":"notary","payload":"hello"}`)}
+	header, err := call.Authorization("backend", key, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Printf("%.25s and then a nonce and a signature", header)
+	// Output: Tutti backend:1893456000: and then a nonce and a signature
 }

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
 )
 
 // maxBodySize leaves room for the call that wraps a body.
@@ -35,7 +36,7 @@ type Endpoint struct {
 
 	Caller string
 	Key    ed25519.PrivateKey
-	Sign   func(context.Context, *api.Call) api.Answer
+	Sign   func(context.Context, *auth.Call) api.Answer
 	// IsDenied holds for an id of this caller's that a rule has denied for good.
 	IsDenied func(id string) bool
 }

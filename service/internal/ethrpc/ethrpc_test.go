@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 const (
@@ -25,10 +27,10 @@ func endpoint() *Endpoint {
 		Token: token, Origins: []string{"http://localhost:3000"}, ChainID: 5, Accounts: []Account{{Address: account, Key: "hot"}},
 		Caller: "tool", Key: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)),
 		IsDenied: func(string) bool { return false },
-		Sign: func(_ context.Context, call *api.Call) api.Answer {
+		Sign: func(_ context.Context, call *auth.Call) api.Answer {
 			var request api.Request
 			err := json.Unmarshal(call.Body, &request)
-			return api.Answer{State: api.Denied, Error: api.Errorf(api.Forbidden, "asked %s %s %v", request.Chain, request.ID, err)}
+			return api.Answer{State: api.StateDenied, Error: refusal.New(api.CodeDenied, "asked %s %s %v", request.Chain, request.ID, err)}
 		},
 	}
 }

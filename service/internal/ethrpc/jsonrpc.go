@@ -38,7 +38,7 @@ type response struct {
 	Error   *rpcError       `json:"error,omitempty"`
 }
 
-func refusal(code int, message string) *response {
+func rejection(code int, message string) *response {
 	return &response{Version: "2.0", Error: &rpcError{Code: code, Message: message}}
 }
 
@@ -47,16 +47,16 @@ func (e *Endpoint) answerBody(ctx context.Context, body []byte) any {
 	var batch []json.RawMessage
 	switch {
 	case !json.Valid(body):
-		return refusal(codeParse, "parse error")
+		return rejection(codeParse, "parse error")
 	case bytes.TrimSpace(body)[0] != '[':
 		if one := e.answer(ctx, body); one != nil {
 			return one
 		}
 		return nil
 	case json.Unmarshal(body, &batch) != nil || len(batch) == 0:
-		return refusal(codeRequest, "empty batch")
+		return rejection(codeRequest, "empty batch")
 	case len(batch) > maxBatch:
-		return refusal(codeRequest, fmt.Sprintf("batch too large: at most %d calls", maxBatch))
+		return rejection(codeRequest, fmt.Sprintf("batch too large: at most %d calls", maxBatch))
 	}
 	// Side by side, so that a batch takes one deadline at most.
 	all := make([]*response, len(batch))
@@ -85,7 +85,7 @@ func (e *Endpoint) answer(ctx context.Context, message []byte) *response {
 		Method     string
 	}
 	if json.Unmarshal(message, &request) != nil || request.Version != "2.0" || request.Method == "" || bytes.IndexAny(request.ID, "{[") == 0 {
-		return refusal(codeRequest, "invalid request")
+		return rejection(codeRequest, "invalid request")
 	}
 	if request.ID == nil {
 		return nil

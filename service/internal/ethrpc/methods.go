@@ -16,6 +16,7 @@ import (
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
 )
 
 const (
@@ -101,16 +102,18 @@ func (e *Endpoint) sign(ctx context.Context, from json.RawMessage, form string, 
 		return api.Answer{}, failure
 	}
 	request.ID = e.idFor(request)
-	call := &api.Call{Method: http.MethodPost, Target: "/v1/sign"}
+	call := &auth.Call{Method: http.MethodPost, Target: "/v1/sign"}
 	call.Body, _ = json.Marshal(request)
-	call.Sign(e.Caller, e.Key, time.Now().Add(lifetime))
+	if err := call.Sign(e.Caller, e.Key, time.Now().Add(lifetime)); err != nil {
+		return api.Answer{}, &rpcError{Code: codeServer, Message: err.Error()}
+	}
 	answer := e.Sign(ctx, call)
 	failure = &rpcError{Code: codeServer, Message: "the request waits for a person's approval; send it again later", Data: answer}
 	switch {
-	case answer.State == api.Signed:
+	case answer.State == api.StateSigned:
 		return answer, nil
 	case answer.Error != nil:
-		if failure.Message = answer.Error.Message; answer.Error.Code == api.TooFrequent {
+		if failure.Message = answer.Error.Message; answer.Error.Code == api.CodeTooFrequent {
 			failure.Code = codeLimit
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -42,8 +43,9 @@ func mayExist(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Set returns once the marker is on the disk.
+// Set returns once the marker is on the disk, and every [Watch] sees it.
 func (m Markers) Set(key string) error {
+	defer time.Sleep(2 * freshFor)
 	if err := os.MkdirAll(string(m), 0o700); err != nil {
 		return err
 	}

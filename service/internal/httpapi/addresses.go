@@ -17,6 +17,8 @@ import (
 	"github.com/tutti/tutti/payload/solana"
 	"github.com/tutti/tutti/payload/ssh"
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/node"
+	"github.com/tutti/tutti/service/internal/refusal"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -29,7 +31,7 @@ func readQuery(r *http.Request, known ...string) (url.Values, error) {
 		}
 	}
 	if err != nil {
-		return nil, api.Errorf(api.BadRequest, "the query: %v", err)
+		return nil, refusal.New(api.CodeBadRequest, "the query: %v", err)
 	}
 	return query, nil
 }
@@ -45,12 +47,12 @@ func (h *Handler) addresses(caller string, r *http.Request) (any, error) {
 	}
 	list, err := deriveAddresses(key, query)
 	if err != nil {
-		return nil, api.Errorf(api.BadRequest, "%.300s", err.Error())
+		return nil, refusal.New(api.CodeBadRequest, "%.300s", err.Error())
 	}
 	return list, nil
 }
 
-func deriveAddresses(key *member.OpenKey, query url.Values) (list api.AddressList, err error) {
+func deriveAddresses(key *node.Key, query url.Values) (list api.AddressList, err error) {
 	first, firstErr := strconv.ParseUint(cmp.Or(query.Get("first"), "0"), 10, 31)
 	count, countErr := strconv.ParseUint(cmp.Or(query.Get("count"), "1"), 10, 31)
 	if firstErr != nil || countErr != nil || count == 0 || count > api.MaxAddresses || first+count > 1<<31 {

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 // A Rate is how many calls a caller may make.
@@ -39,20 +41,20 @@ type allowance struct {
 	keys    func() map[string]ed25519.PublicKey
 
 	mu    sync.Mutex
-	loans map[*api.Call]bool
+	loans map[*auth.Call]bool
 	// The nonces of calls verified here are kept for one to two read lifetimes.
 	recent, older map[[16]byte]bool
 	turned        time.Time
 }
 
 func newAllowance(r Rate, keys func() map[string]ed25519.PublicKey) *allowance {
-	return &allowance{limiter: rate.NewLimiter(rate.Limit(r.PerSecond), r.Burst), keys: keys, loans: map[*api.Call]bool{}}
+	return &allowance{limiter: rate.NewLimiter(rate.Limit(r.PerSecond), r.Burst), keys: keys, loans: map[*auth.Call]bool{}}
 }
 
 func (a *allowance) hasPlenty() bool { return a.limiter.Tokens() >= float64(len(a.loans)+1) }
 
 // lend admits a call that the node is about to verify. settle must follow.
-func (a *allowance) lend(call *api.Call) error {
+func (a *allowance) lend(call *auth.Call) error {
 	a.mu.Lock()
 	plenty := a.hasPlenty()
 	if plenty {
@@ -65,7 +67,7 @@ func (a *allowance) lend(call *api.Call) error {
 	return a.charge(call)
 }
 
-func (a *allowance) settle(call *api.Call, genuine bool) {
+func (a *allowance) settle(call *auth.Call, genuine bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.loans[call] && genuine {
@@ -75,7 +77,7 @@ func (a *allowance) settle(call *api.Call, genuine bool) {
 }
 
 // charge verifies a call and counts it.
-func (a *allowance) charge(call *api.Call) error {
+func (a *allowance) charge(call *auth.Call) error {
 	credential, err := call.Verify(a.keys())
 	if err != nil {
 		return err
@@ -90,9 +92,9 @@ func (a *allowance) charge(call *api.Call) error {
 	}
 	switch {
 	case a.hasSeen(credential.Nonce):
-		return api.Errorf(api.Replayed, "this very call has been seen before; to retry, sign it again")
+		return refusal.New(api.CodeReplayed, "this very call has been seen before; to retry, sign it again")
 	case !a.limiter.Allow():
-		return api.Errorf(api.TooFrequent, "this caller may make %v calls a second", a.limiter.Limit())
+		return refusal.New(api.CodeTooFrequent, "this caller may make %v calls a second", a.limiter.Limit())
 	}
 	a.recent[credential.Nonce] = true
 	return nil

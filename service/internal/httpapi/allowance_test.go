@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
 )
 
 // No loan is settled here, as when all calls are in flight at once.
@@ -14,9 +15,9 @@ func TestCallsInFlightCountOnlyIfGenuine(t *testing.T) {
 	public, own, _ := ed25519.GenerateKey(nil)
 	_, forged, _ := ed25519.GenerateKey(nil)
 	a := newAllowance(Rate{PerSecond: 1e-6, Burst: 5}, func() map[string]ed25519.PublicKey { return map[string]ed25519.PublicKey{"backend": public} })
-	signedBy := func(key ed25519.PrivateKey) *api.Call {
-		call := new(api.Call)
-		call.Sign("backend", key, time.Now().Add(time.Minute))
+	signedBy := func(key ed25519.PrivateKey) *auth.Call {
+		call := new(auth.Call)
+		_ = call.Sign("backend", key, time.Now().Add(time.Minute))
 		return call
 	}
 	overheard := signedBy(own)
@@ -28,7 +29,7 @@ func TestCallsInFlightCountOnlyIfGenuine(t *testing.T) {
 		err := a.lend(signedBy(own))
 		if e, _ := errors.AsType[*api.Error](err); err == nil {
 			admitted++
-		} else if e.Code != api.TooFrequent {
+		} else if e.Code != api.CodeTooFrequent {
 			t.Fatal(err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 // A body must be held before its signature can be checked, so strangers could fill the memory with large ones.
@@ -18,7 +19,7 @@ type bodyReader chan struct{}
 
 func (slots bodyReader) read(r *http.Request) ([]byte, error) {
 	tooLarge := func() error {
-		return api.Errorf(api.TooLarge, "a request may have at most %d MiB", api.MaxBodySize>>20)
+		return refusal.New(api.CodeTooLarge, "a request may have at most %d MiB", api.MaxBodySize>>20)
 	}
 	if r.ContentLength > api.MaxBodySize {
 		return nil, tooLarge()
@@ -29,7 +30,7 @@ func (slots bodyReader) read(r *http.Request) ([]byte, error) {
 		case slots <- struct{}{}:
 			defer func() { <-slots }()
 		default:
-			return nil, api.Errorf(api.Busy, "too many large requests are arriving at this signer")
+			return nil, refusal.New(api.CodeBusy, "too many large requests are arriving at this signer")
 		}
 		var rest []byte
 		rest, err = io.ReadAll(io.LimitReader(r.Body, api.MaxBodySize-smallBody))
@@ -39,7 +40,7 @@ func (slots bodyReader) read(r *http.Request) ([]byte, error) {
 	case len(body) > api.MaxBodySize:
 		return nil, tooLarge()
 	case err != nil:
-		return nil, api.Errorf(api.BadRequest, "the body did not arrive whole")
+		return nil, refusal.New(api.CodeBadRequest, "the body did not arrive whole")
 	}
 	return body, nil
 }

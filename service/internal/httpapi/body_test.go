@@ -24,13 +24,13 @@ func TestFewLargeBodiesArriveAtOnce(t *testing.T) {
 			}
 		}
 		stalled, sender := io.Pipe()
-		go expect(api.BadRequest, smallBody+1, stalled)
+		go expect(api.CodeBadRequest, smallBody+1, stalled)
 		synctest.Wait()
 		expect("", smallBody)
-		expect(api.Busy, smallBody+1)
+		expect(api.CodeBusy, smallBody+1)
 		sender.CloseWithError(io.ErrUnexpectedEOF)
 		synctest.Wait()
 		expect("", api.MaxBodySize)
-		expect(api.TooLarge, api.MaxBodySize+1)
+		expect(api.CodeTooLarge, api.MaxBodySize+1)
 	})
 }

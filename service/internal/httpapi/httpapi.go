@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/node"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 //go:embed openapi.json
@@ -56,7 +58,7 @@ func (h *Handler) routes() map[string]http.HandlerFunc {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.mux.ServeHTTP(w, r) }
 
 func (h *Handler) serveSign(w http.ResponseWriter, r *http.Request) {
-	call := &api.Call{Method: http.MethodPost, Target: node.SignTarget, Authorization: r.Header.Get("Authorization")}
+	call := &auth.Call{Method: http.MethodPost, Target: node.SignTarget, Authorization: r.Header.Get("Authorization")}
 	replyAnswer(w, h.sign(r.Context(), call, func() (err error) {
 		call.Body, err = h.bodies.read(r)
 		return err
@@ -64,12 +66,12 @@ func (h *Handler) serveSign(w http.ResponseWriter, r *http.Request) {
 }
 
 // Sign is the route /v1/sign for a call that is made in this process.
-func (h *Handler) Sign(ctx context.Context, call *api.Call) api.Answer {
+func (h *Handler) Sign(ctx context.Context, call *auth.Call) api.Answer {
 	return h.sign(ctx, call, func() error { return nil })
 }
 
 // sign reads the body only if the header could be valid.
-func (h *Handler) sign(ctx context.Context, call *api.Call, readBody func() error) (answer api.Answer) {
+func (h *Handler) sign(ctx context.Context, call *auth.Call, readBody func() error) (answer api.Answer) {
 	start := time.Now()
 	caller, credential, err := h.claimed(call)
 	if err == nil {
@@ -82,11 +84,11 @@ func (h *Handler) sign(ctx context.Context, call *api.Call, readBody func() erro
 		answer = node.Refusal("", err)
 	} else {
 		answer = h.node.Sign(ctx, call.Authorization, call.Body)
-		caller.settle(call, answer.Error == nil || answer.Error.Code != api.Unauthenticated && answer.Error.Code != api.Replayed)
+		caller.settle(call, answer.Error == nil || answer.Error.Code != api.CodeUnauthenticated && answer.Error.Code != api.CodeReplayed)
 	}
 	outcome, level := string(answer.State), slog.LevelDebug
 	if answer.Error != nil {
-		if outcome = string(answer.Error.Code); answer.Error.Code == api.Fault || answer.Error.Code == api.NoQuorum {
+		if outcome = string(answer.Error.Code); answer.Error.Code == api.CodeFault || answer.Error.Code == api.CodeNoQuorum {
 			level = slog.LevelWarn
 		}
 	}
@@ -97,14 +99,14 @@ func (h *Handler) sign(ctx context.Context, call *api.Call, readBody func() erro
 }
 
 // claimed refuses what the header alone rules out. It verifies nothing.
-func (h *Handler) claimed(call *api.Call) (*allowance, api.Credential, error) {
+func (h *Handler) claimed(call *auth.Call) (*allowance, auth.Credential, error) {
 	credential, _, err := call.Claim()
 	if err == nil {
 		err = credential.CheckTime(time.Now())
 	}
 	caller := (*h.callers.Load())[credential.Caller]
 	if err == nil && caller == nil {
-		err = api.Errorf(api.Unauthenticated, "the call is not signed by a known caller")
+		err = auth.ErrUnknownCaller
 	}
 	return caller, credential, err
 }
@@ -112,10 +114,10 @@ func (h *Handler) claimed(call *api.Call) (*allowance, api.Credential, error) {
 // reading guards a route that changes nothing.
 func (h *Handler) reading(read func(caller string, r *http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		call := &api.Call{Method: r.Method, Target: r.URL.RequestURI(), Authorization: r.Header.Get("Authorization")}
+		call := &auth.Call{Method: r.Method, Target: r.URL.RequestURI(), Authorization: r.Header.Get("Authorization")}
 		caller, credential, err := h.claimed(call)
 		if err == nil && time.Until(credential.Expires) > api.MaxReadLifetime {
-			err = api.Errorf(api.BadRequest, "a call that reads may expire at most %v ahead", api.MaxReadLifetime)
+			err = refusal.New(api.CodeBadRequest, "a call that reads may expire at most %v ahead", api.MaxReadLifetime)
 		}
 		if err == nil {
 			err = caller.charge(call)
@@ -125,8 +127,8 @@ func (h *Handler) reading(read func(caller string, r *http.Request) (any, error)
 			result, err = read(credential.Caller, r)
 		}
 		if err != nil {
-			refusal := node.Refusal("", err)
-			if result = refusal; refusal.Error.Code == api.Fault {
+			refused := node.Refusal("", err)
+			if result = refused; refused.Error.Code == api.CodeFault {
 				h.log.Error("answering a call", "route", r.Pattern, "error", err)
 			}
 		}
@@ -141,7 +143,7 @@ func (h *Handler) reading(read func(caller string, r *http.Request) (any, error)
 func (h *Handler) lookup(caller string, r *http.Request) (any, error) {
 	query, err := readQuery(r, "id")
 	if err == nil && query.Get("id") == "" {
-		err = api.Errorf(api.BadRequest, "name the request with ?id=")
+		err = refusal.New(api.CodeBadRequest, "name the request with ?id=")
 	}
 	if err != nil {
 		return nil, err
@@ -163,10 +165,10 @@ func (h *Handler) serveStatus(w http.ResponseWriter, _ *http.Request) {
 func replyAnswer(w http.ResponseWriter, answer api.Answer) {
 	code := http.StatusAccepted
 	switch {
-	case answer.State == api.Signed:
+	case answer.State == api.StateSigned:
 		code = http.StatusOK
-	case answer.State != api.Pending && answer.Error != nil:
-		code = answer.Error.Code.Status()
+	case answer.State != api.StatePending && answer.Error != nil:
+		code = refusal.Status(answer.Error.Code)
 	}
 	switch code {
 	case http.StatusUnauthorized:

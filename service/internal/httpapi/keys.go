@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/node"
 )
 
 func (h *Handler) listKeys(caller string, _ *http.Request) (any, error) {
@@ -42,14 +43,14 @@ func (h *Handler) findKey(caller string, r *http.Request) (any, error) {
 }
 
 // coveredKey answers alike for a key that is missing and one that is not the caller's.
-func (h *Handler) coveredKey(caller, name string) (*member.OpenKey, error) {
+func (h *Handler) coveredKey(caller, name string) (*node.Key, error) {
 	if !h.node.Rules().Policy.Covers(caller, name) {
 		return nil, member.ErrNoKey
 	}
 	return h.node.Key(name)
 }
 
-func (h *Handler) describe(key *member.OpenKey) api.Key {
+func (h *Handler) describe(key *node.Key) api.Key {
 	described := api.Key{
 		Name: key.Name, Scheme: key.Group.Scheme, Purpose: string(key.Group.Purpose), Threshold: key.Group.Threshold,
 		Epoch: key.Epoch, PublicKey: hex.EncodeToString(key.PublicKey), Frozen: h.frozen(key.Name),

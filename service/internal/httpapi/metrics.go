@@ -37,7 +37,7 @@ func NewMetrics() *Metrics {
 func (m *Metrics) Attempt(scheme, outcome string) { m.attempts.WithLabelValues(scheme, outcome).Inc() }
 
 func (m *Metrics) request(outcome string, took time.Duration) {
-	if m.requests.WithLabelValues(outcome).Inc(); outcome == string(api.Signed) {
+	if m.requests.WithLabelValues(outcome).Inc(); outcome == string(api.StateSigned) {
 		m.latency.Observe(took.Seconds())
 	}
 }

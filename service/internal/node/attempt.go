@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/service/internal/ledger"
 )
@@ -28,7 +28,7 @@ type attempt struct {
 	signers []int
 	due     time.Time
 	// run is nil while earlier signatures are being stored again, and once it is done.
-	run *member.LiveRun
+	run live.Run
 	// presigned says that the run uses a presignature.
 	presigned bool
 	// withheld holds until this node has sent more than a greeting, in this run or an earlier one.
@@ -48,7 +48,7 @@ func (a *attempt) missing() []int {
 
 func ballotAt(t time.Time) uint64 { return uint64(t.UnixMicro()) << placeBits }
 
-func (w *worker) leads() bool { return w.attempt.leader == w.request.key.Place }
+func (w *worker) leads() bool { return w.attempt.leader == w.request.key.Place() }
 
 func (w *worker) beginAttempt(ballot uint64, leader int, signers []int) {
 	w.endAttempt()
@@ -84,8 +84,8 @@ func (w *worker) progress() {
 
 func (w *worker) leadAttempt(signers []int, recovers bool) {
 	key := w.request.key
-	ballot := max(ballotAt(time.Now()), (max(w.record.Promised, w.lead.beaten)>>placeBits+1)<<placeBits) | uint64(key.Place)
-	w.beginAttempt(ballot, key.Place, signers)
+	ballot := max(ballotAt(time.Now()), (max(w.record.Promised, w.lead.beaten)>>placeBits+1)<<placeBits) | uint64(key.Place())
+	w.beginAttempt(ballot, key.Place(), signers)
 	start := w.frame(kindStart, ballot)
 	start.Signers = signers
 	var err error
@@ -97,7 +97,7 @@ func (w *worker) leadAttempt(signers []int, recovers bool) {
 		if len(signers) <= 2 || !w.lead.own.permit.Limited() {
 			presignature = w.node.ahead.take(w.request, signers)
 		}
-		if start.Shares = key.Shares[:]; presignature != nil {
+		if start.Shares = key.Shares(); presignature != nil {
 			start.Presignature = new(presignature.ID())[:]
 		}
 		start.Envelopes, err = w.join(w.lead.own, presignature)
@@ -107,7 +107,7 @@ func (w *worker) leadAttempt(signers []int, recovers bool) {
 		return
 	}
 	w.send(signers, start)
-	w.hearPromise(key.Place, frame{Accepted: w.record.Accepted, Signatures: w.record.Signatures})
+	w.hearPromise(key.Place(), frame{Accepted: w.record.Accepted, Signatures: w.record.Signatures})
 	w.afterStep(nil)
 }
 
@@ -239,7 +239,7 @@ func (w *worker) accept(signatures []byte) {
 		return
 	}
 	w.progress()
-	a.accepted[w.request.key.Place] = true
+	a.accepted[w.request.key.Place()] = true
 	w.send([]int{a.leader}, w.frame(kindAccepted, a.ballot))
 	w.checkChosen()
 }

@@ -25,7 +25,7 @@ func (c *cluster) cheat(p *packet) {
 	if p.from != bob {
 		return
 	}
-	channel := hidden[ceremony.Channel](c.key, "channel").Sub(binary.BigEndian.AppendUint64(bytes.Clone(p.Content), p.Ballot))
+	channel := hidden[ceremony.Channel](c.key.Holding, "channel").Sub(binary.BigEndian.AppendUint64(bytes.Clone(p.Content), p.Ballot))
 	for i, envelope := range p.Envelopes {
 		letter := sure(channel.Open(bytes.Clone(envelope)))
 		if letter.Kind == "run/step" && letter.Subject[33] == 3 {
@@ -44,7 +44,7 @@ func TestACheatIsBannedUntilTheOperatorLiftsIt(t *testing.T) {
 		c.start(alice, bob)
 		c.intercept(c.cheat)
 		r := c.transfer("id", unit)
-		if e := c.wantError(c.ask(alice, r), api.NoQuorum, "commitment"); !slices.Equal(e.Culprits, []string{"bob"}) {
+		if e := c.wantError(c.ask(alice, r), api.CodeNoQuorum, "commitment"); !slices.Equal(e.Culprits, []string{"bob"}) {
 			c.Fatalf("%+v", e)
 		}
 		c.intercept(nil)
@@ -54,8 +54,8 @@ func TestACheatIsBannedUntilTheOperatorLiftsIt(t *testing.T) {
 		}
 		c.members[alice] = openHome(alice)
 		c.start(alice)
-		c.wantError(c.ask(alice, r), api.NoQuorum, "banned bob")
-		c.wantError(c.ask(bob, r), api.NoQuorum, "banned")
+		c.wantError(c.ask(alice, r), api.CodeNoQuorum, "banned bob")
+		c.wantError(c.ask(bob, r), api.CodeNoQuorum, "banned")
 		c.start(carol)
 		c.mustSign(alice, r)
 		c.stop(carol)

@@ -26,6 +26,7 @@ import (
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
+	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/policy"
 )
@@ -60,7 +61,7 @@ func rulesWith(limit int64) Rules {
 type cluster struct {
 	*testing.T
 	*network
-	key     *member.OpenKey
+	key     *Key
 	config  Config // for the next to start
 	members [homeCount]*member.Member
 	nodes   [homeCount]*Node
@@ -78,7 +79,7 @@ func withCluster(t *testing.T, spec member.KeySpec, test func(*cluster)) {
 	t.Helper()
 	found(t, spec)
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{T: t, network: newNetwork(), key: sure(homes()[alice].OpenKey(permit, spec.Name)), members: homes(), lifetime: time.Hour, outcomes: map[string]int{}}
+		c := &cluster{T: t, network: newNetwork(), key: sure(openKey(homes()[alice], spec.Name)), members: homes(), lifetime: time.Hour, outcomes: map[string]int{}}
 		c.config = Config{Rules: rulesWith(1e12), Deadline: deadline, MaxInFlight: 64, Retention: api.MaxLifetime}
 		defer c.close()
 		for i := range homeCount {
@@ -171,8 +172,8 @@ func callFor(r api.Request, lifetime time.Duration) ledger.Call {
 }
 
 func signBody(body []byte, lifetime time.Duration) ledger.Call {
-	call := api.Call{Method: http.MethodPost, Target: SignTarget, Body: body}
-	call.Sign(caller, callerKey, time.Now().Add(lifetime))
+	call := auth.Call{Method: http.MethodPost, Target: SignTarget, Body: body}
+	_ = call.Sign(caller, callerKey, time.Now().Add(lifetime))
 	return ledger.Call{Authorization: call.Authorization, Body: call.Body}
 }
 
@@ -193,7 +194,7 @@ func (c *cluster) mustSign(i int, r api.Request) string {
 // wantSigned verifies with other people's code, and returns the signature.
 func (c *cluster) wantSigned(r api.Request, a api.Answer) string {
 	c.Helper()
-	if a.State != api.Signed || !a.Final || len(a.Signatures) != 1 {
+	if a.State != api.StateSigned || !a.Final || len(a.Signatures) != 1 {
 		c.Fatalf("%s is not signed: %+v: %v", r.ID, a, a.Error)
 	}
 	one, group := a.Signatures[0], c.key.Group

@@ -30,7 +30,7 @@ func (c *cluster) push(from int, call ledger.Call, ballot uint64) (replies []kin
 		}
 	})
 	c.inject(from, alice, about(call, frame{Kind: kindPropose, Ballot: 1, Call: &call}))
-	c.inject(from, alice, about(call, frame{Kind: kindStart, Ballot: ballot, Signers: []int{alice, carol}, Shares: c.key.Shares[:], Envelopes: [][]byte{{0}}}))
+	c.inject(from, alice, about(call, frame{Kind: kindStart, Ballot: ballot, Signers: []int{alice, carol}, Shares: c.key.Shares(), Envelopes: [][]byte{{0}}}))
 	synctest.Wait()
 	c.intercept(nil)
 	return replies
@@ -41,7 +41,7 @@ func TestACorruptLeaderInventsNoRequest(t *testing.T) {
 		c.start(alice)
 		good, ballot := callFor(c.transfer("id", unit), time.Minute), ballotAt(time.Now())|carol
 		forged := signed(good)
-		forged.Sign(caller, ed25519.NewKeyFromSeed(bytes.Repeat([]byte{1}, 32)), time.Now().Add(time.Minute))
+		_ = forged.Sign(caller, ed25519.NewKeyFromSeed(bytes.Repeat([]byte{1}, 32)), time.Now().Add(time.Minute))
 		for name, call := range map[string]ledger.Call{
 			"forged":  {Authorization: forged.Authorization, Body: good.Body},
 			"altered": {Authorization: good.Authorization, Body: callFor(c.transfer("id", 2*unit), time.Minute).Body},
@@ -106,7 +106,7 @@ func TestACorruptPeerInventsNoSpend(t *testing.T) {
 		}
 		c.reload(c.config.Rules)
 		c.mustSign(alice, c.transfer("the rest", unit))
-		c.wantError(c.ask(alice, c.transfer("more", unit)), api.Forbidden, "300000 of coin")
+		c.wantError(c.ask(alice, c.transfer("more", unit)), api.CodeDenied, "300000 of coin")
 	})
 }
 

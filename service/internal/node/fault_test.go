@@ -33,9 +33,9 @@ func TestADamagedRecordStopsItsRequest(t *testing.T) {
 		})
 		c.start(alice, carol)
 		c.stop(bob)
-		c.wantError(c.ask(alice, r), api.Fault, "fault")
-		c.wantError(c.nodes[alice].Lookup(caller, r.ID), api.Fault, "fault")
-		c.wantError(c.ask(carol, r), api.NoQuorum, "fault")
+		c.wantError(c.ask(alice, r), api.CodeFault, "fault")
+		c.wantError(c.nodes[alice].Lookup(caller, r.ID), api.CodeFault, "fault")
+		c.wantError(c.ask(carol, r), api.CodeNoQuorum, "fault")
 	})
 }
 
@@ -54,8 +54,8 @@ func TestADamagedKeyStopsSigningAndStarting(t *testing.T) {
 		c.mustSign(alice, c.transfer("before", unit/2))
 		damage(c, path, flip)
 		r := c.transfer("after", unit/2)
-		c.wantError(c.ask(alice, r), api.Fault, "fault")
-		c.wantError(c.ask(bob, r), api.NoQuorum, "fault")
+		c.wantError(c.ask(alice, r), api.CodeFault, "fault")
+		c.wantError(c.ask(bob, r), api.CodeNoQuorum, "fault")
 
 		c.stop(alice)
 		config := c.config
@@ -69,6 +69,6 @@ func TestADamagedKeyStopsSigningAndStarting(t *testing.T) {
 		damage(c, path, flip)
 		c.start(alice)
 		c.mustSign(alice, r)
-		c.wantError(c.ask(alice, c.transfer("more", unit/2)), api.Forbidden, "150000 of coin")
+		c.wantError(c.ask(alice, c.transfer("more", unit/2)), api.CodeDenied, "150000 of coin")
 	})
 }

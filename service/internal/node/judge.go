@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/policy"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 // The rules that no configuration names.
@@ -47,7 +48,7 @@ func (w *worker) judge(with ...int) stand {
 	if err == nil {
 		err = w.checkSigners(with)
 	}
-	decision := member.Approved
+	decision := live.Approved
 	if err == nil && permit.NeedsApproval {
 		w.isHeld = true
 		decision, err = r.key.Hold([16]byte(r.content[:]), fmt.Sprintf("%s (its id %q)", r.Caller, r.body.ID), r.prepared, r.Expires)
@@ -56,9 +57,9 @@ func (w *worker) judge(with ...int) stand {
 	case err != nil:
 		n.config.Log.Warn("cannot sign", "caller", r.Caller, "id", r.body.ID, "error", err)
 		return unable(err)
-	case decision == member.Undecided:
+	case decision == live.Undecided:
 		return stand{vote: votePending}
-	case decision == member.Declined:
+	case decision == live.Declined:
 		return w.deny(w.denial(ruleOperator, "a person declined it"))
 	}
 	return stand{vote: voteYes, permit: permit}
@@ -67,7 +68,7 @@ func (w *worker) judge(with ...int) stand {
 // checkCall fails once the call has expired, or its caller's key has been withdrawn.
 func (w *worker) checkCall() error {
 	if w.request.isRevoked(w.node.Rules()) {
-		return api.Errorf(api.Unauthenticated, "the caller's key is no longer known")
+		return refusal.New(api.CodeUnauthenticated, "the caller's key is no longer known")
 	}
 	return w.request.CheckTime(time.Now())
 }
@@ -75,7 +76,7 @@ func (w *worker) checkCall() error {
 func (w *worker) checkSigners(with []int) error {
 	banned, err := w.request.key.Banned()
 	if err == nil && slices.ContainsFunc(with, func(other int) bool { return slices.Contains(banned, other) }) {
-		err = api.Errorf(api.NoQuorum, "it has banned one of the signers")
+		err = refusal.New(api.CodeNoQuorum, "it has banned one of the signers")
 	}
 	return err
 }
@@ -93,7 +94,7 @@ func (w *worker) renewKey() {
 	}
 }
 
-func (r request) with(key *member.OpenKey) *request {
+func (r request) with(key *Key) *request {
 	r.key = key
 	return &r
 }
@@ -120,7 +121,7 @@ func (w *worker) hearProposal(a arrival) {
 	reply := frame{Kind: kindVote, Request: a.Request, Content: a.Content, Ballot: a.Ballot}
 	from, err := w.takeProposal(a)
 	switch {
-	case err != nil && explain(err).Code == api.Conflict:
+	case err != nil && explain(err).Code == api.CodeConflict:
 		reply.Vote = voteConflict
 	case err != nil:
 		reply.Vote, reply.Detail = voteUnable, unable(err).detail
@@ -137,13 +138,13 @@ func (w *worker) hearProposal(a arrival) {
 		if s.vote == voteYes && !a.inStep {
 			s = stand{vote: voteUnable, detail: "it is catching up on what has been signed"}
 		}
-		reply.Vote, reply.Denial, reply.Detail, reply.Shares = s.vote, s.denial, s.detail, w.request.key.Shares[:]
+		reply.Vote, reply.Denial, reply.Detail, reply.Shares = s.vote, s.denial, s.detail, w.request.key.Shares()
 		reply.Accepted, reply.Signatures, reply.Helped = w.record.Accepted, w.record.Signatures, w.record.Helped()
 		if w.checkCall() == nil { // or old calls could take up every worker
 			w.idle = time.Now().Add(linger)
 		}
 		if w.shown.Load() == nil && s.vote == voteYes {
-			w.shown.Store(&api.Answer{ID: w.request.body.ID, State: api.Signing})
+			w.shown.Store(&api.Answer{ID: w.request.body.ID, State: api.StateSigning})
 		}
 	}
 	w.node.mesh.send(a.from, reply)
@@ -172,7 +173,7 @@ func (w *worker) takeProposal(a arrival) (from int, err error) {
 }
 
 // heardDenial bounds a peer's text. It may pass on another member's denial, but names no outsider.
-func heardDenial(key *member.OpenKey, from int, d *ledger.Denial) *ledger.Denial {
+func heardDenial(key *Key, from int, d *ledger.Denial) *ledger.Denial {
 	signer := key.Group.Members[from].Name
 	if slices.Contains(namesOf(key, everyone(key)), d.Signer) {
 		signer = d.Signer

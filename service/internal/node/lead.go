@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 const (
@@ -65,7 +66,7 @@ func (w *worker) takeLead(waiter chan api.Answer) {
 	case w.attempt != nil && fresh:
 		w.progress() // with less patience for the other leader, now that a caller waits here
 	case w.attempt == nil && !w.lead.isPolling:
-		w.shown.Store(&api.Answer{ID: w.request.body.ID, State: api.Signing})
+		w.shown.Store(&api.Answer{ID: w.request.body.ID, State: api.StateSigning})
 		w.openPoll()
 	}
 }
@@ -116,7 +117,7 @@ func (w *worker) hearVote(from int, a arrival) {
 		a.Denial = heardDenial(key, from, a.Denial)
 	case a.Vote == voteDenied || a.Vote == voteNotNow:
 		a.Vote = voteUnable
-	case a.Vote == voteYes && !bytes.Equal(a.Shares, key.Shares[:]):
+	case a.Vote == voteYes && !bytes.Equal(a.Shares, key.Shares()):
 		a.Vote, a.Detail = voteUnable, "it has other shares of the key"
 	case a.Vote == voteYes && !a.inStep:
 		a.Vote, a.Detail = voteUnable, "what it has signed is still arriving here"
@@ -141,7 +142,7 @@ func (l *leadership) voters(ways ...vote) []int {
 func (w *worker) silent() (members []int, anyUp bool) {
 	key := w.request.key
 	for i, other := range key.Group.Members {
-		if _, voted := w.lead.votes[i]; !voted && i != key.Place {
+		if _, voted := w.lead.votes[i]; !voted && i != key.Place() {
 			members, anyUp = append(members, i), anyUp || w.node.mesh.known(other.Identity).isUp()
 		}
 	}
@@ -176,7 +177,7 @@ func (w *worker) tally(overdue bool) {
 	if len(willing) >= needed && (recovers || l.own.vote == voteYes) {
 		if chosen := willing[:needed]; closed || !slices.ContainsFunc(chosen, func(from int) bool { return l.strikes[from] > 0 }) {
 			l.isPolling = false
-			w.leadAttempt(slices.Sorted(slices.Values(append(chosen, key.Place))), recovers)
+			w.leadAttempt(slices.Sorted(slices.Values(append(chosen, key.Place()))), recovers)
 		}
 		return
 	}
@@ -191,7 +192,7 @@ func (w *worker) withoutQuorum() {
 	refusers := l.voters(voteDenied, voteNotNow)
 	pending := l.voters(votePending)
 	if l.own.vote == votePending {
-		pending = append(pending, key.Place)
+		pending = append(pending, key.Place())
 	}
 	hopeful := len(l.voters(voteYes)) + len(pending)
 	if l.own.vote == voteYes {
@@ -208,7 +209,7 @@ func (w *worker) withoutQuorum() {
 		w.awaitOperators(pending)
 	case len(l.voters(voteConflict)) > 0:
 		w.unsaved = false // the id stays with its first content
-		w.conclude(Refusal(id, api.Errorf(api.Conflict, "this id was used for another request")))
+		w.conclude(Refusal(id, refusal.New(api.CodeConflict, "this id was used for another request")))
 	case len(refusers) > 0 && (w.isOutvoted() || len(silent)+len(l.voters(voteUnable)) == 0):
 		w.concludeDenied(l.votes[refusers[0]].Denial)
 	case !time.Now().Before(l.deadline):
@@ -223,12 +224,12 @@ func (w *worker) awaitOperators(pending []int) {
 	l, n, id := w.lead, w.node, w.request.body.ID
 	if !l.isPending {
 		if l.isPending = true; n.pending.Add(1) > int64(n.config.MaxInFlight) {
-			w.conclude(Refusal(id, api.Errorf(api.Busy, "too many requests wait for a person at this signer")))
+			w.conclude(Refusal(id, refusal.New(api.CodeBusy, "too many requests wait for a person at this signer")))
 			return
 		}
 	}
 	slices.Sort(pending)
-	w.show(api.Answer{ID: id, State: api.Pending, WaitingFor: namesOf(w.request.key, pending)})
+	w.show(api.Answer{ID: id, State: api.StatePending, WaitingFor: namesOf(w.request.key, pending)})
 	l.deadline = time.Now().Add(n.config.Deadline + pollPatience)
 	w.pause(pollPatience)
 }

@@ -22,7 +22,7 @@ func TestRotatingPairsShareOneLimit(t *testing.T) {
 			if r := c.transfer(names[hidden], unit); hidden < 2 {
 				c.mustSign((hidden+1)%3, r)
 			} else {
-				c.wantError(c.ask(alice, r), api.Forbidden, "limit")
+				c.wantError(c.ask(alice, r), api.CodeDenied, "limit")
 			}
 		}
 		time.Sleep(window + window/100)
@@ -53,7 +53,7 @@ func TestRacingLeadersPassNoLimit(t *testing.T) {
 			c.isolate()
 			signed, denied := 1, 0
 			for i, wait := range waits {
-				if wait().State == api.Denied {
+				if wait().State == api.StateDenied {
 					denied++
 				}
 				// A signature counts even if no caller has been told of it.
@@ -81,7 +81,7 @@ func TestThreePairsAtOncePassNoLimit(t *testing.T) {
 		for i := range 3 {
 			waits = append(waits, c.begin(i, c.transfer(names[i], unit)))
 		}
-		if !slices.ContainsFunc(waits, func(wait func() api.Answer) bool { return wait().State == api.Denied }) {
+		if !slices.ContainsFunc(waits, func(wait func() api.Answer) bool { return wait().State == api.StateDenied }) {
 			c.Error("none is denied")
 		}
 	})
@@ -98,10 +98,10 @@ func TestAWipedLedgerLearnsWhatWasSpent(t *testing.T) {
 		c.stop(bob)
 		c.start(carol)
 		c.mustSign(alice, c.transfer("after", unit))
-		c.wantError(c.ask(alice, c.transfer("more", unit)), api.Forbidden, "300000 of coin")
+		c.wantError(c.ask(alice, c.transfer("more", unit)), api.CodeDenied, "300000 of coin")
 		c.stop(carol)
 		c.start(bob) // who must take alice's numbers to have begun anew
-		c.wantError(c.ask(bob, c.transfer("yet more", unit)), api.Forbidden, "300000 of coin")
+		c.wantError(c.ask(bob, c.transfer("yet more", unit)), api.CodeDenied, "300000 of coin")
 	})
 }
 
@@ -121,7 +121,7 @@ func TestNewRulesCountWhatTheOldAllowed(t *testing.T) {
 				c.mustSign(bob, c.transfer("the rest", unit))
 				c.crash(carol)
 				c.start(carol)
-				c.wantError(c.ask(carol, c.transfer("more", unit)), api.Forbidden, "700000 of coin")
+				c.wantError(c.ask(carol, c.transfer("more", unit)), api.CodeDenied, "700000 of coin")
 			})
 		})
 	}
@@ -138,17 +138,17 @@ func TestARetryCountsInItsOwnWindow(t *testing.T) {
 			}
 		})
 		early, earlier := c.transfer("early", unit), c.transfer("earlier", unit)
-		c.wantError(c.ask(alice, earlier), api.NoQuorum, "bob")
+		c.wantError(c.ask(alice, earlier), api.CodeNoQuorum, "bob")
 		time.Sleep(window + window/10)
-		c.wantError(c.ask(alice, early), api.NoQuorum, "bob")
+		c.wantError(c.ask(alice, early), api.CodeNoQuorum, "bob")
 		c.intercept(nil)
 		time.Sleep(window / 2)
 		c.mustSign(alice, early)
 		time.Sleep(3 * window / 4)
-		c.wantError(c.ask(alice, earlier), api.Forbidden, "200000 of coin")
+		c.wantError(c.ask(alice, earlier), api.CodeDenied, "200000 of coin")
 		c.stop(alice)
 		c.crash(bob)
 		c.start(bob, carol)
-		c.wantError(c.ask(bob, c.transfer("new", unit)), api.Forbidden, "200000 of coin")
+		c.wantError(c.ask(bob, c.transfer("new", unit)), api.CodeDenied, "200000 of coin")
 	})
 }

@@ -59,11 +59,11 @@ type mesh struct {
 	peers     map[ceremony.ID]*peer
 	strangers int
 	// groups holds the latest roster of some keys.
-	groups map[string]*member.OpenKey
+	groups map[string]*Key
 }
 
 func newMesh(n *Node) *mesh {
-	return &mesh{node: n, self: n.config.Member.Identity(), peers: map[ceremony.ID]*peer{}, groups: map[string]*member.OpenKey{}}
+	return &mesh{node: n, self: n.config.Member.Identity(), peers: map[ceremony.ID]*peer{}, groups: map[string]*Key{}}
 }
 
 func topicOf(id ceremony.ID) relay.Topic { return transcript.Sum("tutti/service/topic", id[:]) }
@@ -133,7 +133,7 @@ func (m *mesh) newPeer(id ceremony.ID) (p *peer, err error) {
 }
 
 // meet makes peers of a key's members.
-func (m *mesh) meet(key *member.OpenKey) error {
+func (m *mesh) meet(key *Key) error {
 	m.mu.RLock()
 	met := m.groups[key.Name] == key
 	m.mu.RUnlock()
@@ -292,27 +292,27 @@ func (m *mesh) census() (ready bool, up, missing []string) {
 }
 
 // place returns a peer's index among a key's members, or -1.
-func place(key *member.OpenKey, p *peer) int {
+func place(key *Key, p *peer) int {
 	return slices.IndexFunc(key.Group.Members, func(m member.Peer) bool { return m.Identity == p.id })
 }
 
 // sendTo skips this node itself.
-func (m *mesh) sendTo(key *member.OpenKey, members []int, f frame) {
+func (m *mesh) sendTo(key *Key, members []int, f frame) {
 	for _, i := range members {
-		if i != key.Place {
+		if i != key.Place() {
 			m.send(m.known(key.Group.Members[i].Identity), f)
 		}
 	}
 }
 
-func everyone(key *member.OpenKey) (members []int) {
+func everyone(key *Key) (members []int) {
 	for i := range key.Group.Members {
 		members = append(members, i)
 	}
 	return members
 }
 
-func namesOf(key *member.OpenKey, members []int) (names []string) {
+func namesOf(key *Key, members []int) (names []string) {
 	for _, i := range members {
 		names = append(names, key.Group.Members[i].Name)
 	}

@@ -51,7 +51,7 @@ type Config struct {
 	MaxInFlight int
 	// Retention is how long ids are remembered: at least [api.MaxLifetime], and any limit's window.
 	Retention time.Duration
-	// Presignatures is how many are kept ready for each cggmp24 key, path and quorum in use. It may be 0.
+	// Presignatures is how many are kept ready for each cggmp24 key, path and quorum in use. With 0, none is made for a peer either.
 	Presignatures int
 
 	// Frozen is asked before each step toward a signature.
@@ -72,6 +72,7 @@ type Node struct {
 	leading atomic.Int64
 	pending atomic.Int64
 
+	keys     openKeys
 	admitted admitted
 
 	ctx  context.Context
@@ -107,6 +108,7 @@ func Start(config Config) (*Node, error) {
 		return n.ledger.Close()
 	})
 	n.busy.Go(n.prune)
+	n.busy.Go(n.sweep)
 	n.busy.Go(n.ahead.refill)
 	return n, nil
 }
@@ -138,15 +140,6 @@ func (n *Node) Rules() *Rules { return n.rules.Load() }
 // Note adds an event of the service itself to the audit log.
 func (n *Node) Note(event, detail string) error {
 	return n.ledger.Audit.Append(audit.Entry{Time: time.Now(), Event: event, Detail: detail})
-}
-
-// Key opens a key, and takes its members for peers.
-func (n *Node) Key(name string) (*member.OpenKey, error) {
-	key, err := n.config.Member.OpenKey(custody.Permit{}, name)
-	if err != nil {
-		return nil, err
-	}
-	return key, n.mesh.meet(key)
 }
 
 // Close refuses new requests, lets those in flight finish until ctx ends, and stops.

@@ -18,7 +18,7 @@ func TestBackPressure(t *testing.T) {
 		requests := []api.Request{c.transfer("0", unit), c.transfer("1", unit), c.transfer("2", unit)}
 		first, second := c.begin(alice, requests[0]), c.begin(alice, requests[1])
 		synctest.Wait()
-		c.wantError(c.ask(alice, requests[2]), api.Busy, "no room")
+		c.wantError(c.ask(alice, requests[2]), api.CodeBusy, "no room")
 		c.start(bob)
 		c.wantSigned(requests[0], first())
 		c.wantSigned(requests[1], second())
@@ -37,7 +37,7 @@ func TestShutdownFinishesWhatHasBegun(t *testing.T) {
 			closed := make(chan error)
 			go func() { closed <- c.nodes[closing].Close(context.Background()) }()
 			synctest.Wait()
-			c.wantError(c.ask(closing, c.transfer("late", unit)), api.Busy, "no room")
+			c.wantError(c.ask(closing, c.transfer("late", unit)), api.CodeBusy, "no room")
 			if c.nodes[closing].Status().Ready {
 				c.Error("it is ready while it closes")
 			}
@@ -83,12 +83,12 @@ func TestRequestsThatWaitForAPersonLeaveRoomForOthers(t *testing.T) {
 		c.start(alice, bob)
 		wantPending := func(id string) {
 			c.Helper()
-			if answer := c.ask(alice, c.transfer(id, 2*unit)); answer.State != api.Pending {
+			if answer := c.ask(alice, c.transfer(id, 2*unit)); answer.State != api.StatePending {
 				c.Fatalf("%+v: %v", answer, answer.Error)
 			}
 		}
 		wantPending("0")
-		c.wantError(c.ask(alice, c.transfer("one more", 2*unit)), api.Busy, "wait for a person")
+		c.wantError(c.ask(alice, c.transfer("one more", 2*unit)), api.CodeBusy, "wait for a person")
 		wantPending("0")
 		c.mustSign(alice, c.transfer("small", unit))
 		time.Sleep(2 * linger)

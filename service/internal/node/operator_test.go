@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )
@@ -21,13 +22,13 @@ func TestFreeze(t *testing.T) {
 		c.frozen[carol].Store(true)
 		r := c.transfer("id", unit)
 		for i := range 3 {
-			if answer := c.ask(i, r); c.wantError(answer, api.Forbidden, "frozen").Rule != ruleFreeze || answer.Final {
+			if answer := c.ask(i, r); c.wantError(answer, api.CodeDenied, "frozen").Rule != ruleFreeze || answer.Final {
 				c.Fatalf("%+v", answer)
 			}
 		}
 		c.frozen[alice].Store(false)
 		c.intercept(onKind(kindPromise, func(*packet) { c.frozen[alice].Store(true) }))
-		c.wantError(c.ask(alice, r), api.Forbidden, "frozen")
+		c.wantError(c.ask(alice, r), api.CodeDenied, "frozen")
 		if len(c.record(bob, "id").Signatures) > 0 {
 			c.Fatal("a freeze did not stop the run")
 		}
@@ -47,7 +48,7 @@ func withPending(t *testing.T, test func(*cluster, api.Request)) {
 		c.mustSign(alice, c.transfer("small", unit))
 		r := c.transfer("id", 2*unit)
 		c.lifetime = shortLife
-		if answer := c.ask(alice, r); answer.State != api.Pending || !slices.Equal(answer.WaitingFor, names[:3]) {
+		if answer := c.ask(alice, r); answer.State != api.StatePending || !slices.Equal(answer.WaitingFor, names[:3]) {
 			c.Fatalf("%+v: %v", answer, answer.Error)
 		}
 		time.Sleep(2 * deadline)
@@ -80,10 +81,10 @@ func TestApproval(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withPending(t, func(c *cluster, r api.Request) {
 				c.decide(operators[0], true)
-				if answer := c.nodes[alice].Lookup(caller, r.ID); answer.State != api.Pending || len(answer.WaitingFor) != 2 {
+				if answer := c.nodes[alice].Lookup(caller, r.ID); answer.State != api.StatePending || len(answer.WaitingFor) != 2 {
 					c.Fatalf("after one approval: %+v", answer)
 				}
-				c.wantError(c.ask(bob, c.transfer(r.ID, 3*unit)), api.Conflict, "another request")
+				c.wantError(c.ask(bob, c.transfer(r.ID, 3*unit)), api.CodeConflict, "another request")
 				elsewhere := r
 				elsewhere.Params = map[string]string{"x": "y"}
 				if answer := c.ask(bob, elsewhere); answer.Error == nil {
@@ -99,11 +100,11 @@ func TestApproval(t *testing.T) {
 func TestOperatorsDecline(t *testing.T) {
 	withPending(t, func(c *cluster, r api.Request) {
 		c.decide(bob, false)
-		if answer := c.nodes[alice].Lookup(caller, r.ID); answer.State != api.Pending {
+		if answer := c.nodes[alice].Lookup(caller, r.ID); answer.State != api.StatePending {
 			c.Fatalf("after one refusal: %+v", answer)
 		}
 		c.decide(carol, false)
-		if answer := c.nodes[alice].Lookup(caller, r.ID); c.wantError(answer, api.Forbidden, "declined").Rule != ruleOperator || !answer.Final || c.nodes[alice].IsDeniedByRule(caller, r.ID) {
+		if answer := c.nodes[alice].Lookup(caller, r.ID); c.wantError(answer, api.CodeDenied, "declined").Rule != ruleOperator || !answer.Final || c.nodes[alice].IsDeniedByRule(caller, r.ID) {
 			c.Fatalf("%+v", answer)
 		}
 	})
@@ -113,7 +114,7 @@ func TestAPendingRequestExpires(t *testing.T) {
 	withPending(t, func(c *cluster, r api.Request) {
 		c.decide(bob, true)
 		time.Sleep(shortLife)
-		c.wantError(c.nodes[alice].Lookup(caller, r.ID), api.NoQuorum, "send it again")
+		c.wantError(c.nodes[alice].Lookup(caller, r.ID), api.CodeNoQuorum, "send it again")
 	})
 }
 
@@ -124,7 +125,7 @@ func TestARevokedCallersPendingRequestIsNotSigned(t *testing.T) {
 		c.decide(alice, true)
 		c.reload(rules)
 		c.decide(bob, true)
-		if answer := c.nodes[alice].Lookup(caller, r.ID); answer.State == api.Signed {
+		if answer := c.nodes[alice].Lookup(caller, r.ID); answer.State == api.StateSigned {
 			c.Error("it is signed")
 		}
 	})
@@ -132,9 +133,9 @@ func TestARevokedCallersPendingRequestIsNotSigned(t *testing.T) {
 
 func TestAnApprovalCoversOnePayload(t *testing.T) {
 	found(t, solanaKey)
-	c := &cluster{T: t, key: sure(homes()[alice].OpenKey(permit, solanaKey.Name))}
+	c := &cluster{T: t, key: sure(openKey(homes()[alice], solanaKey.Name))}
 	hold := func(total uint64) error {
-		prepared := sure(c.key.Prepare(member.Payload{Kind: member.PurposeSolana, Data: c.transfer("id", total).PayloadBase64}))
+		prepared := sure(c.key.Prepare(live.Payload{Data: c.transfer("id", total).PayloadBase64}))
 		_, err := c.key.Hold([16]byte{1}, caller, prepared, time.Now().Add(time.Minute))
 		return err
 	}
@@ -197,9 +198,9 @@ func TestRefreshAndReshareWhileRunning(t *testing.T) {
 			c.Error("the id has two signatures")
 		}
 
-		c.wantError(c.ask(alice, c.transfer("outdated", unit)), api.NoQuorum, "")
+		c.wantError(c.ask(alice, c.transfer("outdated", unit)), api.CodeNoQuorum, "")
 		c.stop(carol)
 		c.mustSign(dave, c.transfer("with the newcomer", unit))
-		c.wantError(c.ask(dave, c.transfer("more", unit)), api.Forbidden, "500000 of coin")
+		c.wantError(c.ask(dave, c.transfer("more", unit)), api.CodeDenied, "500000 of coin")
 	})
 }

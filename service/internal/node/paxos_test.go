@@ -24,7 +24,7 @@ func (v *verdict) note(a api.Answer) {
 		return
 	}
 	final := string(a.State)
-	if a.State == api.Signed {
+	if a.State == api.StateSigned {
 		final = v.wantSigned(v.request, a)
 	}
 	if v.final != "" && v.final != final {
@@ -74,7 +74,7 @@ func (v *verdict) askEachPair() {
 	v.isolate()
 	for i := range 3 {
 		answer := v.ask(i, v.request)
-		if v.note(answer); !answer.Final && answer.State != api.Denied {
+		if v.note(answer); !answer.Final && answer.State != api.StateDenied {
 			v.Fatalf("with all up, %s gets %+v: %v", v.request.ID, answer, answer.Error)
 		}
 	}
@@ -107,13 +107,13 @@ func TestNoFinalDenialOfWhatMayBeSigned(t *testing.T) {
 		v.reload(Rules{Callers: v.config.Rules.Callers})
 		v.askEachPair()
 		for i := range 3 {
-			if v.final == string(api.Denied) && len(v.record(i, v.request.ID).Signatures) > 0 {
+			if v.final == string(api.StateDenied) && len(v.record(i, v.request.ID).Signatures) > 0 {
 				v.Fatalf("%s holds a signature of what is denied for good", names[i])
 			}
 		}
 		v.reload(rulesWith(1e12))
 		v.askEachPair()
-		ends[v.final == string(api.Denied)]++
+		ends[v.final == string(api.StateDenied)]++
 	})
 	if len(ends) != 2 {
 		t.Errorf("denied: %v", ends)

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/share/derive"
 )
@@ -32,7 +32,7 @@ type presigner struct {
 	mu    sync.Mutex
 	pools []*pool // the most recently used last
 	// lent holds, oldest first, those that only a peer may call for.
-	lent map[*peer][]*cggmp.Presignature
+	lent map[*peer][]loan
 	runs map[[32]byte]chan arrival
 	// following holds the leaders in whose run this node is.
 	following map[*peer]int
@@ -40,9 +40,14 @@ type presigner struct {
 	early map[*peer][]arrival
 }
 
+type loan struct {
+	*cggmp.Presignature
+	key *Key
+}
+
 type pool struct {
 	name    string
-	key     *member.OpenKey
+	key     *Key
 	path    derive.Path
 	signers []int
 	ready   []*cggmp.Presignature
@@ -51,7 +56,7 @@ type pool struct {
 func newPresigner(n *Node) *presigner {
 	return &presigner{
 		node: n, wake: make(chan struct{}, 1),
-		lent: map[*peer][]*cggmp.Presignature{}, runs: map[[32]byte]chan arrival{}, following: map[*peer]int{},
+		lent: map[*peer][]loan{}, runs: map[[32]byte]chan arrival{}, following: map[*peer]int{},
 		early: map[*peer][]arrival{},
 	}
 }
@@ -65,8 +70,8 @@ func (p *presigner) count() (ready int) {
 	return ready
 }
 
-func poolName(key *member.OpenKey, path derive.Path, signers []int) string {
-	return fmt.Sprintf("%q %x %v %v", key.Name, key.Shares, path, signers)
+func poolName(key *Key, path derive.Path, signers []int) string {
+	return fmt.Sprintf("%q %x %v %v", key.Name, key.Shares(), path, signers)
 }
 
 // take returns nil if none is ready, and has more made either way.
@@ -83,7 +88,7 @@ func (p *presigner) take(r *request, signers []int) (taken *cggmp.Presignature) 
 		p.pools = slices.Delete(p.pools, i, i+1)
 	}
 	p.drop(func(old *pool) bool {
-		return old.key.Name == r.key.Name && old.key.Shares != r.key.Shares || len(p.pools) >= maxPools && old == p.pools[0]
+		return old.key.Name == r.key.Name && !bytes.Equal(old.key.Shares(), r.key.Shares()) || len(p.pools) >= maxPools && old == p.pools[0]
 	})
 	if p.pools = append(p.pools, used); len(used.ready) > 0 {
 		taken, used.ready = used.ready[0], used.ready[1:]
@@ -116,17 +121,41 @@ func (p *presigner) forget(r *request, signers []int) {
 	p.drop(func(pool *pool) bool { return pool.key.Name == r.key.Name && slices.Equal(pool.signers, signers) })
 }
 
+// dropOutdated erases those of an earlier epoch. They cannot sign, but a whole one gives
+// the key, so a half must not outlive the refresh that answers a theft of the other.
+func (p *presigner) dropOutdated() {
+	verdicts := map[*Key]bool{}
+	isOutdated := func(key *Key) bool {
+		if _, known := verdicts[key]; !known {
+			current, err := p.node.Key(key.Name)
+			verdicts[key] = err != nil || !bytes.Equal(current.Shares(), key.Shares())
+		}
+		return verdicts[key]
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.drop(func(pool *pool) bool { return isOutdated(pool.key) })
+	for leader, loans := range p.lent {
+		p.lent[leader] = slices.DeleteFunc(loans, func(held loan) bool {
+			if isOutdated(held.key) {
+				held.Discard()
+			}
+			return isOutdated(held.key)
+		})
+	}
+}
+
 // claim gives out a presignature once, to the leader for whom it was made.
 func (p *presigner) claim(leader *peer, id []byte) *cggmp.Presignature {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.lent[leader], func(held *cggmp.Presignature) bool { return bytes.Equal(new(held.ID())[:], id) })
+	i := slices.IndexFunc(p.lent[leader], func(held loan) bool { return bytes.Equal(new(held.ID())[:], id) })
 	if i < 0 {
 		return nil
 	}
 	claimed := p.lent[leader][i]
 	p.lent[leader] = slices.Delete(p.lent[leader], i, i+1)
-	return claimed
+	return claimed.Presignature
 }
 
 func (p *presigner) refill() {
@@ -154,7 +183,7 @@ func (p *presigner) lacking() *pool {
 }
 
 func (p *presigner) fill(wanted *pool) {
-	start := frame{Kind: kindPresign, Request: make([]byte, 32), Key: wanted.key.Name, Path: wanted.path, Signers: wanted.signers, Shares: wanted.key.Shares[:]}
+	start := frame{Kind: kindPresign, Request: make([]byte, 32), Key: wanted.key.Name, Path: wanted.path, Signers: wanted.signers, Shares: wanted.key.Shares()}
 	rand.Read(start.Request)
 	p.mu.Lock()
 	inbox := p.open(start)
@@ -201,8 +230,8 @@ func offer(inbox chan arrival, a arrival) {
 
 func (p *presigner) join(start arrival) {
 	key, err := p.node.Key(start.Key)
-	if err != nil || p.following[start.from] >= 2 || key.Group.Scheme != "cggmp24" || !bytes.Equal(start.Shares, key.Shares[:]) ||
-		!key.IsQuorum(start.Signers) || !slices.Contains(start.Signers, place(key, start.from)) || !slices.Contains(start.Signers, key.Place) {
+	if err != nil || p.node.config.Presignatures == 0 || p.following[start.from] >= 2 || key.Group.Scheme != "cggmp24" || !bytes.Equal(start.Shares, key.Shares()) ||
+		!key.IsQuorum(start.Signers) || !slices.Contains(start.Signers, place(key, start.from)) || !slices.Contains(start.Signers, key.Place()) {
 		p.node.mesh.send(start.from, frame{Kind: kindPresignAbort, Request: start.Request})
 		return
 	}
@@ -219,7 +248,7 @@ func (p *presigner) join(start arrival) {
 	p.node.busy.Go(func() { p.follow(key, start, inbox) })
 }
 
-func (p *presigner) follow(key *member.OpenKey, start arrival, inbox chan arrival) {
+func (p *presigner) follow(key *Key, start arrival, inbox chan arrival) {
 	made := p.run(key, frame{Kind: kindPresignRun, Request: start.Request, Path: start.Path, Signers: start.Signers}, inbox)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -228,14 +257,14 @@ func (p *presigner) follow(key *member.OpenKey, start arrival, inbox chan arriva
 	if made == nil {
 		return
 	}
-	if p.lent[start.from] = append(p.lent[start.from], made); len(p.lent[start.from]) > maxLent {
+	if p.lent[start.from] = append(p.lent[start.from], loan{made, key}); len(p.lent[start.from]) > maxLent {
 		p.lent[start.from][0].Discard()
 		p.lent[start.from] = slices.Delete(p.lent[start.from], 0, 1)
 	}
 }
 
 // run sends its first envelopes in the frame f, and returns nil on any failure.
-func (p *presigner) run(key *member.OpenKey, f frame, inbox chan arrival) *cggmp.Presignature {
+func (p *presigner) run(key *Key, f frame, inbox chan arrival) *cggmp.Presignature {
 	n, signers := p.node, f.Signers
 	run, out, err := key.Presign(n.ctx, f.Request, signers, f.Path)
 	due := time.Now().Add(presignPatience)
@@ -261,7 +290,7 @@ func (p *presigner) run(key *member.OpenKey, f frame, inbox chan arrival) *cggmp
 	return nil
 }
 
-func (p *presigner) step(key *member.OpenKey, signers []int, run *member.LiveRun, inbox chan arrival, due time.Time) (out [][]byte, err error) {
+func (p *presigner) step(key *Key, signers []int, run live.Run, inbox chan arrival, due time.Time) (out [][]byte, err error) {
 	select {
 	case <-p.node.ctx.Done():
 		return nil, p.node.ctx.Err()

@@ -19,7 +19,7 @@ func TestThreeSignersThenTwoThenOne(t *testing.T) {
 		c.stop(carol)
 		began, r := time.Now(), c.transfer("one", 1e5)
 		answer := c.ask(alice, r)
-		e := c.wantError(answer, api.NoQuorum, "no answer from bob, carol")
+		e := c.wantError(answer, api.CodeNoQuorum, "no answer from bob, carol")
 		if !slices.Equal(e.Missing, names[1:3]) || answer.Final || time.Since(began) > deadline+pollPatience {
 			c.Errorf("%+v, %+v after %v on the fake clock", answer, e, time.Since(began))
 		}
@@ -52,7 +52,7 @@ func TestALateVoterIsNotCalledMissing(t *testing.T) {
 				p.copies = 0
 			}
 		})
-		if e := c.wantError(c.ask(alice, c.transfer("id", 1e5)), api.NoQuorum, "bob"); !slices.Equal(e.Missing, []string{"bob"}) {
+		if e := c.wantError(c.ask(alice, c.transfer("id", 1e5)), api.CodeNoQuorum, "bob"); !slices.Equal(e.Missing, []string{"bob"}) {
 			c.Errorf("missing %v", e.Missing)
 		}
 	})

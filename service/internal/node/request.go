@@ -12,14 +12,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
+	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/policy"
+	"github.com/tutti/tutti/service/internal/refusal"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -29,16 +32,16 @@ const SignTarget = "/v1/sign"
 // A request is a call that this node has read for itself. It does not change once admitted.
 type request struct {
 	call ledger.Call
-	api.Credential
+	auth.Credential
 	// callerKey has verified the call.
 	callerKey ed25519.PublicKey
 	body      api.Request
 	// id stands for the caller and its id. content also covers all that is asked for, but not the expiry.
 	id, content [32]byte
-	payload     member.Payload
+	payload     live.Payload
 
-	key      *member.OpenKey
-	prepared *member.Prepared
+	key      *Key
+	prepared live.Work
 	facts    policy.Facts
 }
 
@@ -46,8 +49,8 @@ func requestID(caller, id string) [32]byte {
 	return transcript.Sum("tutti/service/id", []byte(caller), []byte(id))
 }
 
-func signed(call ledger.Call) *api.Call {
-	return &api.Call{Method: http.MethodPost, Target: SignTarget, Authorization: call.Authorization, Body: call.Body}
+func signed(call ledger.Call) *auth.Call {
+	return &auth.Call{Method: http.MethodPost, Target: SignTarget, Authorization: call.Authorization, Body: call.Body}
 }
 
 // parse believes the call's header.
@@ -57,7 +60,7 @@ func parse(call ledger.Call) (r *request, err error) {
 		return nil, err
 	}
 	if len(call.Body) > api.MaxBodySize {
-		return nil, api.Errorf(api.TooLarge, "a request may have at most %d MiB", api.MaxBodySize>>20)
+		return nil, refusal.New(api.CodeTooLarge, "a request may have at most %d MiB", api.MaxBodySize>>20)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(call.Body, []byte("\ufeff"))))
 	decoder.DisallowUnknownFields()
@@ -70,7 +73,7 @@ func parse(call ledger.Call) (r *request, err error) {
 		err = r.readPayload()
 	}
 	if err != nil {
-		return nil, api.Errorf(api.BadRequest, "the request: %.300s", err.Error())
+		return nil, refusal.New(api.CodeBadRequest, "the request: %.300s", err.Error())
 	}
 	b, p := r.body, r.payload
 	r.id = requestID(r.Caller, b.ID)
@@ -147,11 +150,10 @@ func (n *Node) recall(call ledger.Call) (*request, error) {
 
 func (n *Node) decode(r *request) (err error) {
 	if r.key, err = n.Key(r.body.Key); err == nil {
-		r.payload.Kind = r.key.Group.Purpose
 		r.prepared, err = r.key.Prepare(r.payload)
 	}
 	if err != nil {
-		if explain(err).Code == api.Fault {
+		if explain(err).Code == api.CodeFault {
 			n.config.Log.Error("opening a key", "key", r.body.Key, "error", err)
 		}
 		return explain(err)
@@ -163,7 +165,7 @@ func (n *Node) decode(r *request) (err error) {
 	if r.payload.Prehashed {
 		r.facts.Effects[0].Action = policy.Digest
 	}
-	if s := r.prepared.Summary; s != nil {
+	if s := r.prepared.Summary(); s != nil {
 		r.facts.Chain, r.facts.Wallet, r.facts.Effects, r.facts.Fee = s.Chain, s.Wallet, s.Effects, s.Fee
 		for _, warning := range s.Warnings {
 			if warning.Override != "" {
@@ -172,7 +174,7 @@ func (n *Node) decode(r *request) (err error) {
 		}
 	}
 	if r.body.Chain != r.facts.Chain {
-		return api.Errorf(api.BadRequest, "the request names the chain %.64q, but its payload is for %q", r.body.Chain, r.facts.Chain)
+		return refusal.New(api.CodeBadRequest, "the request names the chain %.64q, but its payload is for %q", r.body.Chain, r.facts.Chain)
 	}
 	return nil
 }
@@ -184,16 +186,22 @@ func explain(err error) *api.Error {
 	}
 	failure, ok := errors.AsType[*member.Error](err)
 	switch {
+	case errors.Is(err, auth.ErrMalformed) || errors.Is(err, auth.ErrUnknownCaller):
+		return refusal.New(api.CodeUnauthenticated, "%v", err)
+	case errors.Is(err, auth.ErrExpired):
+		return refusal.New(api.CodeExpired, "%v", err)
+	case errors.Is(err, auth.ErrTooFarAhead):
+		return refusal.New(api.CodeBadRequest, "%v", err)
 	case errors.Is(err, member.ErrNoKey):
-		return api.Errorf(api.NotFound, "this signer has no such key")
+		return refusal.New(api.CodeNotFound, "this signer has no such key")
 	case ok && (failure.Class == member.BadInput || failure.Class == member.Refused):
-		return api.Errorf(api.BadRequest, "%.500s", err.Error())
+		return refusal.New(api.CodeBadRequest, "%.500s", err.Error())
 	}
-	return api.Errorf(api.Fault, "this signer has a fault; its log says which")
+	return refusal.New(api.CodeFault, "this signer has a fault; its log says which")
 }
 
 func denied(d ledger.Denial) *api.Error {
-	e := api.Errorf(api.Forbidden, "denied by the rule %q: %s", d.Rule, d.Reason)
+	e := refusal.New(api.CodeDenied, "denied by the rule %q: %s", d.Rule, d.Reason)
 	e.Rule, e.Signer = d.Rule, d.Signer
 	return e
 }
@@ -217,20 +225,19 @@ func (r *request) entry(event string) audit.Entry {
 
 // answer describes signatures, if they are valid for the request.
 func (r *request) answer(signatures []byte) (api.Answer, error) {
-	first, err := r.prepared.Finish(signatures)
+	verified, output, err := r.prepared.Finish(signatures)
 	if err != nil {
 		return api.Answer{}, err
 	}
-	a := api.Answer{ID: r.body.ID, State: api.Signed, Final: true}
-	for _, s := range append([]*member.Signature{first}, first.More...) {
-		one := api.Signature{PublicKey: hex.EncodeToString(s.PublicKey), Signature: hex.EncodeToString(s.Bytes)}
-		if s.ECDSA != nil {
-			one.Digest, one.RecoveryID = hex.EncodeToString(s.ECDSA.Digest[:]), &s.ECDSA.RecoveryID
-		}
-		a.Signatures = append(a.Signatures, one)
+	a := api.Answer{ID: r.body.ID, State: api.StateSigned, Final: true}
+	for _, s := range verified {
+		a.Signatures = append(a.Signatures, api.Signature{
+			PublicKey: hex.EncodeToString(s.PublicKey), Signature: hex.EncodeToString(s.Bytes),
+			Digest: hex.EncodeToString(s.Digest), RecoveryID: s.RecoveryID,
+		})
 	}
-	if first.Output != nil {
-		a.Output, a.Fields = first.Output.Text, first.Output.Fields
+	if output != nil {
+		a.Output, a.Fields = output.Text, output.Fields
 	}
 	return a, nil
 }
@@ -242,9 +249,9 @@ func (r *request) fits(signatures []byte) bool {
 
 // Refusal is the answer for an error.
 func Refusal(id string, err error) api.Answer {
-	a := api.Answer{ID: id, State: api.Failed, Error: explain(err)}
-	if a.Error.Code == api.Forbidden {
-		a.State = api.Denied
+	a := api.Answer{ID: id, State: api.StateFailed, Error: explain(err)}
+	if a.Error.Code == api.CodeDenied {
+		a.State = api.StateDenied
 	}
 	return a
 }

@@ -28,7 +28,7 @@ func TestAnIDHasOneSignatureAndCountsOnce(t *testing.T) {
 				}
 				for i := range 3 {
 					answers = append(answers, c.ask(i, r), c.nodes[i].Lookup(caller, "id"))
-					c.wantError(c.ask(i, c.transfer("id", 100_001)), api.Conflict, "another request")
+					c.wantError(c.ask(i, c.transfer("id", 100_001)), api.CodeConflict, "another request")
 				}
 				for _, answer := range answers {
 					if c.wantSigned(r, answer) != signature {
@@ -36,7 +36,7 @@ func TestAnIDHasOneSignatureAndCountsOnce(t *testing.T) {
 					}
 				}
 				c.mustSign(carol, c.transfer("the rest", 100_000))
-				c.wantError(c.ask(carol, c.transfer("more", 5001)), api.Forbidden, "205001 of coin")
+				c.wantError(c.ask(carol, c.transfer("more", 5001)), api.CodeDenied, "205001 of coin")
 			})
 		})
 	}
@@ -48,7 +48,7 @@ func TestOtherContentConflictsAtANodeThatMissedTheFirst(t *testing.T) {
 		r := c.transfer("id", 1e5)
 		signature := c.mustSign(alice, r)
 		c.start(carol)
-		c.wantError(c.ask(carol, c.transfer("id", 2e5)), api.Conflict, "another request")
+		c.wantError(c.ask(carol, c.transfer("id", 2e5)), api.CodeConflict, "another request")
 		time.Sleep(time.Second)
 		if c.mustSign(carol, r) != signature {
 			c.Error("the id has two signatures")
@@ -63,7 +63,7 @@ func TestRacingContentsGetOneSignature(t *testing.T) {
 		r := c.transfer("id", 1e5)
 		one, other := c.begin(alice, r), c.begin(bob, c.transfer("id", 2e5))
 		c.wantSigned(r, one())
-		c.wantError(other(), api.Conflict, "another request")
+		c.wantError(other(), api.CodeConflict, "another request")
 	})
 }
 
@@ -85,22 +85,22 @@ func TestBadCallsAreRefused(t *testing.T) {
 			code api.Code
 			text string
 		}{
-			{used, api.Replayed, "seen before"},
-			{ledger.Call{Body: used.Body}, api.Unauthenticated, "Authorization"},
-			{ledger.Call{Authorization: used.Authorization, Body: append(bytes.Clone(used.Body), ' ')}, api.Unauthenticated, "not signed"},
-			{callFor(good, -time.Second), api.Expired, "expired"},
-			{callFor(good, api.MaxLifetime+time.Hour), api.BadRequest, "days ahead"},
-			{signBody(append(bytes.Clone(used.Body), '}'), time.Minute), api.BadRequest, "more follows"},
-			{with(func(r *api.Request) { r.ID = "" }), api.BadRequest, "id must"},
-			{with(func(r *api.Request) { r.Key = "other" }), api.NotFound, "no such key"},
-			{with(func(r *api.Request) { r.Chain = "eip155:1" }), api.BadRequest, "names the chain"},
-			{with(func(r *api.Request) { r.Path = "x" }), api.BadRequest, "path"},
-			{with(func(r *api.Request) { r.Payload = "too" }), api.BadRequest, "exactly one"},
-			{with(func(r *api.Request) { r.Payload = strings.Repeat("x", api.MaxBodySize) }), api.TooLarge, "at most"},
+			{used, api.CodeReplayed, "seen before"},
+			{ledger.Call{Body: used.Body}, api.CodeUnauthenticated, "Authorization"},
+			{ledger.Call{Authorization: used.Authorization, Body: append(bytes.Clone(used.Body), ' ')}, api.CodeUnauthenticated, "not signed"},
+			{callFor(good, -time.Second), api.CodeExpired, "expired"},
+			{callFor(good, api.MaxLifetime+time.Hour), api.CodeBadRequest, "days ahead"},
+			{signBody(append(bytes.Clone(used.Body), '}'), time.Minute), api.CodeBadRequest, "more follows"},
+			{with(func(r *api.Request) { r.ID = "" }), api.CodeBadRequest, "id must"},
+			{with(func(r *api.Request) { r.Key = "other" }), api.CodeNotFound, "no such key"},
+			{with(func(r *api.Request) { r.Chain = "eip155:1" }), api.CodeBadRequest, "names the chain"},
+			{with(func(r *api.Request) { r.Path = "x" }), api.CodeBadRequest, "path"},
+			{with(func(r *api.Request) { r.Payload = "too" }), api.CodeBadRequest, "exactly one"},
+			{with(func(r *api.Request) { r.Payload = strings.Repeat("x", api.MaxBodySize) }), api.CodeTooLarge, "at most"},
 		} {
 			c.wantError(c.nodes[alice].Sign(c.Context(), bad.call.Authorization, bad.call.Body), bad.code, bad.text)
 		}
-		c.wantError(c.nodes[alice].Lookup("another caller", "id"), api.NotFound, "no such request")
+		c.wantError(c.nodes[alice].Lookup("another caller", "id"), api.CodeNotFound, "no such request")
 	})
 }
 
@@ -112,7 +112,7 @@ func TestADenialIsFinalWhateverTheRulesBecome(t *testing.T) {
 		for range 2 {
 			for i := range 3 {
 				answer := c.ask(i, r)
-				if e := c.wantError(answer, api.Forbidden, "limit"); !answer.Final || e.Rule != "payouts" || e.Signer == "" {
+				if e := c.wantError(answer, api.CodeDenied, "limit"); !answer.Final || e.Rule != "payouts" || e.Signer == "" {
 					c.Fatalf("%+v, %+v", answer, e)
 				}
 				c.crash(i)
@@ -129,7 +129,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, authorization string, body []byte) {
 		r, err := parse(ledger.Call{Authorization: authorization, Body: body})
 		if err != nil {
-			if explain(err).Code == api.Fault {
+			if explain(err).Code == api.CodeFault {
 				t.Fatalf("bad input counts as a fault: %v", err)
 			}
 			return
@@ -163,6 +163,6 @@ func TestNoCallOutlivesItsRecord(t *testing.T) {
 			}
 		}
 		wait(c.config.Retention)
-		c.wantError(c.nodes[alice].Lookup(caller, r.ID), api.NotFound, "no such request")
+		c.wantError(c.nodes[alice].Lookup(caller, r.ID), api.CodeNotFound, "no such request")
 	})
 }

@@ -1,14 +1,19 @@
 package node
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/tutti/tutti/internal/clitest"
 	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/service/api"
 )
 
@@ -117,6 +122,42 @@ func TestAPresignerMayHearAnotherBeforeTheLeader(t *testing.T) {
 		time.Sleep(time.Second)
 		if c.mustSign(alice, c.transfer("id", 0)); c.count("presigned") != 1 {
 			c.Errorf("outcomes %v", c.outcomes)
+		}
+	})
+}
+
+func TestARefreshErasesPresignatures(t *testing.T) {
+	sweep.Only(t)
+	spec := messageKey("cggmp24")
+	spec.Name = freshName("renewed")
+	withCluster(t, spec, func(c *cluster) {
+		c.config.Presignatures = 1
+		c.startAll()
+		c.nodes[alice].ahead.take(sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute))), everyone(c.key))
+		time.Sleep(2 * sweepEvery)
+		leader := c.nodes[bob].mesh.known(homes()[alice].Identity())
+		halves := []*cggmp.Presignature{c.nodes[alice].ahead.pools[0].ready[0], c.nodes[bob].ahead.lent[leader][0].Presignature}
+		unspent := func(half *cggmp.Presignature) bool {
+			return hidden[atomic.Pointer[any]](half, "unspent").Load() != nil
+		}
+		if !unspent(halves[0]) || !unspent(halves[1]) {
+			c.Fatal("a presignature of this epoch is gone")
+		}
+		must(c, errors.Join(clitest.StockPrimes(homes()[alice], 8, 4), clitest.StockPrimes(homes()[bob], 12, 4)))
+		c.renew(func() (*member.Key, error) {
+			return homes()[alice].Refresh(c.Context(), spec.Name, member.Options{Yes: true})
+		}, bob)
+		time.Sleep(2 * sweepEvery)
+		if slices.ContainsFunc(halves, unspent) || c.nodes[alice].Status().Presignatures != 0 {
+			c.Error("a presignature has outlived its epoch")
+		}
+
+		c.stop(bob)
+		c.config.Presignatures = 0
+		c.start(bob)
+		c.nodes[alice].ahead.take(sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute))), everyone(c.key))
+		if time.Sleep(time.Second); c.nodes[alice].Status().Presignatures != 0 {
+			c.Error("a signer that wants no presignatures has made one")
 		}
 	})
 }

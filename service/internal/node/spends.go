@@ -9,6 +9,7 @@ import (
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/policy"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 const (
@@ -52,7 +53,7 @@ func (s *spends) recount(rules *Rules) error {
 			return
 		}
 		r, err := s.node.recall(spend.Call)
-		if err != nil && explain(err).Code == api.Fault {
+		if err != nil && explain(err).Code == api.CodeFault {
 			_, cause := s.node.Key(r.body.Key) // with the detail that is kept from callers
 			fault = fmt.Errorf("cannot count what the key %q has signed: %s; before starting, put its file back from a copy of the home, or delete it and run tutti restore",
 				r.body.Key, cmp.Or(cause, err).Error())
@@ -186,7 +187,7 @@ func (s *spends) hear(a arrival) (inStep bool) {
 	}
 	progress := a.Kind == kindSpends && a.After <= p.received.Number && a.Through > p.received.Number
 	for i := 0; progress && i < len(a.Spends); i++ {
-		if err := s.learn(p, a.Spends[i]); err != nil && explain(err).Code == api.Fault {
+		if err := s.learn(p, a.Spends[i]); err != nil && explain(err).Code == api.CodeFault {
 			s.node.config.Log.Error("cannot count a peer's spend, so will not sign with it", "peer", p.id, "error", err)
 			progress = false
 		} else if err != nil && s.node.mesh.isMember(p) {
@@ -217,7 +218,7 @@ func (s *spends) learn(from *peer, spend ledger.Spend) error {
 		return err
 	}
 	if place(r.key, from) < 0 {
-		return api.Errorf(api.Forbidden, "it is no member of the key")
+		return refusal.New(api.CodeDenied, "it is no member of the key")
 	}
 	s.mu.Lock()
 	counted, err := s.counted(r.content)

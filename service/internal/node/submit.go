@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 const (
@@ -35,7 +36,7 @@ func (n *Node) Sign(ctx context.Context, authorization string, body []byte) api.
 	defer n.leading.Add(-1)
 	s := &submission{r, make(chan api.Answer, 1)}
 	if n.leading.Add(1) > int64(n.config.MaxInFlight) || !n.post(r.id, s, true) {
-		return Refusal(r.body.ID, api.Errorf(api.Busy, "this signer has no room for another request now"))
+		return Refusal(r.body.ID, refusal.New(api.CodeBusy, "this signer has no room for another request now"))
 	}
 	select {
 	case answer := <-s.answer:
@@ -43,7 +44,7 @@ func (n *Node) Sign(ctx context.Context, authorization string, body []byte) api.
 	case <-ctx.Done():
 	case <-n.ctx.Done():
 	}
-	return Refusal(r.body.ID, api.Errorf(api.Busy, "this signer has stopped waiting"))
+	return Refusal(r.body.ID, refusal.New(api.CodeBusy, "this signer has stopped waiting"))
 }
 
 func (n *Node) refuse(r *request, err error) api.Answer {
@@ -71,7 +72,7 @@ func (n *Node) Lookup(caller, id string) api.Answer {
 	switch {
 	case err != nil:
 	case record == nil:
-		err = api.Errorf(api.NotFound, "this signer knows no such request")
+		err = refusal.New(api.CodeNotFound, "this signer knows no such request")
 	case record.Chosen:
 		var answer api.Answer
 		if answer, err = r.answer(record.Signatures); err == nil {
@@ -82,7 +83,7 @@ func (n *Node) Lookup(caller, id string) api.Answer {
 	case record.Denial != nil:
 		err = denied(*record.Denial)
 	default:
-		err = api.Errorf(api.NoQuorum, "this signer has not seen the request finish; send it again with the same id")
+		err = refusal.New(api.CodeNoQuorum, "this signer has not seen the request finish; send it again with the same id")
 	}
 	return Refusal(id, err)
 }
@@ -90,7 +91,7 @@ func (n *Node) Lookup(caller, id string) api.Answer {
 // IsDeniedByRule holds for an id that will never be signed, unless that was a person's decision.
 func (n *Node) IsDeniedByRule(caller, id string) bool {
 	a := n.Lookup(caller, id)
-	return a.Final && a.State == api.Denied && a.Error.Rule != ruleOperator
+	return a.Final && a.State == api.StateDenied && a.Error.Rule != ruleOperator
 }
 
 func (n *Node) deliver(a arrival) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 // isOutvoted holds once too few are left who could ever sign.
@@ -78,7 +79,7 @@ func (w *worker) failure(stalledOn []int) api.Answer {
 	if l.setback != "" {
 		reasons = append(reasons, l.setback)
 	}
-	e := api.Errorf(api.NoQuorum, "%d signers did not come together in time: %s", key.Group.Threshold, strings.Join(reasons, "; "))
+	e := refusal.New(api.CodeNoQuorum, "%d signers did not come together in time: %s", key.Group.Threshold, strings.Join(reasons, "; "))
 	e.Missing, e.Culprits = namesOf(key, missing), l.culprits
 	return Refusal(w.request.body.ID, e)
 }

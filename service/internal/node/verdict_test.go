@@ -49,7 +49,7 @@ func TestASignerWhoKeepsASignatureGetsNoFinalDenial(t *testing.T) {
 						p.delay = time.Millisecond
 					}
 				})
-				if answer := c.ask(leader, r); c.wantError(answer, api.Forbidden, "").Rule == "" || answer.Final {
+				if answer := c.ask(leader, r); c.wantError(answer, api.CodeDenied, "").Rule == "" || answer.Final {
 					c.Errorf("%+v", answer)
 				}
 			})
@@ -70,7 +70,7 @@ func TestADenialIsFinalIfNoRunGotPastItsFirstMessage(t *testing.T) {
 		}
 		c.reload(Rules{Callers: c.config.Rules.Callers})
 		for _, leader := range []int{alice, bob} {
-			if answer := c.ask(leader, r); answer.State != api.Denied || !answer.Final {
+			if answer := c.ask(leader, r); answer.State != api.StateDenied || !answer.Final {
 				c.Errorf("%+v", answer)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/ledger"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 const (
@@ -149,7 +150,7 @@ func (w *worker) bind(r *request) error {
 		}
 	}
 	if w.record.Content != r.content {
-		return api.Errorf(api.Conflict, "this id was used for another request")
+		return refusal.New(api.CodeConflict, "this id was used for another request")
 	}
 	if w.request == nil {
 		w.request = r
@@ -181,7 +182,7 @@ func (w *worker) prolong() bool {
 func (w *worker) submit(s *submission) {
 	err := w.bind(s.request)
 	if err == nil && !w.remember(s.request.Nonce) {
-		err = api.Errorf(api.Replayed, "this very call has been seen before; to retry, sign it again")
+		err = refusal.New(api.CodeReplayed, "this very call has been seen before; to retry, sign it again")
 	}
 	if err != nil {
 		s.answer <- Refusal(s.request.body.ID, err)
@@ -255,7 +256,7 @@ func (w *worker) choose(signatures []byte) {
 	if w.verify(w.record.Signatures) {
 		w.conclude(*w.signed)
 	} else {
-		w.conclude(Refusal(w.request.body.ID, api.Errorf(api.Conflict, "this id was signed with another key of that name")))
+		w.conclude(Refusal(w.request.body.ID, refusal.New(api.CodeConflict, "this id was signed with another key of that name")))
 	}
 }
 

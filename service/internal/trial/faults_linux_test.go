@@ -58,7 +58,7 @@ func (s *site) ask(client *api.Client, key string, number int) api.Answer {
 	defer cancel()
 	request, _ := s.transfer(key, number)
 	answer, err := client.Sign(ctx, request)
-	if answer.State != api.Signed && answer.State != api.Denied && s.Context().Err() == nil {
+	if answer.State != api.StateSigned && answer.State != api.StateDenied && s.Context().Err() == nil {
 		s.Errorf("%s has no answer: %v", request.ID, err)
 	}
 	return answer
@@ -160,7 +160,7 @@ func (s *site) checkAnswers(answers []api.Answer, limit int) {
 	s.awaitAll()
 	s.inParallel(callers, numbers(0, len(answers)), func(_ *api.Client, number int) {
 		first, again := answers[number], s.ask(s.client(number+1), keyFor(number), number)
-		if first.Final && (again.State != first.State || again.State == api.Signed && again.Signatures[0].Signature != first.Signatures[0].Signature) {
+		if first.Final && (again.State != first.State || again.State == api.StateSigned && again.Signatures[0].Signature != first.Signatures[0].Signature) {
 			s.Errorf("two answers: %+v and %+v", first, again)
 		}
 		answers[number] = again
@@ -168,9 +168,9 @@ func (s *site) checkAnswers(answers []api.Answer, limit int) {
 	signed, undecided := 0, 0
 	for number, answer := range answers {
 		switch {
-		case answer.State == api.Signed && s.verifies(keyFor(number), number, answer):
+		case answer.State == api.StateSigned && s.verifies(keyFor(number), number, answer):
 			signed++
-		case answer.State != api.Denied || answer.Error.Rule != "payouts":
+		case answer.State != api.StateDenied || answer.Error.Rule != "payouts":
 			s.Errorf("request %d ends as %+v", number, answer)
 		case !answer.Final:
 			undecided++
@@ -204,10 +204,10 @@ func (s *site) checkLogs(answers []api.Answer, limit int) {
 		}
 	}
 	for _, answer := range answers {
-		if answer.State == api.Signed && byNonce[answer.Signatures[0].Signature[:64]] != answer.Signatures[0].Signature {
+		if answer.State == api.StateSigned && byNonce[answer.Signatures[0].Signature[:64]] != answer.Signatures[0].Signature {
 			s.Errorf("no audit log has the signature of %s", answer.ID)
 		}
-		if answer.State == api.Denied && answer.Final && ids[answer.ID] {
+		if answer.State == api.StateDenied && answer.Final && ids[answer.ID] {
 			s.Errorf("%s is signed, and denied for good", answer.ID)
 		}
 	}

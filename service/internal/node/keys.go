@@ -1,0 +1,98 @@
+package node
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/member"
+)
+
+const (
+	// maxOpenKeys bounds the keys that stay parsed.
+	maxOpenKeys = 4096
+	// freshFor spaces the looks at a key's file. Until the next, a refresh by another process only costs an attempt.
+	freshFor = 10 * time.Millisecond
+	// sweepEvery bounds how long a refresh leaves old secrets in use here.
+	sweepEvery = 2 * time.Second
+)
+
+// A Key is one epoch of a key. It is safe for concurrent use.
+type Key struct {
+	member.Key
+	live.Holding
+	checked atomic.Pointer[time.Time]
+}
+
+func openKey(m *member.Member, name string) (key *Key, err error) {
+	key = new(Key)
+	key.checked.Store(new(time.Now()))
+	if key.Key, key.Holding, err = m.OpenKey(custody.Permit{}, name); err != nil {
+		return nil, err
+	}
+	return key, nil
+}
+
+func (k *Key) isCurrent() bool {
+	if time.Since(*k.checked.Load()) < freshFor {
+		return true
+	}
+	now := time.Now()
+	if k.IsStale() {
+		return false
+	}
+	k.checked.Store(&now)
+	return true
+}
+
+type openKeys struct {
+	mu     sync.Mutex
+	byName map[string]*Key
+}
+
+// Key opens a key unless it is open and unchanged, and takes its members for peers.
+func (n *Node) Key(name string) (*Key, error) {
+	open := &n.keys
+	open.mu.Lock()
+	key := open.byName[name]
+	open.mu.Unlock()
+	if key == nil || !key.isCurrent() {
+		var err error
+		if key, err = openKey(n.config.Member, name); err != nil {
+			return nil, err
+		}
+		open.mu.Lock()
+		if open.byName == nil || len(open.byName) >= maxOpenKeys {
+			open.byName = map[string]*Key{}
+		}
+		open.byName[key.Name] = key
+		open.mu.Unlock()
+	}
+	return key, n.mesh.meet(key)
+}
+
+// sweep lets go of what an earlier epoch has left, also while no request comes.
+func (n *Node) sweep() {
+	for ticks := time.Tick(sweepEvery); ; {
+		select {
+		case <-n.ctx.Done():
+			return
+		case <-ticks:
+		}
+		n.keys.mu.Lock()
+		open := slices.Collect(maps.Values(n.keys.byName))
+		n.keys.mu.Unlock()
+		for _, key := range open {
+			if _, err := n.Key(key.Name); err != nil {
+				n.keys.mu.Lock()
+				delete(n.keys.byName, key.Name)
+				n.keys.mu.Unlock()
+			}
+		}
+		n.ahead.dropOutdated()
+	}
+}
