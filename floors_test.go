@@ -24,7 +24,7 @@ var floors = [][]string{
 	{"share", "relay", "internal/adversary", "internal/lockstep"},
 	{"ceremony", "internal/zk"},
 	{"signature", "internal/secnonce", "internal/independent", "internal/ot", "internal/paillier", "internal/tinygroup"},
-	{"curve", "internal/hedge", "internal/bignum", "internal/fixedprimes"},
+	{"curve", "internal/hedge", "internal/pair", "internal/bignum", "internal/fixedprimes"},
 	{"observe", "internal/atomicfile", "internal/custody", "internal/edverify", "internal/leanjson", "internal/opcount", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
 }
 

@@ -16,7 +16,7 @@ import (
 // knownPrimes are a holder's four. A benchmark's keys protect nothing.
 func knownPrimes(holder, count int) (primes []*safeprime.Prime) {
 	for i := range count {
-		prime, _ := safeprime.Restore(custody.Permit{}, fixedprimes.Bytes(4*holder+i)) // the size is right
+		prime, _ := safeprime.Restore(custody.Grant(), fixedprimes.Bytes(4*holder+i)) // the size is right
 		primes = append(primes, prime)
 	}
 	return primes
@@ -68,7 +68,7 @@ func paillierContest(samples int, newParties func(run int) []ceremony.Protocol) 
 
 func cggmpSetups(shares []*share.Share) (parties []ceremony.Protocol) {
 	for holder, own := range shares {
-		parties = append(parties, cggmp.NewSetup(own, knownPrimes(holder, cggmp.Primes)))
+		parties = append(parties, cggmp.NewSetup(own, knownPrimes(holder, cggmp.PrimesPerHolder)))
 	}
 	return parties
 }

@@ -19,7 +19,7 @@ func lindellSign() (*contest, error) {
 	}
 	var setups [2]*lindell.Setup
 	for holder, own := range shares {
-		setups[holder] = lindell.NewSetup(own, knownPrimes(holder, lindell.Primes(holder)))
+		setups[holder] = lindell.NewSetup(own, knownPrimes(holder, lindell.PrimesFor(holder)))
 	}
 	if err := runUntimed(setups[0], setups[1]); err != nil {
 		return nil, err

@@ -213,7 +213,7 @@ func (b *batch) Suspend(permit custody.Permit) ([]byte, error) {
 	for _, part := range b.parts {
 		suspender, ok := part.(Suspender)
 		if !ok {
-			return nil, ErrCannotSuspend
+			return nil, errCannotSuspend
 		}
 		state, err := suspender.Suspend(permit)
 		if err != nil {
@@ -234,7 +234,7 @@ func (b *batch) Resume(permit custody.Permit, state []byte) error {
 	for i, part := range b.parts {
 		suspender, ok := part.(Suspender)
 		if !ok {
-			return ErrCannotSuspend
+			return errCannotSuspend
 		}
 		if err := suspender.Resume(permit, paused.States[i]); err != nil {
 			return err

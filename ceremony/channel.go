@@ -28,8 +28,12 @@ type Channel struct {
 	cipher func() cipher.AEAD
 }
 
-// NewChannel returns the channel for a secret of 128 random bits or more.
+// NewChannel returns the channel for a secret of 128 random bits or more. It panics
+// at a shorter one, such as a secret that was never loaded.
 func NewChannel(secret []byte) *Channel {
+	if len(secret) < 16 {
+		panic("ceremony: a channel's secret needs at least 16 bytes")
+	}
 	key := transcript.Sum("tutti/channel", secret)
 	derive := func(tag string, items ...[]byte) [32]byte { return transcript.Derive(&key, tag, items...) }
 	cipherKey := derive("tutti/channel/key")

@@ -10,7 +10,7 @@ import (
 )
 
 func TestEnvelopeHidesAndProtectsItsLetter(t *testing.T) {
-	channel, alice := NewChannel([]byte("secret")), NewIdentity([32]byte{1})
+	channel, alice := NewChannel([]byte("a secret for tests")), NewIdentity([32]byte{1})
 	sealed := channel.Seal(alice, "kind", []byte("subject"), []byte("the body"))
 	letter, err := channel.Open(sealed)
 	if err != nil || letter.From != alice.ID() || letter.Kind != "kind" || string(letter.Subject) != "subject" || string(letter.Body) != "the body" {
@@ -33,7 +33,7 @@ func TestEnvelopeHidesAndProtectsItsLetter(t *testing.T) {
 }
 
 func TestMemberCannotForgeOrMoveAnothersLetter(t *testing.T) {
-	channel, alice := NewChannel([]byte("secret")), NewIdentity([32]byte{1})
+	channel, alice := NewChannel([]byte("a secret for tests")), NewIdentity([32]byte{1})
 	_, proof := channel.seal(alice, "kind", []byte("subject"), []byte("body"))
 	genuine := signedLetter{From: alice.id, Kind: "kind", Subject: []byte("subject"), Body: []byte("body"), Signature: proof.Signature}
 	if _, err := channel.Open(channel.encrypt([32]byte{}, genuine)); err != nil {
@@ -58,7 +58,7 @@ func TestMemberCannotForgeOrMoveAnothersLetter(t *testing.T) {
 }
 
 func TestLettersNeverShareANonce(t *testing.T) {
-	channel, alice, bob := NewChannel([]byte("secret")), NewIdentity([32]byte{1}), NewIdentity([32]byte{2})
+	channel, alice, bob := NewChannel([]byte("a secret for tests")), NewIdentity([32]byte{1}), NewIdentity([32]byte{2})
 	seen := map[string]bool{}
 	for _, sealed := range [][]byte{
 		channel.Seal(alice, "a", nil, nil), channel.Seal(bob, "a", nil, nil), channel.Seal(alice, "b", nil, nil),
@@ -84,14 +84,14 @@ func TestIdentityPrintsNoSecret(t *testing.T) {
 }
 
 func TestEnvelopeFormatIsFrozen(t *testing.T) {
-	sealed := NewChannel([]byte("secret")).Sub([]byte("run")).Seal(NewIdentity([32]byte{1}), "kind", []byte("subject"), []byte("body"))
-	if got := fmt.Sprintf("%x", sha256.Sum256(sealed)); got != "7c791519c5588b3393fc741388212d296221704cdb3671824d46a475b70a2658" {
+	sealed := NewChannel([]byte("a secret for tests")).Sub([]byte("run")).Seal(NewIdentity([32]byte{1}), "kind", []byte("subject"), []byte("body"))
+	if got := fmt.Sprintf("%x", sha256.Sum256(sealed)); got != "114c10518292f64b90e3682fc5e9bd6398f0b2b80350ada1cb306c0cd78d6046" {
 		t.Fatalf("the envelope's hash is %s", got)
 	}
 }
 
 func FuzzOpen(f *testing.F) {
-	channel := NewChannel([]byte("secret"))
+	channel := NewChannel([]byte("a secret for tests"))
 	genuine := channel.Seal(NewIdentity([32]byte{1}), "kind", nil, []byte("body"))
 	f.Add(genuine)
 	f.Fuzz(func(t *testing.T, data []byte) {

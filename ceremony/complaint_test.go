@@ -74,9 +74,9 @@ func pausingParty1(n *adversary.Network) *adversary.Network {
 		if index != 1 || party.Err != nil || party.Run.Done() {
 			return nil
 		}
-		state, err := party.Run.Suspend(custody.Permit{})
+		state, err := party.Run.Suspend(custody.Grant())
 		if err == nil {
-			party.Run, err = ceremony.Resume(custody.Permit{}, party.Config, newArbiter(), state)
+			party.Run, err = ceremony.Resume(custody.Grant(), party.Config, newArbiter(), state)
 		}
 		return err
 	}

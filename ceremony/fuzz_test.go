@@ -1,7 +1,6 @@
 package ceremony_test
 
 import (
-	"bytes"
 	"slices"
 	"testing"
 
@@ -54,17 +53,5 @@ func FuzzBatch(f *testing.F) {
 				out.Broadcast, out.Direct[0] = broadcast, toFirst
 			}
 		}}))
-	})
-}
-
-func FuzzPairOpen(f *testing.F) {
-	alice, bob := ceremony.NewIdentity([32]byte{1}), ceremony.NewIdentity([32]byte{2})
-	sender, _ := alice.Pair(bob.ID())
-	receiver, _ := bob.Pair(alice.ID())
-	f.Add(sender.Seal(nil, []byte("hello")))
-	f.Fuzz(func(t *testing.T, sealed []byte) {
-		if opened, err := receiver.Open(bytes.Clone(sealed)); err == nil && string(opened) != "hello" {
-			t.Fatalf("a forgery opens as %q", opened)
-		}
 	})
 }

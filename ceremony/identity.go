@@ -16,16 +16,14 @@ func (id ID) String() string { return hex.EncodeToString(id[:]) }
 type Identity struct {
 	id ID
 	// sign is a closure so that no formatting by reflection reaches the key.
-	sign  func(digest [32]byte) [ed25519.SignatureSize]byte
-	agree func(peer ID) ([]byte, error)
+	sign func(digest [32]byte) [ed25519.SignatureSize]byte
 }
 
 // NewIdentity derives an identity from a secret, uniformly random seed.
 func NewIdentity(seed [32]byte) *Identity {
 	key := ed25519.NewKeyFromSeed(seed[:])
 	return &Identity{
-		id:    ID(key.Public().(ed25519.PublicKey)),
-		agree: agreement(seed),
+		id: ID(key.Public().(ed25519.PublicKey)),
 		sign: func(digest [32]byte) [ed25519.SignatureSize]byte {
 			return [ed25519.SignatureSize]byte(ed25519.Sign(key, digest[:]))
 		},

@@ -174,7 +174,7 @@ func TestFailureIsFinal(t *testing.T) {
 			t.Fatalf("got %d envelopes, %v", len(out), err)
 		}
 	}
-	if _, err := victim.Run.Suspend(custody.Permit{}); !errors.Is(err, ceremony.ErrEnded) {
+	if _, err := victim.Run.Suspend(custody.Grant()); !errors.Is(err, ceremony.ErrEnded) {
 		t.Fatal(err)
 	}
 }
@@ -208,16 +208,16 @@ func TestStartRefusals(t *testing.T) {
 func TestResumeIsBoundToItsTerms(t *testing.T) {
 	party := network(1).Parties[0]
 	run, _, _ := ceremony.Start(party.Config, party.Protocol)
-	state, err := run.Suspend(custody.Permit{})
+	state, err := run.Suspend(custody.Grant())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := run.Suspend(custody.Permit{}); !errors.Is(err, ceremony.ErrEnded) {
+	if _, err := run.Suspend(custody.Grant()); !errors.Is(err, ceremony.ErrEnded) {
 		t.Fatalf("a run was suspended twice: %v", err)
 	}
 	other := newToy()
 	other.plan.Terms[0].Value = []byte("another message")
-	if _, err := ceremony.Resume(custody.Permit{}, party.Config, other, state); err == nil || !strings.Contains(err.Error(), "other parties or terms") {
+	if _, err := ceremony.Resume(custody.Grant(), party.Config, other, state); err == nil || !strings.Contains(err.Error(), "other parties or terms") {
 		t.Fatal(err)
 	}
 }
@@ -250,14 +250,14 @@ func FuzzResume(f *testing.F) {
 		if index != 0 || party.Run.Done() {
 			return nil
 		}
-		state, _ := party.Run.Suspend(custody.Permit{})
+		state, _ := party.Run.Suspend(custody.Grant())
 		f.Add(state)
-		party.Run, party.Err = ceremony.Resume(custody.Permit{}, party.Config, newToy(), state)
+		party.Run, party.Err = ceremony.Resume(custody.Grant(), party.Config, newToy(), state)
 		return party.Err
 	}
 	play(f, sample)
 	f.Fuzz(func(t *testing.T, state []byte) {
-		run, err := ceremony.Resume(custody.Permit{}, network(1).Parties[0].Config, newToy(), state)
+		run, err := ceremony.Resume(custody.Grant(), network(1).Parties[0].Config, newToy(), state)
 		for _, letter := range slices.Concat(sample.Parties[1].Sent, sample.Parties[2].Sent) {
 			if err == nil {
 				_, err = run.Receive(letter)

@@ -12,8 +12,8 @@ import (
 
 const suspendVersion = 1
 
-// ErrCannotSuspend is the answer for a protocol that must run in one sitting.
-var ErrCannotSuspend = errors.New("this protocol cannot pause between rounds")
+// errCannotSuspend is the answer for a protocol that must run in one sitting.
+var errCannotSuspend = errors.New("this protocol cannot pause between rounds")
 
 type suspended struct {
 	_        struct{} `cbor:",toarray"`
@@ -28,12 +28,13 @@ type suspended struct {
 // sending what both runs answer, can reveal the signing key. So only this module
 // can call Suspend and Resume: package member does, under a one-time key.
 func (r *Run) Suspend(permit custody.Permit) ([]byte, error) {
+	permit.Require()
 	if r.done || r.err != nil {
 		return nil, ErrEnded
 	}
 	protocol, ok := r.protocol.(Suspender)
 	if !ok {
-		return nil, ErrCannotSuspend
+		return nil, errCannotSuspend
 	}
 	defer r.Stop()
 	inner, err := protocol.Suspend(permit)
@@ -47,13 +48,14 @@ func (r *Run) Suspend(permit custody.Permit) ([]byte, error) {
 // Resume continues a suspended run. Config and protocol must be made from the
 // same values as for [Start].
 func Resume(permit custody.Permit, config Config, protocol Protocol, state []byte) (*Run, error) {
+	permit.Require()
 	r, err := newRun(config, protocol)
 	if err != nil {
 		return nil, err
 	}
 	suspender, ok := protocol.(Suspender)
 	if !ok {
-		return nil, ErrCannotSuspend
+		return nil, errCannotSuspend
 	}
 	var saved suspended
 	if err := wire.UnmarshalVersion(suspendVersion, state, &saved); err != nil {

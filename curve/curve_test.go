@@ -117,7 +117,6 @@ func testLaws[P curve.Point[P, S], S curve.Scalar[S]](t *testing.T, g curve.Grou
 				"neg":      p.Neg().Equal(g.BaseMul(a.Neg())),
 				"double":   p.Double().Equal(g.BaseMul(a.Add(a))),
 				"mul":      p.Mul(b).Equal(g.BaseMul(a.Mul(b))),
-				"small":    curve.VarTimeMulSmall(p, uint64(37*j)).Equal(p.Mul(g.NewScalar(uint64(37 * j)))),
 				"equal":    p.Equal(q) == (i == j) && a.Equal(b) == (i == j),
 				"identity": p.IsIdentity() == (i == 0) && p.Add(identity).Equal(p),
 				"sum": g.VarTimeMultiMul(a, []S{b, a, b, a}, []P{p, q, identity, g.Generator().Neg()}).

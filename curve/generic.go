@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/bits"
 )
 
 // RandomScalar returns a uniform non-zero scalar.
@@ -51,20 +50,4 @@ func InvertScalars[S Scalar[S]](scalars []S) {
 		scalars[i], inverse = inverse.Mul(products[i-1]), inverse.Mul(scalars[i])
 	}
 	scalars[0] = inverse
-}
-
-// VarTimeMulSmall returns n*p for a public n, faster than [Point.Mul] while n
-// is short.
-func VarTimeMulSmall[P Point[P, S], S Scalar[S]](p P, n uint64) P {
-	if n == 0 {
-		var identity P
-		return identity
-	}
-	sum := p
-	for bit := bits.Len64(n) - 2; bit >= 0; bit-- {
-		if sum = sum.Double(); n>>bit&1 == 1 {
-			sum = sum.Add(p)
-		}
-	}
-	return sum
 }

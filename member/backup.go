@@ -171,7 +171,7 @@ func (b *Backup) checkCurrent(ctx context.Context, home *Member, options Options
 		}
 	}
 	for _, k := range b.content().Keys {
-		if len(k.Share) == 0 || k.Roster.Offer.Scheme == Schemes()[0] {
+		if len(k.Share) == 0 || k.Roster.Offer.Scheme == schemeMuSig2 {
 			continue // it has no share, or one that never changes
 		}
 		connection, err := options.connect(string(k.Via), relay.Open)

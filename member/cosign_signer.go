@@ -47,7 +47,7 @@ func (m *Member) cosigner(name string) (*cosigner, error) {
 	if err := k.checkPurpose(payloadBody{Kind: PurposeBitcoin}); err != nil {
 		return nil, err
 	}
-	return &cosigner{secret: h.musig2.SecretKey(custody.Permit{}), group: h.payloadKey()}, nil
+	return &cosigner{secret: h.musig2.SecretKey(custody.Grant()), group: h.payloadKey()}, nil
 }
 
 // A reading is a PSBT as one participant has understood it.

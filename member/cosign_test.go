@@ -49,7 +49,7 @@ func newJointWallet(t *testing.T, template string, leaf int) jointWallet {
 
 func spendOfTwoCoins(t *testing.T, d *descriptor.Descriptor, leaf int) string {
 	packet, err := bitcoin.Create(bitcoin.Draft{
-		Descriptor: d, Network: descriptor.Mainnet, FeeRate: 2000, Leaf: leaf, ChangeIndex: 4,
+		Descriptor: d, Network: descriptor.Mainnet, FeeRate: 2000, LeafNumber: leaf, ChangeIndex: 4,
 		Coins:    []bitcoin.Coin{{TxID: strings.Repeat("0", 64), Output: 1, Amount: 100_000, Index: 3}, {TxID: strings.Repeat("0", 64), Amount: 50_000, Branch: 1}},
 		Payments: []bitcoin.Payment{{Address: "bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4", Amount: 120_000}},
 	})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/curve"
@@ -52,6 +53,9 @@ type JoinSpec struct {
 	// Import is this member's own share of a key that the group imports.
 	Import *share.Share
 }
+
+// Format leaves out the invite, with which anyone can take a seat.
+func (s JoinSpec) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "member.JoinSpec(as %q)", s.As) }
 
 func (s KeySpec) offer() offer {
 	o := offer{

@@ -60,10 +60,11 @@ func (k *keyRecord) combine(stored [][]byte) (*share.Share, error) {
 		if err != nil {
 			return nil, err
 		}
-		secret, err := musig2.Combine(shares)
+		whole, err := musig2.Combine(shares)
 		if err != nil {
 			return nil, err
 		}
+		secret := whole.Bytes()
 		defer clear(secret[:])
 		return share.FromSecret(h.scheme.curve, secret[:], h.chainCode)
 	}

@@ -85,7 +85,7 @@ func (h *holding) signing(signers []int, j job) signing {
 }
 
 // descend returns the compressed key at a path, and the tweak that leads there.
-func (h *holding) descend(path derive.Path) (key, tweak []byte, err error) {
+func (h *holding) descend(path derive.Path) (key []byte, tweak *derive.Tweak, err error) {
 	if len(path) == 0 {
 		return h.key, nil, nil
 	}
@@ -99,7 +99,8 @@ func (h *holding) xpub() string {
 	if h.scheme.curve != curve.Secp256k1 {
 		return ""
 	}
-	return derive.XPub(h.key, h.chainCode)
+	xpub, _ := derive.XPub(h.key, h.chainCode) // the key was parsed with its share
+	return xpub
 }
 
 func (h *holding) payloadKey() *payload.Key {

@@ -30,9 +30,9 @@ func (s lindellSetup) stored() []byte { return s.Signer(nil).MarshalSecret() }
 func (s scheme) primes(holder int) int {
 	switch s.name {
 	case schemeCGGMP:
-		return cggmp.Primes
+		return cggmp.PrimesPerHolder
 	case schemeLindell:
-		return lindell.Primes(holder)
+		return lindell.PrimesFor(holder)
 	}
 	return 0
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/internal/pair"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/share/derive"
@@ -27,7 +28,8 @@ type openKey struct {
 }
 
 // OpenKey is for package service.
-func (m *Member) OpenKey(_ custody.Permit, name string) (Key, live.Holding, error) {
+func (m *Member) OpenKey(permit custody.Permit, name string) (Key, live.Holding, error) {
+	permit.Require()
 	name = cleanName(name)
 	file, _ := m.vault.Stat(vault.Keys, name) // reading explains any error
 	k, h, err := m.held(name)
@@ -46,7 +48,8 @@ func (m *Member) OpenKey(_ custody.Permit, name string) (Key, live.Holding, erro
 }
 
 // SomeKeys is for package service. It names up to limit keys, in no order, without reading the others.
-func (m *Member) SomeKeys(_ custody.Permit, limit int) ([]string, error) {
+func (m *Member) SomeKeys(permit custody.Permit, limit int) ([]string, error) {
+	permit.Require()
 	records, err := vault.Some[keyRecord](m.vault, vault.Keys, limit)
 	var names []string
 	for _, k := range records {
@@ -56,8 +59,11 @@ func (m *Member) SomeKeys(_ custody.Permit, limit int) ([]string, error) {
 }
 
 // Pair is for package service: this member's side of a line to another.
-func (m *Member) Pair(_ custody.Permit, peer ceremony.ID) (*ceremony.Pair, error) {
-	return m.identity.Pair(peer)
+func (m *Member) Pair(permit custody.Permit, peer ceremony.ID) (*pair.Pair, error) {
+	permit.Require()
+	seed := m.vault.IdentitySeed()
+	defer clear(seed[:])
+	return pair.New(&seed, peer)
 }
 
 func (k *openKey) Place() int                  { return k.place }

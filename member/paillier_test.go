@@ -29,7 +29,7 @@ func stockUp(t testing.TB, first int, members ...*Member) {
 
 func knownPrimes(t testing.TB, first, count int) (primes []*safeprime.Prime) {
 	for i := range count {
-		prime, err := safeprime.Restore(custody.Permit{}, fixedprimes.Bytes(first+i))
+		prime, err := safeprime.Restore(custody.Grant(), fixedprimes.Bytes(first+i))
 		must(t, err)
 		primes = append(primes, prime)
 	}

@@ -14,7 +14,7 @@ import (
 
 const (
 	// PrimesPerKey is the most safe primes that a member needs for one set of shares.
-	PrimesPerKey = cggmp.Primes
+	PrimesPerKey = cggmp.PrimesPerHolder
 	// MaxPrimes bounds a home's stock.
 	MaxPrimes = 4096
 
@@ -108,7 +108,7 @@ func (m *Member) takePrimes(ctx context.Context, count int, progress func(Progre
 				return errTooFewPrimes // another command was quicker
 			}
 			for _, data := range s.Primes[:count] {
-				prime, err := safeprime.Restore(custody.Permit{}, data)
+				prime, err := safeprime.Restore(custody.Grant(), data)
 				if clear(data); err != nil {
 					return err
 				}

@@ -48,7 +48,7 @@ func (r *runner[P]) resume(state []byte) (err error) {
 		return nil
 	}
 	if r.protocol, err = r.newProtocol(); err == nil {
-		r.run, err = ceremony.Resume(custody.Permit{}, r.config(), r.protocol, state)
+		r.run, err = ceremony.Resume(custody.Grant(), r.config(), r.protocol, state)
 	}
 	return err
 }
@@ -70,7 +70,7 @@ func (r *runner[P]) save() ([]byte, error) {
 	if !r.running() {
 		return nil, nil
 	}
-	state, err := r.run.Suspend(custody.Permit{})
+	state, err := r.run.Suspend(custody.Grant())
 	if err != nil {
 		return nil, err
 	}

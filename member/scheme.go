@@ -24,6 +24,7 @@ const (
 )
 
 const (
+	schemeMuSig2  = "musig2"
 	schemeDKLs    = "dkls23"
 	schemeCGGMP   = "cggmp24"
 	schemeLindell = "lindell17"
@@ -43,7 +44,7 @@ type scheme struct {
 // schemes lists the defaults first.
 func schemes() []scheme {
 	plain, wallet := []Purpose{PurposeMessage}, []Purpose{PurposeMessage, PurposeBitcoin}
-	all := []scheme{{name: "musig2", curve: curve.Secp256k1, suite: frost.BIP340, needsAll: true, purposes: wallet}}
+	all := []scheme{{name: schemeMuSig2, curve: curve.Secp256k1, suite: frost.BIP340, needsAll: true, purposes: wallet}}
 	for _, suite := range frost.Suites() {
 		s := scheme{name: string(suite), curve: suite.Curve(), suite: suite, purposes: plain}
 		switch suite {

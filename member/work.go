@@ -24,9 +24,10 @@ type work struct {
 // A job is one signature to be made.
 type job struct {
 	// publicKey is in the scheme's form, and tweak leads there from the group's key.
-	publicKey, tweak []byte
-	message          []byte
-	path             derive.Path
+	publicKey []byte
+	tweak     *derive.Tweak
+	message   []byte
+	path      derive.Path
 	// hash and digest are for ECDSA. A raw digest has neither hash nor message.
 	hash   ecdsa.Hash
 	digest [32]byte
@@ -84,7 +85,7 @@ func (h *holding) job(want payload.Job) (j job, err error) {
 
 // taprootTweak adds BIP-341's tweak to that of a path. It applies to the key with
 // an even y; for the other one, subtracting it gives the same x.
-func taprootTweak(key, pathTweak, merkleRoot []byte) (tweaked, tweak []byte, err error) {
+func taprootTweak(key []byte, pathTweak *derive.Tweak, merkleRoot []byte) (tweaked []byte, tweak *derive.Tweak, err error) {
 	g := k256.Group{}
 	sum := taghash.New("TapTweak").Sum(key[1:], merkleRoot)
 	point, pointErr := g.ParsePoint(key)
@@ -95,7 +96,7 @@ func taprootTweak(key, pathTweak, merkleRoot []byte) (tweaked, tweak []byte, err
 	if key[0] == 3 {
 		t = t.Neg()
 	}
-	return point.Add(g.BaseMul(t)).Bytes(), g.ReduceScalar(pathTweak).Add(t).Bytes(), nil
+	return point.Add(g.BaseMul(t)).Bytes(), derive.NewTweak(g.ReduceScalar(pathTweak.Bytes()).Add(t).Bytes()), nil
 }
 
 // checkOverrides refuses what this member has not allowed for itself.

@@ -8,10 +8,6 @@
 package payload
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
@@ -54,17 +50,6 @@ type Request struct {
 	Params map[string]string
 	// Path leads to the child key that is to sign, unless the data names its keys.
 	Path derive.Path
-}
-
-// CheckParams refuses a parameter that is not among the known ones, since
-// ignoring it could change what is signed.
-func (r Request) CheckParams(known ...string) error {
-	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("this kind of payload has no parameter %.64q", name)
-		}
-	}
-	return nil
 }
 
 // A Decoder reads a request, and refuses whatever it cannot show or the key

@@ -20,9 +20,3 @@ func ExampleDecimal() {
 	// -0.00000005
 	// 100
 }
-
-func ExampleRequest_CheckParams() {
-	request := payload.Request{Params: map[string]string{"network": "regtest", "net": "signet"}}
-	fmt.Println(request.CheckParams("network"))
-	// Output: this kind of payload has no parameter "net"
-}

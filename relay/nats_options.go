@@ -37,6 +37,9 @@ type NATSOptions struct {
 	Log *slog.Logger
 }
 
+// Format prints a placeholder, since the options may hold a password.
+func (NATSOptions) Format(f fmt.State, _ rune) { fmt.Fprint(f, "relay.NATSOptions(hidden)") }
+
 // NATSOptionsFromEnv returns the options that [Open] uses: those in TUTTI_NATS_CREDS,
 // _CA, _CERT, _KEY, _TOKEN, _USER, _PASSWORD, _RETENTION, _REPLICAS and _MAX_BYTES.
 func NATSOptionsFromEnv() (o NATSOptions, err error) {

@@ -18,10 +18,11 @@ import (
 	"github.com/tutti/tutti/service/internal/policy"
 )
 
-// StartingConfig is a commented file that runs as it is, and allows nothing.
-//
 //go:embed starting.toml
-var StartingConfig string
+var startingConfig string
+
+// StartingConfig returns a commented file that runs as it is, and allows nothing.
+func StartingConfig() string { return startingConfig }
 
 // ErrConfig marks a mistake in the configuration, or in a file that it names.
 var ErrConfig = errors.New("a mistake in the configuration")

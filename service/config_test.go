@@ -97,8 +97,8 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 }
 
 func TestTheStartingFileHoldsWithAndWithoutItsExamples(t *testing.T) {
-	whole := regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(strings.Replace(StartingConfig, "HEX", basePoint, 1), "$1")
-	for rules, text := range []string{StartingConfig, whole} {
+	whole := regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(strings.Replace(StartingConfig(), "HEX", basePoint, 1), "$1")
+	for rules, text := range []string{StartingConfig(), whole} {
 		if c, err := parseConfig("tutti.toml", text); err != nil || len(c.file.Rules) != rules {
 			t.Errorf("want %d rules: %v", rules, err)
 		}
@@ -107,7 +107,7 @@ func TestTheStartingFileHoldsWithAndWithoutItsExamples(t *testing.T) {
 
 func FuzzConfig(f *testing.F) {
 	f.Add(sample)
-	f.Add(StartingConfig)
+	f.Add(StartingConfig())
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := parseConfig("tutti.toml", text)
 		if err == nil {

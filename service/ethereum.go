@@ -83,7 +83,7 @@ func (c *Config) ethereumEndpoint(m *member.Member) (_ *ethrpc.Endpoint, err err
 }
 
 func accountAddress(m *member.Member, name, pathText string) (string, error) {
-	key, holding, err := m.OpenKey(custody.Permit{}, name)
+	key, holding, err := m.OpenKey(custody.Grant(), name)
 	if err == nil && key.Group.Purpose != member.PurposeEthereum {
 		err = errors.New("the key's purpose is not ethereum")
 	}

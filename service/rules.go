@@ -117,7 +117,7 @@ func (c *Config) checkKeys(m *member.Member) error {
 			if isPattern(name) {
 				continue
 			}
-			if _, _, err := m.OpenKey(custody.Permit{}, name); err != nil {
+			if _, _, err := m.OpenKey(custody.Grant(), name); err != nil {
 				return c.mistake(fmt.Sprintf("rule.%d.keys", i+1), "%v", err)
 			}
 		}

@@ -45,7 +45,7 @@ func Deal(rand io.Reader, whole *Share, holders, threshold int) ([]*Share, error
 	if whole.public.Threshold() != 1 {
 		return nil, ErrNotWhole
 	}
-	if err := CheckThreshold(holders, threshold); err != nil {
+	if err := checkThreshold(holders, threshold); err != nil {
 		return nil, err
 	}
 	if rand == nil {

@@ -87,7 +87,7 @@ func (m *machine[P, S]) finish(session ceremony.Session, in []ceremony.Message) 
 		return nil, nil, err
 	}
 	public, holder := m.received.public, m.dealing.roles[session.Self].Holder
-	if holder == none {
+	if holder == None {
 		return public, nil, nil
 	}
 	// The proof was made a round ago, perhaps in another process.

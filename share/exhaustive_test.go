@@ -230,7 +230,7 @@ func startTiny(k kind, old []*Share, roles []Role, draws ...[]tinyScalar) (r tin
 		s := &setup{kind: k, curve: tiny.Name(), threshold: 2, roles: roles}
 		if k != keygen {
 			s.old = old[0].public
-			if dealer := roles[party].Dealer; dealer != none {
+			if dealer := roles[party].Dealer; dealer != None {
 				s.own = old[dealer]
 			}
 		}

@@ -70,7 +70,7 @@ func FuzzResume(f *testing.F) {
 		for round := range uint8(3) {
 			run, parties := startFixed(side)
 			run.Through(int(round) + 1)
-			state, _ := parties[2].(ceremony.Suspender).Suspend(custody.Permit{})
+			state, _ := parties[2].(ceremony.Suspender).Suspend(custody.Grant())
 			f.Add(uint8(i), round, state)
 		}
 	}
@@ -79,7 +79,7 @@ func FuzzResume(f *testing.F) {
 		run, parties := startFixed(side)
 		run.Through(int(round)%3 + 1)
 		parties[2] = side(2)
-		if parties[2].(ceremony.Suspender).Resume(custody.Permit{}, state) != nil || run.Finish() != nil {
+		if parties[2].(ceremony.Suspender).Resume(custody.Grant(), state) != nil || run.Finish() != nil {
 			return
 		}
 		own := parties[2].(outcome).Share()

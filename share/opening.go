@@ -37,21 +37,21 @@ func (d *dealing[P, S]) readOpening(party int, data []byte) (c contribution[P], 
 	role := d.roles[party]
 	var o opening
 	if wire.Unmarshal(data, &o) != nil ||
-		len(o.Nonce) != onlyIf(role.Holder != none, d.PointSize()) || len(o.ChainCode) != onlyIf(d.kind == keygen, 32) {
+		len(o.Nonce) != onlyIf(role.Holder != None, d.PointSize()) || len(o.ChainCode) != onlyIf(d.kind == keygen, 32) {
 		return c, ceremony.ErrMalformed
 	}
-	if len(o.Coefficients) != onlyIf(role.Dealer != none, d.threshold-d.unsent()) {
+	if len(o.Coefficients) != onlyIf(role.Dealer != None, d.threshold-d.unsent()) {
 		return c, ErrDegree
 	}
 	encodings := o.Coefficients
-	if role.Holder != none {
+	if role.Holder != None {
 		encodings = append(encodings, o.Nonce)
 	}
 	points, err := d.ParsePoints(encodings)
 	if err != nil {
 		return c, fmt.Errorf("%w: %w", ceremony.ErrMalformed, err)
 	}
-	if role.Holder != none {
+	if role.Holder != None {
 		c.nonce = points[len(points)-1]
 	}
 	c.coefficients = append(make([]P, d.unsent(), d.threshold), points[:len(o.Coefficients)]...)

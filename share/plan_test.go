@@ -73,10 +73,10 @@ func TestOtherTermsEndTheRunBeforeItsFirstRound(t *testing.T) {
 	old := generated(t, 1, koblitz, 2, 2)
 	otherCode := *old[0].public
 	otherCode.record.ChainCode[0] ^= 1
-	roles := []Role{{0, 0}, {1, 1}, {none, 2}}
+	roles := []Role{{0, 0}, {1, 1}, {None, 2}}
 	for term, newcomer := range map[string]*Reshare{
 		"threshold":     NewReshare(old[0].public, nil, roles, 3),
-		"list of roles": NewReshare(old[0].public, nil, []Role{{0, 1}, {1, 0}, {none, 2}}, 2),
+		"list of roles": NewReshare(old[0].public, nil, []Role{{0, 1}, {1, 0}, {None, 2}}, 2),
 		"old group":     NewReshare(&otherCode, nil, roles, 2),
 		"key":           NewReshare(generated(t, 2, koblitz, 2, 2)[0].public, nil, roles, 2),
 	} {

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/tutti/tutti/curve"
@@ -73,7 +74,7 @@ func (g group[P, S]) varTimeEvaluate(coefficients []P, positions []S, holder int
 	if small := uint64(holder + 1); x.Equal(g.NewScalar(small)) {
 		var y P
 		for _, c := range slices.Backward(coefficients) {
-			y = curve.VarTimeMulSmall[P, S](y, small).Add(c)
+			y = varTimeMulSmall[P, S](y, small).Add(c)
 		}
 		return y
 	}
@@ -92,4 +93,20 @@ func (g group[P, S]) baseMulAll(scalars []S) []P {
 		points[i] = g.BaseMul(scalar)
 	}
 	return points
+}
+
+// varTimeMulSmall returns n*p for a public n, faster than Mul while n
+// is short.
+func varTimeMulSmall[P curve.Point[P, S], S curve.Scalar[S]](p P, n uint64) P {
+	if n == 0 {
+		var identity P
+		return identity
+	}
+	sum := p
+	for bit := bits.Len64(n) - 2; bit >= 0; bit-- {
+		if sum = sum.Double(); n>>bit&1 == 1 {
+			sum = sum.Add(p)
+		}
+	}
+	return sum
 }

@@ -93,7 +93,8 @@ func (p *protocol) Discard() {
 }
 
 // Suspend implements [ceremony.Suspender].
-func (p *protocol) Suspend(custody.Permit) ([]byte, error) {
+func (p *protocol) Suspend(permit custody.Permit) ([]byte, error) {
+	permit.Require()
 	if p.plan.Err != nil {
 		return nil, p.plan.Err
 	}
@@ -102,7 +103,8 @@ func (p *protocol) Suspend(custody.Permit) ([]byte, error) {
 }
 
 // Resume implements [ceremony.Suspender].
-func (p *protocol) Resume(_ custody.Permit, state []byte) error {
+func (p *protocol) Resume(permit custody.Permit, state []byte) error {
+	permit.Require()
 	if p.plan.Err != nil {
 		return p.plan.Err
 	}

@@ -12,7 +12,7 @@ type Keygen struct{ protocol }
 
 // NewKeygen returns one party's side of key generation.
 func NewKeygen(c curve.Name, parties, threshold int) *Keygen {
-	if err := CheckThreshold(parties, threshold); err != nil {
+	if err := checkThreshold(parties, threshold); err != nil {
 		return &Keygen{refused(keygen, parties, err)}
 	}
 	return &Keygen{newProtocol(&setup{kind: keygen, curve: c, threshold: threshold, roles: everyone(parties)})}

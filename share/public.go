@@ -17,8 +17,8 @@ const formatVersion = 1
 // at which an adaptive attack on threshold Schnorr is conjectured to work.
 const MaxHolders = ceremony.MaxParties
 
-// CheckThreshold says why a group of this shape cannot exist, if it cannot.
-func CheckThreshold(holders, threshold int) error {
+// checkThreshold says why a group of this shape cannot exist, if it cannot.
+func checkThreshold(holders, threshold int) error {
 	switch {
 	case holders > MaxHolders:
 		return fmt.Errorf("%w: a key has at most %d, not %d", ErrTooMany, MaxHolders, holders)

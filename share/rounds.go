@@ -48,14 +48,14 @@ func (d *dealing[P, S]) commit(session ceremony.Session) (*drawn[S], commitment,
 	defer source.erase()
 
 	state, o, role := new(drawn[S]), opening{Salt: source.next()}, d.roles[session.Self]
-	if role.Dealer != none {
+	if role.Dealer != None {
 		state.polynomial = d.drawPolynomial(source, d.threshold)
 		if err := d.fixConstant(&state.polynomial[0], session.Self); err != nil {
 			return nil, commitment{}, err
 		}
 		o.Coefficients = d.EncodePoints(d.baseMulAll(state.polynomial[d.unsent():]))
 	}
-	if role.Holder != none {
+	if role.Holder != None {
 		state.nonce = d.scalarFrom(source.next())
 		o.Nonce = d.BaseMul(state.nonce).Bytes()
 	}
@@ -87,7 +87,7 @@ func (d *dealing[P, S]) weights() []S {
 	var parties []int
 	var positions []S
 	for party, role := range d.roles {
-		if role.Dealer != none {
+		if role.Dealer != None {
 			parties, positions = append(parties, party), append(positions, d.tableOf(d.old).Positions[role.Dealer])
 		}
 	}
@@ -111,7 +111,7 @@ func (d *dealing[P, S]) positions() []S {
 func (d *dealing[P, S]) distribute(state *drawn[S]) [][]byte {
 	shares, positions := make([][]byte, len(d.roles)), d.positions()
 	for party, role := range d.roles {
-		if role.Holder != none && len(state.polynomial) > 0 {
+		if role.Holder != None && len(state.polynomial) > 0 {
 			shares[party] = evaluate(state.polynomial, positions[role.Holder]).Bytes()
 		}
 	}
@@ -130,7 +130,7 @@ func (d *dealing[P, S]) receive(session ceremony.Session, nonce S, commitments [
 			return ErrOpening
 		}
 		if all[party], err = d.readOpening(party, in[party].Broadcast); err == nil {
-			shares[party], err = d.readScalar(in[party].Direct, role.Dealer != none && holder != none)
+			shares[party], err = d.readScalar(in[party].Direct, role.Dealer != None && holder != None)
 		}
 		return err
 	})
@@ -148,7 +148,7 @@ func (d *dealing[P, S]) receive(session ceremony.Session, nonce S, commitments [
 	for _, c := range all {
 		state.nonces = append(state.nonces, c.nonce)
 	}
-	if holder == none {
+	if holder == None {
 		return state, nil, nil
 	}
 	if state.secret, err = d.addShares(state.public, holder, all, shares); err != nil {
@@ -173,7 +173,7 @@ func epochHash(session ceremony.Session, commitments []commitment, in []ceremony
 func (d *dealing[P, S]) checkConstants(all []contribution[P]) error {
 	weights, old := d.weights(), d.tableOf(d.old)
 	return d.blameEach(func(party int, role Role) error {
-		if role.Dealer != none && !old.Shares[role.Dealer].Mul(weights[party]).Equal(all[party].coefficients[0]) {
+		if role.Dealer != None && !old.Shares[role.Dealer].Mul(weights[party]).Equal(all[party].coefficients[0]) {
 			return ErrConstant
 		}
 		return nil
@@ -245,8 +245,8 @@ func (d *dealing[P, S]) challenge(session ceremony.Session, prover int, public *
 // verify ends the run. It checks each new holder's Schnorr proof for its public share.
 func (d *dealing[P, S]) verify(session ceremony.Session, state *received[P, S], in []ceremony.Message) error {
 	return d.blameEach(func(party int, role Role) error {
-		response, err := d.readScalar(in[party].Broadcast, role.Holder != none)
-		if err != nil || role.Holder == none {
+		response, err := d.readScalar(in[party].Broadcast, role.Holder != None)
+		if err != nil || role.Holder == None {
 			return err
 		}
 		nonce, statement := state.nonces[party], d.tableOf(state.public).Shares[role.Holder]

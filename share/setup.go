@@ -10,10 +10,11 @@ import (
 	"github.com/tutti/tutti/internal/wire"
 )
 
-// A Role gives a party's old and new holder index in a reshare, -1 for none.
+// A Role gives a party's old and new holder index in a reshare.
 type Role struct{ Dealer, Holder int }
 
-const none = -1
+// None is the index of a party that does not deal, or gets no share.
+const None = -1
 
 // A kind says what the dealers' constant terms are. The protocols differ in
 // little else.
@@ -47,7 +48,7 @@ func everyone(n int) []Role {
 func (s *setup) holders() int {
 	n := 0
 	for _, role := range s.roles {
-		if role.Holder != none {
+		if role.Holder != None {
 			n++
 		}
 	}
@@ -58,7 +59,7 @@ func (s *setup) holders() int {
 // without a gap.
 func (s *setup) checkRoles() error {
 	holders := s.holders()
-	if err := CheckThreshold(holders, s.threshold); err != nil {
+	if err := checkThreshold(holders, s.threshold); err != nil {
 		return err
 	}
 	if len(s.roles) > ceremony.MaxParties {
@@ -67,16 +68,16 @@ func (s *setup) checkRoles() error {
 	dealers := 0
 	for party, role := range s.roles {
 		repeated := slices.ContainsFunc(s.roles[:party], func(r Role) bool {
-			return r.Dealer == role.Dealer && r.Dealer != none || r.Holder == role.Holder && r.Holder != none
+			return r.Dealer == role.Dealer && r.Dealer != None || r.Holder == role.Holder && r.Holder != None
 		})
 		switch {
-		case role == Role{none, none}:
+		case role == Role{None, None}:
 			return fmt.Errorf("%w: party %d neither deals nor holds", ErrRole, party)
-		case role.Dealer < none || role.Dealer >= s.old.Holders() || role.Holder < none || role.Holder >= holders:
+		case role.Dealer < None || role.Dealer >= s.old.Holders() || role.Holder < None || role.Holder >= holders:
 			return fmt.Errorf("%w: party %d has an index outside the old or the new group", ErrRole, party)
 		case repeated:
 			return fmt.Errorf("%w: party %d has another party's index", ErrRole, party)
-		case role.Dealer != none:
+		case role.Dealer != None:
 			dealers++
 		}
 	}
@@ -91,11 +92,11 @@ func (s *setup) checkRoles() error {
 
 // checkSelf requires the share that goes with this party's role.
 func (s *setup) checkSelf(self int) error {
-	brought := none
+	brought := None
 	if s.own != nil {
 		brought = s.own.index
 	}
-	if want := s.roles[self].Dealer; s.kind != keygen && want != none && brought != want {
+	if want := s.roles[self].Dealer; s.kind != keygen && want != None && brought != want {
 		return fmt.Errorf("%w: party %d must bring old holder %d's share", ErrRole, self, want)
 	}
 	return nil

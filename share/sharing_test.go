@@ -59,12 +59,12 @@ func generated(t testing.TB, seed int, c curve.Name, threshold, holders int) []*
 }
 
 // handOver has old holder 0 deal and leave, old holder 2 deal and stay, and a newcomer join.
-var handOver = []Role{{0, none}, {2, 1}, {none, 0}}
+var handOver = []Role{{0, None}, {2, 1}, {None, 0}}
 
 func resharing(old []*Share, roles []Role, threshold int) func(int) ceremony.Protocol {
 	return func(party int) ceremony.Protocol {
 		var own *Share
-		if dealer := roles[party].Dealer; dealer != none {
+		if dealer := roles[party].Dealer; dealer != None {
 			own = old[dealer]
 		}
 		return NewReshare(old[0].Public(), own, roles, threshold)
@@ -199,7 +199,7 @@ func TestCheatingDealerIsNamed(t *testing.T) {
 	old := generated(t, 1, koblitz, 2, 3)
 	point := old[0].public.Key()
 	keygen := func(int) ceremony.Protocol { return NewKeygen(koblitz, 3, 2) }
-	roles := []Role{{none, 0}, {2, 1}, {0, 2}}
+	roles := []Role{{None, 0}, {2, 1}, {0, 2}}
 	inRound := func(cheating int, alter func(*ceremony.Outbox)) func(ceremony.Protocol) ceremony.Protocol {
 		return func(p ceremony.Protocol) ceremony.Protocol {
 			return adversary.Cheater{Protocol: p, Alter: func(round int, out *ceremony.Outbox) {
@@ -267,7 +267,7 @@ func TestImpossibleRunsAreRefusedAtTheStart(t *testing.T) {
 		{NewKeygen(koblitz, 3, 4).Err(), ErrThreshold},
 		{NewKeygen(koblitz, MaxHolders+1, 2).Err(), ErrTooMany},
 		{NewKeygen("p384", 3, 2).Err(), ErrCurve},
-		{NewReshare(public, old[0], []Role{{0, 0}, {none, 1}}, 2).Err(), ErrQuorum},
+		{NewReshare(public, old[0], []Role{{0, 0}, {None, 1}}, 2).Err(), ErrQuorum},
 		{NewReshare(public, old[0], []Role{{0, 0}, {0, 1}}, 2).Err(), ErrRole},
 		{NewReshare(public, old[0], []Role{{0, 0}, {3, 1}}, 2).Err(), ErrRole},
 		{NewReshare(public, other[0], []Role{{0, 0}, {1, 1}}, 2).Err(), ErrMixed},

@@ -16,7 +16,7 @@ func (r record) validate(findKey bool) (*Public, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := CheckThreshold(len(r.Shares), r.Threshold); err != nil {
+	if err := checkThreshold(len(r.Shares), r.Threshold); err != nil {
 		return nil, err
 	}
 	if len(r.Positions) != len(r.Shares) {

@@ -67,7 +67,7 @@ func (a *app) warnOfParticipants(participants []member.Participant) {
 // showParticipants lists participant keys among a home's other keys.
 func (a *app) showParticipants(participants ...member.Participant) {
 	for _, p := range participants {
-		xpub := derive.XPub(p.Key.PublicKey, p.Key.ChainCode)
+		xpub, _ := derive.XPub(p.Key.PublicKey, p.Key.ChainCode) // the key is computed from its secret
 		a.out.result(participantEvent{Name: p.Name, XPub: xpub, PublicKey: p.Key.PublicKey, BackedUp: p.BackedUp, amongKeys: true})
 	}
 }

@@ -53,7 +53,12 @@ cannot import it; tutti sign-alone signs with it.`,
 		if err != nil {
 			return err
 		}
-		if err := writeNewFile("--out", *out, foreign.Format(whole)); err != nil {
+		text, err := foreign.Format(whole)
+		if err != nil {
+			return err
+		}
+		defer clear(text)
+		if err := writeNewFile("--out", *out, text); err != nil {
 			return err
 		}
 		a.out.result(keyEventOf(key))

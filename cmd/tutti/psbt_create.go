@@ -140,7 +140,7 @@ func (f *draftFlags) parse(d *bitcoin.Draft) (err error) {
 	if err != nil {
 		return err
 	}
-	d.LockTime, d.Leaf = uint32(lockTime), int(leaf)
+	d.LockTime, d.LeafNumber = uint32(lockTime), int(leaf)
 	d.Version, err = parseCount("--psbt-version", f.version)
 	return err
 }

@@ -44,7 +44,7 @@ SIGTERM lets the requests in flight finish. Logs are JSON lines on standard erro
 	cmd.RunE = a.action(func(ctx context.Context, _ []string) error {
 		switch {
 		case *starting && *path == "":
-			a.out.result(configEvent{Text: service.StartingConfig})
+			a.out.result(configEvent{Text: service.StartingConfig()})
 			return nil
 		case *starting:
 			return a.writeStartingConfig(*path)
@@ -59,7 +59,7 @@ SIGTERM lets the requests in flight finish. Logs are JSON lines on standard erro
 func (a *app) writeStartingConfig(path string) error {
 	err := checkNewFile("--config", path)
 	if err == nil {
-		err = writeNewFile("--config", path, []byte(service.StartingConfig))
+		err = writeNewFile("--config", path, []byte(service.StartingConfig()))
 	}
 	if err == nil {
 		a.out.result(configEvent{File: path})

@@ -56,6 +56,3 @@ func (Scalar) Format(f fmt.State, _ rune) { fmt.Fprint(f, "k256.Scalar(hidden)")
 
 // FromConcrete wraps a scalar of package secp256k1.
 func FromConcrete(s secp256k1.Scalar) Scalar { return Scalar{s} }
-
-// Concrete returns s as a scalar of package secp256k1.
-func (s Scalar) Concrete() secp256k1.Scalar { return s.v }

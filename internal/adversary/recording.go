@@ -57,7 +57,7 @@ func (r *Recording) Session(party, round int) ceremony.Session {
 // After returns a copy of a party that has just spoken in a round.
 func (r *Recording) After(party, round int) ceremony.Protocol {
 	protocol := r.fresh(party)
-	if err := protocol.Resume(custody.Permit{}, bytes.Clone(r.states[party][round-1])); err != nil {
+	if err := protocol.Resume(custody.Grant(), bytes.Clone(r.states[party][round-1])); err != nil {
 		panic(err)
 	}
 	return protocol
@@ -137,7 +137,7 @@ func (p *player) Round(session ceremony.Session, round int, in []ceremony.Messag
 	if err != nil || !p.records {
 		return out, err
 	}
-	state, err := p.Protocol.(ceremony.Suspender).Suspend(custody.Permit{})
+	state, err := p.Protocol.(ceremony.Suspender).Suspend(custody.Grant())
 	if err != nil {
 		return out, err
 	}

@@ -143,10 +143,10 @@ func (c *checker) pauses() error {
 			if party.Err != nil || party.Run.Done() {
 				return nil
 			}
-			state, err := party.Run.Suspend(custody.Permit{})
+			state, err := party.Run.Suspend(custody.Grant())
 			if err == nil {
 				party.Protocol = c.New(index)
-				party.Run, err = ceremony.Resume(custody.Permit{}, party.Config, party.Protocol, state)
+				party.Run, err = ceremony.Resume(custody.Grant(), party.Config, party.Protocol, state)
 			}
 			return err
 		}

@@ -118,7 +118,7 @@ func (in *input) children(parent []byte, chainCode [32]byte) (children []child, 
 		case !bytes.Equal(key[1:], claim.Key):
 			return nil, psbt.InTapBIP32Derivation.Errorf(in.index, "the path %s leads to another key than %x", derive.Path(claim.Path), claim.Key)
 		}
-		children = append(children, child{musig2.PublicKey(key), [32]byte(tweak)})
+		children = append(children, child{musig2.PublicKey(key), [32]byte(tweak.Bytes())})
 	}
 	return children, nil
 }

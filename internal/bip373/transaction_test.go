@@ -29,7 +29,9 @@ var secrets = []*musig2.SecretKey{must(musig2.NewSecretKey(bytes.Repeat([]byte{1
 // unsigned spends from a wallet that has one aggregate on its key path and in a leaf.
 func unsigned() *psbt.Packet {
 	a, b := secrets[0].PublicKey(), secrets[1].PublicKey()
-	group := fmt.Sprintf("musig(%s,%s)", derive.XPub(a[:], [32]byte{}), derive.XPub(b[:], [32]byte{}))
+	first, _ := derive.XPub(a[:], [32]byte{})
+	second, _ := derive.XPub(b[:], [32]byte{})
+	group := fmt.Sprintf("musig(%s,%s)", first, second)
 	d := must(descriptor.Parse("tr(" + group + "/0/*,pk(" + group + "/1/*))"))
 	return must(psbt.Parse(must(bitcoin.Create(bitcoin.Draft{
 		Descriptor: d, Network: descriptor.Regtest, FeeRate: 1000,

@@ -92,7 +92,7 @@ func (s *Stage) Open(name string) *member.Member {
 func StockPrimes(m *member.Member, first, count int) (err error) {
 	primes := make([]*safeprime.Prime, count)
 	for i := range primes {
-		if primes[i], err = safeprime.Restore(custody.Permit{}, fixedprimes.Bytes(first+i)); err != nil {
+		if primes[i], err = safeprime.Restore(custody.Grant(), fixedprimes.Bytes(first+i)); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/tutti/tutti/share"
 )
 
-const maxKnownHolders = fixedprimes.Count / cggmp.Primes
+const maxKnownHolders = fixedprimes.Count / cggmp.PrimesPerHolder
 
 // A PaillierKey is what a setup left with every holder, and what it cost.
 type PaillierKey struct {
@@ -34,9 +34,9 @@ func NewPaillierKey(ctx context.Context, scheme string, options Options) (*Paill
 	g := group{ctx, options}
 	switch scheme {
 	case Lindell:
-		return setUp(g, lindell.Primes, lindell.NewSetup, func(s *lindell.Setup) []byte { return s.Signer(nil).MarshalSecret() })
+		return setUp(g, lindell.PrimesFor, lindell.NewSetup, func(s *lindell.Setup) []byte { return s.Signer(nil).MarshalSecret() })
 	case CGGMP:
-		return setUp(g, func(int) int { return cggmp.Primes }, cggmp.NewSetup, func(s *cggmp.Setup) []byte { return s.Signer().MarshalSecret() })
+		return setUp(g, func(int) int { return cggmp.PrimesPerHolder }, cggmp.NewSetup, func(s *cggmp.Setup) []byte { return s.Signer().MarshalSecret() })
 	}
 	return nil, fmt.Errorf("%s has no Paillier key", scheme)
 }
@@ -74,7 +74,7 @@ func (g group) primes(holder, count int) (primes []*safeprime.Prime, err error) 
 		})
 	}
 	for i := range count {
-		prime, err := safeprime.Restore(custody.Permit{}, fixedprimes.Bytes(cggmp.Primes*holder+i))
+		prime, err := safeprime.Restore(custody.Grant(), fixedprimes.Bytes(cggmp.PrimesPerHolder*holder+i))
 		if err != nil {
 			return nil, err
 		}

@@ -78,7 +78,7 @@ func (c *draftCase) commitments() [][]byte {
 
 func (c *draftCase) quorum() (*bip445.Quorum, error) {
 	k := c.key
-	quorum, err := bip445.ParseQuorum(k.Key, k.Threshold, k.Holders, c.IDs, c.picked("pubshares", k.PublicShares, c.ShareIndices))
+	quorum, err := bip445.ParseQuorum(k.Key, k.Holders, k.Threshold, c.IDs, c.picked("pubshares", k.PublicShares, c.ShareIndices))
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (c *draftCase) commit() (_ hexList, err error) {
 	if err != nil {
 		return nil, err
 	}
-	scalars, err := nonce.Export(custody.Permit{})
+	scalars, err := nonce.Export(custody.Grant())
 	return hexList{scalars, commitment}, err
 }
 
@@ -122,7 +122,7 @@ func (c *draftCase) sign() (hexList, error) {
 	if err != nil {
 		return nil, err
 	}
-	nonce, err := bip445.ImportNonce(custody.Permit{}, c.pick("secnonces", c.key.Nonces, c.index("secnonce_index", c.NonceIndex)))
+	nonce, err := bip445.ImportNonce(custody.Grant(), c.pick("secnonces", c.key.Nonces, c.index("secnonce_index", c.NonceIndex)))
 	if err != nil {
 		return nil, err
 	}

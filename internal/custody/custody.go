@@ -3,5 +3,15 @@
 package custody
 
 // A Permit is the argument of every function that turns a nonce into bytes, or
-// back. Code outside the module cannot name the type, so it cannot call them.
-type Permit struct{ _ struct{} }
+// back. Code outside the module cannot name the type, and so cannot call them.
+type Permit struct{ granted bool }
+
+// Grant returns a permit.
+func Grant() Permit { return Permit{true} }
+
+// Require panics at the zero value, which type inference lets anyone conjure.
+func (p Permit) Require() {
+	if !p.granted {
+		panic("tutti: this function is for the module's own use")
+	}
+}

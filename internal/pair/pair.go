@@ -1,8 +1,10 @@
-package ceremony
+// Package pair seals the frames between the service's signers.
+package pair
 
 import (
 	"crypto/cipher"
 	"crypto/ecdh"
+	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/sha512"
 	"errors"
@@ -19,37 +21,41 @@ import (
 // whoever later steals either identity.
 type Pair struct{ out, in cipher.AEAD }
 
-// agreement returns the X25519 function of an Ed25519 seed.
-func agreement(seed [32]byte) func(peer ID) ([]byte, error) {
-	return func(peer ID) ([]byte, error) {
-		point, err := new(edwards25519.Point).SetBytes(peer[:])
-		if err != nil {
-			return nil, err
-		}
-		scalar := sha512.Sum512(seed[:])
-		defer clear(scalar[:])
-		own, ownErr := ecdh.X25519().NewPrivateKey(scalar[:32])
-		theirs, theirErr := ecdh.X25519().NewPublicKey(point.BytesMontgomery())
-		if err := errors.Join(ownErr, theirErr); err != nil {
-			return nil, err
-		}
-		return own.ECDH(theirs)
+// ErrNotAuthentic means that the peer did not seal a message for this identity.
+var ErrNotAuthentic = errors.New("not sealed by this peer")
+
+// agree is X25519 on Ed25519 keys.
+func agree(seed *[32]byte, peer [32]byte) ([]byte, error) {
+	point, err := new(edwards25519.Point).SetBytes(peer[:])
+	if err != nil {
+		return nil, err
 	}
+	scalar := sha512.Sum512(seed[:])
+	defer clear(scalar[:])
+	own, ownErr := ecdh.X25519().NewPrivateKey(scalar[:32])
+	theirs, theirErr := ecdh.X25519().NewPublicKey(point.BytesMontgomery())
+	if err := errors.Join(ownErr, theirErr); err != nil {
+		return nil, err
+	}
+	return own.ECDH(theirs)
 }
 
-// Pair derives a key for each direction.
-func (i *Identity) Pair(peer ID) (*Pair, error) {
-	shared, err := i.agree(peer)
-	if err != nil || peer == i.id {
-		return nil, fmt.Errorf("%s is no identity to pair with", peer)
+// New derives a key for each direction, from an Ed25519 seed and a peer's public key.
+func New(seed *[32]byte, peer [32]byte) (*Pair, error) {
+	key := ed25519.NewKeyFromSeed(seed[:])
+	defer clear(key)
+	self := [32]byte(key[ed25519.SeedSize:])
+	shared, err := agree(seed, peer)
+	if err != nil || peer == self {
+		return nil, fmt.Errorf("%x is no identity to pair with", peer)
 	}
 	defer clear(shared)
-	direction := func(from, to ID) cipher.AEAD {
+	direction := func(from, to [32]byte) cipher.AEAD {
 		key := transcript.Derive((*[32]byte)(shared), "tutti/pair", from[:], to[:])
 		aead, _ := chacha20poly1305.NewX(key[:]) // fails only for another key length
 		return aead
 	}
-	return &Pair{out: direction(i.id, peer), in: direction(peer, i.id)}, nil
+	return &Pair{out: direction(self, peer), in: direction(peer, self)}, nil
 }
 
 // Seal appends a random nonce and the ciphertext to prefix.
@@ -72,4 +78,4 @@ func (p *Pair) Open(sealed []byte) ([]byte, error) {
 }
 
 // Format prints a placeholder.
-func (Pair) Format(f fmt.State, _ rune) { fmt.Fprint(f, "ceremony.Pair(hidden)") }
+func (Pair) Format(f fmt.State, _ rune) { fmt.Fprint(f, "pair.Pair(hidden)") }

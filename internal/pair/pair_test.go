@@ -1,38 +1,53 @@
-package ceremony_test
+package pair
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"testing"
-
-	"github.com/tutti/tutti/ceremony"
 )
 
-func TestPairOpensOnlyWhatThePeerSealed(t *testing.T) {
-	alice, bob, carol := ceremony.NewIdentity([32]byte{1}), ceremony.NewIdentity([32]byte{2}), ceremony.NewIdentity([32]byte{3})
-	pair := func(self, peer *ceremony.Identity) *ceremony.Pair {
-		p, err := self.Pair(peer.ID())
-		if err != nil {
-			t.Fatal(err)
-		}
-		return p
+const alice, bob, carol = 1, 2, 3
+
+func identity(seed byte) [32]byte {
+	return [32]byte(ed25519.NewKeyFromSeed(new([32]byte{seed})[:])[ed25519.SeedSize:])
+}
+
+func between(self, peer byte) *Pair {
+	p, err := New(&[32]byte{self}, identity(peer))
+	if err != nil {
+		panic(err)
 	}
-	sealed := pair(alice, bob).Seal(nil, []byte("hello"))
-	if opened, err := pair(bob, alice).Open(bytes.Clone(sealed)); string(opened) != "hello" || bytes.Equal(sealed, pair(alice, bob).Seal(nil, opened)) {
+	return p
+}
+
+func TestPairOpensOnlyWhatThePeerSealed(t *testing.T) {
+	sealed := between(alice, bob).Seal(nil, []byte("hello"))
+	if opened, err := between(bob, alice).Open(bytes.Clone(sealed)); string(opened) != "hello" || bytes.Equal(sealed, between(alice, bob).Seal(nil, opened)) {
 		t.Fatal(opened, err)
 	}
-	for name, p := range map[string]*ceremony.Pair{"reflected": pair(alice, bob), "another sender": pair(bob, carol), "another recipient": pair(carol, alice)} {
+	for name, p := range map[string]*Pair{"reflected": between(alice, bob), "another sender": between(bob, carol), "another recipient": between(carol, alice)} {
 		if _, err := p.Open(bytes.Clone(sealed)); err == nil {
 			t.Errorf("%s: it opens", name)
 		}
 	}
 	for size := range sealed {
-		if _, err := pair(bob, alice).Open(bytes.Clone(sealed[:size])); err == nil {
+		if _, err := between(bob, alice).Open(bytes.Clone(sealed[:size])); err == nil {
 			t.Errorf("%d bytes open", size)
 		}
 	}
-	for _, peer := range []ceremony.ID{alice.ID(), {}, {1}, {2}} { // itself, small orders, no point
-		if _, err := alice.Pair(peer); err == nil {
-			t.Errorf("a pair with %s", peer)
+	for _, peer := range [][32]byte{identity(alice), {}, {1}, {2}} { // itself, small orders, no point
+		if _, err := New(&[32]byte{alice}, peer); err == nil {
+			t.Errorf("a pair with %x", peer)
 		}
 	}
+}
+
+func FuzzOpen(f *testing.F) {
+	receiver := between(bob, alice)
+	f.Add(between(alice, bob).Seal(nil, []byte("hello")))
+	f.Fuzz(func(t *testing.T, sealed []byte) {
+		if opened, err := receiver.Open(bytes.Clone(sealed)); err == nil && string(opened) != "hello" {
+			t.Fatalf("a forgery opens as %q", opened)
+		}
+	})
 }

@@ -25,8 +25,7 @@ func TestPointsFollowTheirLogarithms(t *testing.T) {
 	for pair := range Tuples(2) {
 		a, b := int(pair[0]), int(pair[1])
 		p, q := g.BaseMul(pair[0]), g.BaseMul(pair[1])
-		if p.Add(q) != g.BaseMul(Mod(a+b)) || p.Sub(q) != g.BaseMul(Mod(a-b)) || p.Mul(pair[1]) != g.BaseMul(Mod(a*b)) || p.Equal(q) != (a == b) ||
-			curve.VarTimeMulSmall[Point, Scalar](p, uint64(b+Order*a)) != p.Mul(pair[1]) {
+		if p.Add(q) != g.BaseMul(Mod(a+b)) || p.Sub(q) != g.BaseMul(Mod(a-b)) || p.Mul(pair[1]) != g.BaseMul(Mod(a*b)) || p.Equal(q) != (a == b) {
 			t.Errorf("%d and %d", a, b)
 		}
 	}

@@ -50,9 +50,9 @@ type Draft struct {
 	FeeRate int64
 	// ChangeIndex is on the descriptor's branch 1, if it has one. Change that would be dust joins the fee.
 	ChangeIndex uint32
-	// Leaf counts the tree's leaves from 1, and sets the locks and the fee for that script. 0 is the key path.
-	Leaf     int
-	LockTime uint32
+	// LeafNumber counts the tree's leaves from 1, and sets the locks and the fee for that script. 0 is the key path.
+	LeafNumber int
+	LockTime   uint32
 	// Version is the PSBT's: 0 or 2.
 	Version uint32
 }
@@ -123,10 +123,10 @@ func (b *builder) addCoins() error {
 		}
 		in := &wire.TxIn{PreviousOutPoint: *wire.NewOutPoint(id, c.Output), Sequence: replaceable}
 		switch {
-		case b.Leaf < 0 || b.Leaf > len(out.Leaves):
-			return fmt.Errorf("there is no leaf %d, since the descriptor has %d", b.Leaf, len(out.Leaves))
-		case b.Leaf > 0:
-			b.useLeaf(in, out.Leaves[b.Leaf-1])
+		case b.LeafNumber < 0 || b.LeafNumber > len(out.Leaves):
+			return fmt.Errorf("there is no leaf %d, since the descriptor has %d", b.LeafNumber, len(out.Leaves))
+		case b.LeafNumber > 0:
+			b.useLeaf(in, out.Leaves[b.LeafNumber-1])
 		case out.Type != descriptor.WPKH:
 			b.witnesses += keyPathWitnessSize
 		case c.Previous == nil:

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/internal/params"
 )
 
 // The parameters of a request. Both are optional.
@@ -71,7 +72,7 @@ func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) 
 }
 
 func (s *spend) readParams(request payload.Request, work *budget) (err error) {
-	if err := request.CheckParams(ParamNetwork, ParamDescriptor); err != nil {
+	if err := params.Check(request.Params, ParamNetwork, ParamDescriptor); err != nil {
 		return err
 	}
 	if name, ok := request.Params[ParamNetwork]; ok {

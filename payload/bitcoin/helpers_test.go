@@ -56,7 +56,10 @@ const (
 	keyHash     = "wpkh(SEGWIT/<0;1>/*)"
 )
 
-func (s signer) xpub() string { return derive.XPub(s.PublicKey, s.ChainCode) }
+func (s signer) xpub() string {
+	xpub, _ := derive.XPub(s.PublicKey, s.ChainCode)
+	return xpub
+}
 
 func wallet(text string) *descriptor.Descriptor {
 	return must(descriptor.Parse(strings.NewReplacer("GROUP", group.xpub(), "HEIR", heir.xpub(), "THIEF", thief.xpub(), "SEGWIT", segwit.xpub()).Replace(text)))
@@ -72,7 +75,7 @@ func (s signer) sign(jobs []payload.Job) (signatures []payload.Signature) {
 	for _, job := range jobs {
 		_, tweak, err := derive.Child(curve.Secp256k1, s.PublicKey, s.ChainCode, job.Path)
 		var scalar btcec.ModNScalar
-		scalar.SetByteSlice(must(tweak, err))
+		scalar.SetByteSlice(must(tweak, err).Bytes())
 		secret := btcec.PrivKeyFromScalar(scalar.Add(&s.secret.Key))
 		if job.Taproot {
 			secret = txscript.TweakTaprootPrivKey(*secret, job.MerkleRoot)
@@ -112,7 +115,7 @@ func create(text string, edits ...func(*bitcoin.Draft)) *psbt.Packet {
 	return must(psbt.Parse(must(bitcoin.Create(d))))
 }
 
-func byLeaf(d *bitcoin.Draft) { d.Leaf = 1 }
+func byLeaf(d *bitcoin.Draft) { d.LeafNumber = 1 }
 
 func read(p *psbt.Packet, key *payload.Key, text string) (bip373.Spend, error) {
 	request := payload.Request{Data: p.Bytes()}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/internal/params"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -51,7 +52,7 @@ type document interface {
 // Decode is a [payload.Decoder]. The key must be for ECDSA, and a "from" in
 // the data must be the address at the request's path.
 func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) {
-	if err := request.CheckParams(ParamForm); err != nil {
+	if err := params.Check(request.Params, ParamForm); err != nil {
 		return nil, err
 	}
 	content, from, err := readDocument(request)

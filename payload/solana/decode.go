@@ -16,6 +16,7 @@ import (
 	"github.com/btcsuite/btcd/address/v2/base58"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/internal/params"
 )
 
 // Address writes an Ed25519 public key as Solana does.
@@ -34,7 +35,7 @@ func Address(publicKey []byte) (string, error) {
 // the key's "signature" in base58, the "id" once the fee payer has signed, and
 // "missing" if other signers are still to come.
 func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) {
-	if err := request.CheckParams(); err != nil {
+	if err := params.Check(request.Params); err != nil {
 		return nil, err
 	}
 	tx, err := readSaved(request.Data)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/internal/params"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -32,7 +33,7 @@ const (
 // is the armoured signature; its fields are "namespace" and "public_key".
 func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) {
 	f := &file{content: request.Data, namespace: request.Params[ParamNamespace], path: request.Path}
-	err := errors.Join(request.CheckParams(ParamNamespace), checkWord("namespace", f.namespace, ""))
+	err := errors.Join(params.Check(request.Params, ParamNamespace), checkWord("namespace", f.namespace, ""))
 	switch {
 	case err != nil:
 		return nil, err

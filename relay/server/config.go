@@ -64,6 +64,12 @@ type Cluster struct {
 	CAFile string
 }
 
+// Format leaves out the secrets.
+func (c Config) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "server.Config(at %q)", c.Listen) }
+
+// Format leaves out the secret.
+func (c Cluster) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "server.Cluster(at %q)", c.Listen) }
+
 // Check reports what [Start] would refuse, without listening or writing.
 func (c Config) Check() error {
 	_, err := c.options()

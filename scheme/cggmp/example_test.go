@@ -35,7 +35,7 @@ func Example() {
 
 	var setups [2]*cggmp.Setup
 	for holder, own := range shares {
-		setups[holder] = cggmp.NewSetup(own, must(safeprime.Search(context.Background(), cggmp.Primes, nil)))
+		setups[holder] = cggmp.NewSetup(own, must(safeprime.Search(context.Background(), cggmp.PrimesPerHolder, nil)))
 	}
 	rehearse(setups[0], setups[1])
 	alice, bob, quorum := setups[0].Signer(), setups[1].Signer(), []int{0, 1}

@@ -13,8 +13,8 @@ import (
 	"github.com/tutti/tutti/internal/bignum"
 	"github.com/tutti/tutti/internal/lockstep"
 	"github.com/tutti/tutti/internal/zk"
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
 )
@@ -86,7 +86,7 @@ func presignature(r *adversary.Recording, place int) *Presignature {
 
 // inside returns a signer that has taken a signing's rounds as recorded, unchecked.
 func inside(r *adversary.Recording, place, rounds int) *k256Party {
-	p := cosign.EngineOf(r.After(place, roundCommit).(*Signing).Driver).(*k256Party)
+	p := drive.EngineOf(r.After(place, roundCommit).(*Signing).Driver).(*k256Party)
 	for round := 1; round <= rounds; round++ {
 		p.believe(r.Inbox(place, round))
 	}

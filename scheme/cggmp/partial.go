@@ -4,6 +4,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 )
 
 // presigned is a checked presignature. The signature's nonce is γ, and k/δ is its inverse.
@@ -60,7 +61,7 @@ func (p *presigned[P, S]) combine(digest [32]byte, in []ceremony.Message) error 
 	return p.quorum.Conclude(digest, p.nonce, sum)
 }
 
-func (p *presigned[P, S]) completion(digest [32]byte, to *result) cosign.Engine {
+func (p *presigned[P, S]) completion(digest [32]byte, to *result) drive.Engine {
 	p.quorum.ReportTo(to)
 	return completing[P, S]{p, digest}
 }

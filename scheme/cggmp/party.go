@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/paillier"
 	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/internal/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/moduli"
@@ -48,7 +49,11 @@ func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Si
 	return p, nil
 }
 
-func (p *party[P, S]) State() any { return &p.state }
+// Save implements [drive.Stateful].
+func (p *party[P, S]) Save() ([]byte, error) { return wire.Marshal(&p.state), nil }
+
+// Load implements [drive.Stateful].
+func (p *party[P, S]) Load(state []byte) error { return wire.Unmarshal(state, &p.state) }
 
 func (p *party[P, S]) Erase() {
 	p.Quorum.Erase()

@@ -8,7 +8,9 @@ import (
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"
+	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -21,9 +23,9 @@ type Presigning struct {
 
 // NewPresigning takes signers and tweak as [Signer.NewSigning] does. The tweak
 // is fixed now: choosing it once the nonce is known would weaken the key.
-func (s *Signer) NewPresigning(signers []int, tweak []byte) *Presigning {
+func (s *Signer) NewPresigning(signers []int, tweak *derive.Tweak) *Presigning {
 	run := &Presigning{made: &Presignature{unspent: new(atomic.Pointer[completer])}}
-	run.driver = s.drive("presign", signers, tweak, goal{result: new(result), keep: func(session [32]byte, made completer) {
+	run.driver = s.start("presign", signers, tweak.Bytes(), goal{result: new(result), keep: func(session [32]byte, made completer) {
 		run.made.id, run.made.terms = session, s.digestTerms(run.Plan().Terms)
 		run.made.unspent.Store(&made)
 	}})
@@ -57,7 +59,7 @@ type Presignature struct {
 
 // A completer is a presignature without its curve's types.
 type completer interface {
-	completion(digest [32]byte, to *result) cosign.Engine
+	completion(digest [32]byte, to *result) drive.Engine
 	Erase()
 }
 
@@ -96,7 +98,7 @@ type Completion struct {
 //
 // It hashes the message itself. With the nonce known, whoever could choose a bare
 // digest could get a signature on another.
-func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak []byte, hash ecdsa.Hash, message []byte) *Completion {
+func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Tweak, hash ecdsa.Hash, message []byte) *Completion {
 	plan := ceremony.Plan{Parties: len(signers), Rounds: []ceremony.Round{{MaxBroadcast: cosign.ScalarSize, Echo: ceremony.EchoNone}}}
 	run, held := &Completion{result: new(result)}, p.spend()
 	digest, known := hash.Sum(message)
@@ -110,17 +112,17 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak []byte, has
 	case s == nil || s.moduli == nil:
 		err = ErrNoSetup
 	default:
-		if plan.Name, plan.Terms = s.name("complete"), s.terms(signers, tweak); s.digestTerms(plan.Terms) != p.terms {
+		if plan.Name, plan.Terms = s.name("complete"), s.terms(signers, tweak.Bytes()); s.digestTerms(plan.Terms) != p.terms {
 			err = ErrOtherTerms
 		}
 		plan.Terms = append(plan.Terms, ceremony.Term{Name: "presignature", Value: p.id[:]}, terms.Message(digest[:]))
 	}
-	var engine cosign.Engine
+	var engine drive.Engine
 	if err == nil {
 		engine = held.completion(digest, run.result)
 	} else if held != nil {
 		held.Erase()
 	}
-	run.driver = cosign.Drive(plan, engine, err)
+	run.driver = drive.New(plan, engine, err)
 	return run
 }

@@ -9,10 +9,11 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -53,7 +54,7 @@ func TestARefusedPresignatureIsSpent(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			made := presignature(pairPresigning(), 0)
 			held := (*made.unspent.Load()).(*presigned[k256.Point, k256.Scalar])
-			wantUnusable(t, c.signer.NewCompletion(made, c.quorum, c.tweak, c.hash, someDigest[:]), c.want)
+			wantUnusable(t, c.signer.NewCompletion(made, c.quorum, derive.NewTweak(c.tweak), c.hash, someDigest[:]), c.want)
 			wantUnusable(t, own.NewCompletion(made, quorum, nil, ecdsa.SHA256, someMessage), ErrSpent)
 			if !held.k.IsZero() || !held.chi.IsZero() {
 				t.Fatal("its secrets remain")
@@ -84,7 +85,7 @@ func TestAPresignatureSignsOnce(t *testing.T) {
 	copied := *usable[0]
 	cosigntest.Must(usable[0].Round(ceremony.Session{}, 1, nil))
 	_, err := copied.Round(ceremony.Session{}, 1, nil)
-	wantFailure(t, err, cosign.ErrOutOfOrder, ceremony.Aborted)
+	wantFailure(t, err, drive.ErrOutOfOrder, ceremony.Aborted)
 
 	discarded := presignature(pairPresigning(), 0)
 	discarded.Discard()

@@ -19,7 +19,7 @@ func TestABlumPrimeThatIsNotSafeReachesNoSetup(t *testing.T) {
 	unsafe, err := safeprime.Parse(p.Bytes())
 	wantFailure(t, err, safeprime.ErrNotSafe, ceremony.Aborted)
 	for _, prime := range []*safeprime.Prime{unsafe, {}} {
-		setup := NewSetup(group()[0].own, append(modulitest.Primes(0, Primes-1), prime))
+		setup := NewSetup(group()[0].own, append(modulitest.Primes(0, PrimesPerHolder-1), prime))
 		wantFailure(t, setup.Err(), ErrPrimes, ceremony.Aborted)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/internal/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 )
@@ -28,7 +29,7 @@ func wantRefusal(t *testing.T, r *adversary.Recording, round int, change edit, c
 	}
 	for later := round; later <= roundClose; later++ {
 		_, err := r.Deliver(victim, 0, later, r.Inbox(0, later))
-		wantFailure(t, err, cosign.ErrOutOfOrder, ceremony.Aborted)
+		wantFailure(t, err, drive.ErrOutOfOrder, ceremony.Aborted)
 	}
 	switch victim := victim.(type) {
 	case *Signing:

@@ -5,19 +5,20 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/safeprime"
 	"github.com/tutti/tutti/share"
 )
 
-// Primes is how many safe primes each holder brings to a [Setup].
-const Primes = 4
+// PrimesPerHolder is how many safe primes each holder brings to a [Setup].
+const PrimesPerHolder = 4
 
 var layout = moduli.Layout{Scheme: "cggmp24", HasKey: func(int) bool { return true }}
 
 type (
-	driver   = cosign.Driver
-	pausable = cosign.Pausable
+	driver   = drive.Driver
+	pausable = drive.Pausable
 	result   = cosign.Result
 )
 
@@ -38,7 +39,7 @@ func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 		plan = layout.Plan(own)
 		engine.Exchange, err = layout.NewExchange(own, primes)
 	}
-	s.Driver = cosign.Drive(plan, engine, err)
+	s.Driver = drive.New(plan, engine, err)
 	return s
 }
 

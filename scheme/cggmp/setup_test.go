@@ -16,7 +16,7 @@ func TestSetup(t *testing.T) {
 	old := cosigntest.Deal(cosigntest.Rand(t.Name()), curve.P256, 2, 2)
 	shares := modulitest.Refresh(old)
 	r := cosigntest.Must(adversary.Record(2, func(holder int) ceremony.Suspender {
-		return NewSetup(shares[holder], modulitest.Primes(holder, Primes))
+		return NewSetup(shares[holder], modulitest.Primes(holder, PrimesPerHolder))
 	}))
 	stored := r.Finished[0].(*Setup).Signer().MarshalSecret()
 	signers := []*Signer{cosigntest.Must(ParseSigner(shares[0], stored)), r.Finished[1].(*Setup).Signer()}
@@ -46,7 +46,7 @@ func TestRefusedArguments(t *testing.T) {
 	for _, quorum := range [][]int{nil, {0}, {1, 2}, {1, 0}, {0, 0}, {0, 3}} {
 		wantUnusable(t, group()[0].NewSigning(quorum, nil, someDigest), ErrSigners)
 	}
-	wantUnusable(t, NewSetup(group()[0].own, modulitest.Primes(0, Primes-1)), ErrPrimes)
+	wantUnusable(t, NewSetup(group()[0].own, modulitest.Primes(0, PrimesPerHolder-1)), ErrPrimes)
 	for _, own := range []*share.Share{nil, cosigntest.Must(share.FromSecret(curve.Ed25519, append([]byte{1}, make([]byte, 31)...), [32]byte{}))} {
 		wantUnusable(t, NewSetup(own, nil), ErrShare)
 		_, err := ParseSigner(own, group()[0].MarshalSecret())

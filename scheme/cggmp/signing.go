@@ -5,8 +5,9 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
 	"github.com/tutti/tutti/curve/p256"
-	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // Signing is the [ceremony.Arbiter] in which a quorum signs one digest, which is
@@ -21,11 +22,11 @@ type Signing struct {
 // must compute itself from what it has approved. signers holds holder indices in
 // ascending order, and party i is holder signers[i].
 //
-// Unless tweak is nil, the quorum signs for its key plus tweak·G. Each party must
-// compute that scalar itself too, from a derivation path.
-func (s *Signer) NewSigning(signers []int, tweak []byte, digest [32]byte) *Signing {
+// Unless tweak is nil, the quorum signs for a derived key. Each party must get it from
+// [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
+func (s *Signer) NewSigning(signers []int, tweak *derive.Tweak, digest [32]byte) *Signing {
 	run := &Signing{result: new(result)}
-	run.Driver = s.drive("sign", signers, tweak, goal{digest: &digest, result: run.result})
+	run.Driver = s.start("sign", signers, tweak.Bytes(), goal{digest: &digest, result: run.result})
 	return run
 }
 
@@ -49,10 +50,10 @@ func (s *Signer) name(action string) string {
 	return layout.Scheme + "/" + string(s.own.Public().Curve()) + "/" + action + "/1"
 }
 
-func (s *Signer) drive(action string, signers []int, tweak []byte, goal goal) cosign.Driver {
+func (s *Signer) start(action string, signers []int, tweak []byte, goal goal) drive.Driver {
 	plan := ceremony.Plan{Parties: len(signers), Rounds: rounds(len(signers), goal.digest != nil)}
 	if s == nil || s.moduli == nil {
-		return cosign.Drive(plan, nil, ErrNoSetup)
+		return drive.New(plan, nil, ErrNoSetup)
 	}
 	plan.Name, plan.Terms = s.name(action), s.terms(signers, tweak)
 	if goal.digest != nil {
@@ -60,14 +61,14 @@ func (s *Signer) drive(action string, signers []int, tweak []byte, goal goal) co
 	}
 	if s.own.Public().Curve() == curve.P256 {
 		engine, err := newParty(p256.Group{}, s, signers, tweak, goal)
-		return cosign.Drive(plan, engine, err)
+		return drive.New(plan, engine, err)
 	}
 	engine, err := newParty(k256.Group{}, s, signers, tweak, goal)
-	return cosign.Drive(plan, engine, err)
+	return drive.New(plan, engine, err)
 }
 
-func recheck(d cosign.Driver, session ceremony.Session, round, accuser, accused int) error {
-	engine, running := cosign.EngineOf(d).(interface {
+func recheck(d drive.Driver, session ceremony.Session, round, accuser, accused int) error {
+	engine, running := drive.EngineOf(d).(interface {
 		check(session ceremony.Session, round, verifier, sender int) error
 	})
 	if !running {

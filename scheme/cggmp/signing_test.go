@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -22,7 +23,7 @@ func sign(t *testing.T, signers []*Signer, quorum []int, key, tweak []byte, dige
 	t.Helper()
 	var parties []ceremony.Protocol
 	for _, holder := range quorum {
-		parties = append(parties, signers[holder].NewSigning(quorum, tweak, digest))
+		parties = append(parties, signers[holder].NewSigning(quorum, derive.NewTweak(tweak), digest))
 	}
 	t.Logf("signing by %v: %+v", quorum, finish(t, parties))
 	mustVerify(t, signers[0].own.Public().Curve(), key, digest, parties)
@@ -32,11 +33,11 @@ func presignAndSign(t *testing.T, signers []*Signer, quorum []int, key, tweak []
 	t.Helper()
 	var parties []ceremony.Protocol
 	for _, holder := range quorum {
-		parties = append(parties, signers[holder].NewPresigning(quorum, tweak))
+		parties = append(parties, signers[holder].NewPresigning(quorum, derive.NewTweak(tweak)))
 	}
 	t.Logf("presigning by %v: %+v", quorum, finish(t, parties))
 	for place, holder := range quorum {
-		parties[place] = signers[holder].NewCompletion(parties[place].(*Presigning).Presignature(), quorum, tweak, ecdsa.SHA256, someMessage)
+		parties[place] = signers[holder].NewCompletion(parties[place].(*Presigning).Presignature(), quorum, derive.NewTweak(tweak), ecdsa.SHA256, someMessage)
 	}
 	finish(t, parties)
 	mustVerify(t, signers[0].own.Public().Curve(), key, someDigest, parties)
@@ -118,7 +119,7 @@ func TestSignersMustAgreeOnTerms(t *testing.T) {
 		ours, theirs ceremony.Protocol
 	}{
 		{"message", signing(), signers[1].NewSigning(quorum, nil, [32]byte{})},
-		{"derived key", signing(), signers[1].NewSigning(quorum, k256Group.NewScalar(1).Bytes(), someDigest)},
+		{"derived key", signing(), signers[1].NewSigning(quorum, derive.NewTweak(k256Group.NewScalar(1).Bytes()), someDigest)},
 		{"set of Paillier keys", signing(), otherSetup.NewSigning(quorum, nil, someDigest)},
 		{"message", complete(pairPresigning(), 0, "a"), complete(pairPresigning(), 1, "b")},
 		{"presignature", complete(pairPresigning(), 0, "a"), signers[1].NewCompletion(another, quorum, nil, ecdsa.SHA256, []byte("a"))},
@@ -143,6 +144,6 @@ func TestAPartyOutOfPlaceStops(t *testing.T) {
 
 func TestSecretsDoNotPrint(t *testing.T) {
 	s, quorum, made := group()[0], []int{0, 1}, presignature(pairPresigning(), 0)
-	modulitest.WantHidden(t, s, *s, made, *made, NewSetup(s.own, modulitest.Primes(0, Primes)),
+	modulitest.WantHidden(t, s, *s, made, *made, NewSetup(s.own, modulitest.Primes(0, PrimesPerHolder)),
 		s.NewSigning(quorum, nil, someDigest), s.NewPresigning(quorum, nil), s.NewCompletion(made, quorum, nil, ecdsa.SHA256, nil))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/internal/ot/vole"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 )
 
 // inSession starts a run of holders 0 and 1 under a session id that may repeat.
@@ -52,7 +53,7 @@ func TestACopyCannotRunARoundAgain(t *testing.T) {
 	inbox := r.Through(roundCommit).Inboxes[0]
 	copied := *r.signings[0]
 	r.Through(roundMultiply)
-	if _, err := copied.Round(ceremony.Session{}, roundMultiply, inbox); r.Err() != nil || !errors.Is(err, cosign.ErrOutOfOrder) {
+	if _, err := copied.Round(ceremony.Session{}, roundMultiply, inbox); r.Err() != nil || !errors.Is(err, drive.ErrOutOfOrder) {
 		t.Fatal(r.Err(), err)
 	}
 }

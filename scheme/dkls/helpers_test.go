@@ -8,8 +8,9 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
 	"github.com/tutti/tutti/internal/lockstep"
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
+	"github.com/tutti/tutti/share/derive"
 )
 
 var (
@@ -52,7 +53,7 @@ type run struct {
 func (g *group) startWith(tweak []byte, digest [32]byte, quorum []int) (r run) {
 	var parties []ceremony.Protocol
 	for _, holder := range quorum {
-		signing := g.signers[holder].NewSigning(quorum, tweak, digest)
+		signing := g.signers[holder].NewSigning(quorum, derive.NewTweak(tweak), digest)
 		r.signings, parties = append(r.signings, signing), append(parties, signing)
 	}
 	r.Run = lockstep.Start(cosigntest.Block(g.rand), cosigntest.Rand(cosigntest.Block(g.rand)), parties...)
@@ -83,7 +84,7 @@ func (r run) mustVerify(t testing.TB, c curve.Name, key []byte, digest [32]byte)
 }
 
 func (r run) party(place int) *party[k256.Point, k256.Scalar] {
-	return cosign.EngineOf(r.signings[place].Driver).(*party[k256.Point, k256.Scalar])
+	return drive.EngineOf(r.signings[place].Driver).(*party[k256.Point, k256.Scalar])
 }
 
 func addGenerator(p *point) {

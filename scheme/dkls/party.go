@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/internal/ot/vole"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 )
 
 // A party is one signer's state in one run. The paper's names are in comments.
@@ -47,7 +48,7 @@ type linkInMaking struct {
 	sent     []byte
 }
 
-func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Signer, signers []int, tweak []byte, digest [32]byte, to *result) (cosign.Engine, error) {
+func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Signer, signers []int, tweak []byte, digest [32]byte, to *result) (drive.Engine, error) {
 	quorum, err := cosign.NewQuorum(g, s.own, signers, tweak)
 	if err != nil {
 		return nil, err

@@ -7,11 +7,13 @@ import (
 	"github.com/tutti/tutti/curve/p256"
 	"github.com/tutti/tutti/internal/ot/vole"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"
+	"github.com/tutti/tutti/share/derive"
 )
 
 type (
-	greeter = cosign.Greeter
+	greeter = drive.Greeter
 	result  = cosign.Result
 )
 
@@ -26,26 +28,25 @@ type Signing struct {
 // must compute itself from what it has approved. signers holds holder indices in
 // ascending order, and party i is holder signers[i].
 //
-// Unless tweak is nil, the quorum signs for its key plus tweak·G. Each party must
-// compute that scalar itself too, from a derivation path. With invalid arguments, or a
-// banned signer, no run starts; Err tells sooner.
-func (s *Signer) NewSigning(signers []int, tweak []byte, digest [32]byte) *Signing {
+// Unless tweak is nil, the quorum signs for a derived key. Each party must get it from
+// [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
+func (s *Signer) NewSigning(signers []int, tweak *derive.Tweak, digest [32]byte) *Signing {
 	plan := ceremony.Plan{Parties: len(signers), Rounds: rounds(), MaxGreeting: maxGreeting(len(signers))}
 	run := &Signing{result: new(result)}
-	var engine cosign.Engine
+	var engine drive.Engine
 	err := ErrShare
 	if s != nil && s.own != nil {
 		public := s.own.Public()
 		plan.Name = "dkls23/" + string(public.Curve()) + "/sign/1"
-		plan.Terms = append(terms.Quorum(public, signers, tweak),
+		plan.Terms = append(terms.Quorum(public, signers, tweak.Bytes()),
 			ceremony.Term{Name: "kind of multiplication", Value: []byte(vole.Variant)},
 			terms.Message(digest[:]))
 		if public.Curve() == curve.P256 {
-			engine, err = newParty(p256.Group{}, s, signers, tweak, digest, run.result)
+			engine, err = newParty(p256.Group{}, s, signers, tweak.Bytes(), digest, run.result)
 		} else {
-			engine, err = newParty(k256.Group{}, s, signers, tweak, digest, run.result)
+			engine, err = newParty(k256.Group{}, s, signers, tweak.Bytes(), digest, run.result)
 		}
 	}
-	run.Driver = cosign.Drive(plan, engine, err)
+	run.Driver = drive.New(plan, engine, err)
 	return run
 }

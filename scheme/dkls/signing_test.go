@@ -13,9 +13,10 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/lockstep"
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // This makes 2,120 signatures, every other one under a derived key.
@@ -101,7 +102,7 @@ func TestBadArguments(t *testing.T) {
 			t.Errorf("signers %v: %v", signers, err)
 		}
 	}
-	if g.signers[0].NewSigning([]int{0, 1}, cosigntest.Order(g.curve).Bytes(), someDigest).Err() == nil {
+	if g.signers[0].NewSigning([]int{0, 1}, derive.NewTweak(cosigntest.Order(g.curve).Bytes()), someDigest).Err() == nil {
 		t.Error("the order is taken as a tweak")
 	}
 	edwards := cosigntest.Must(share.FromSecret(curve.Ed25519, append([]byte{1}, make([]byte, 31)...), [32]byte{}))
@@ -121,7 +122,7 @@ func TestOtherTermsEndTheRunBeforeItsFirstRound(t *testing.T) {
 	pair := []int{0, 1}
 	for term, signing := range map[string]*Signing{
 		"message":        g.signers[1].NewSigning(pair, nil, [32]byte{}),
-		"derived key":    g.signers[1].NewSigning(pair, someDigest[:], someDigest),
+		"derived key":    g.signers[1].NewSigning(pair, derive.NewTweak(someDigest[:]), someDigest),
 		"set of signers": g.signers[2].NewSigning([]int{0, 2}, nil, someDigest),
 		"key":            cosigntest.Must(NewSigner(other[1])).NewSigning(pair, nil, someDigest),
 	} {
@@ -142,7 +143,7 @@ func TestEachRoundRunsOnce(t *testing.T) {
 		r := g.start(0, 1)
 		r.Through(roundCommit)
 		for _, round := range []int{round, roundMultiply} { // the due round fails too, afterwards
-			if _, err := r.signings[0].Round(session, round, r.Inboxes[0]); !errors.Is(err, cosign.ErrOutOfOrder) {
+			if _, err := r.signings[0].Round(session, round, r.Inboxes[0]); !errors.Is(err, drive.ErrOutOfOrder) {
 				t.Errorf("round %d: %v", round, err)
 			}
 		}

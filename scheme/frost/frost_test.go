@@ -122,8 +122,8 @@ func (r *run[P, S]) testCommitments(t *testing.T) {
 	refuses(t, curve.ErrIdentity, 2)(r.quorum.NewSession(r.with(2, slices.Concat(identity.Bytes(), other[1])), message))
 	refuses(t, curve.ErrLength, 1)(r.quorum.NewSession(r.with(1, append(bytes.Clone(r.commitments[1]), 0)), message))
 
-	scalars := must(r.nonces[0].Export(custody.Permit{}))
-	revived := func() *Nonce[P, S] { return must(r.suite.ImportNonce(custody.Permit{}, scalars)) }
+	scalars := must(r.nonces[0].Export(custody.Grant()))
+	revived := func() *Nonce[P, S] { return must(r.suite.ImportNonce(custody.Grant(), scalars)) }
 	for _, commitments := range [][][]byte{
 		r.with(0, slices.Concat(own[0], other[1])),
 		r.with(0, slices.Concat(other[0], own[1])),
@@ -256,10 +256,10 @@ func TestKeyOfAnotherCurveIsRefused(t *testing.T) {
 func TestBIP445IsAnotherProtocol(t *testing.T) {
 	r := newRun(Secp256k1())
 	draft := must(must(bip445.NewQuorum(r.shares[0].Public(), []int{0, 2, 3})).NewSession(r.commitments, message))
-	scalars := must(r.nonces[0].Export(custody.Permit{}))
-	r.nonces[0] = must(r.suite.ImportNonce(custody.Permit{}, scalars))
+	scalars := must(r.nonces[0].Export(custody.Grant()))
+	r.nonces[0] = must(r.suite.ImportNonce(custody.Grant(), scalars))
 	ours := r.signAll()
-	theirs := must(draft.Sign(must(bip445.ImportNonce(custody.Permit{}, scalars)), must(bip445.NewSigner(r.shares[0]))))
+	theirs := must(draft.Sign(must(bip445.ImportNonce(custody.Grant(), scalars)), must(bip445.NewSigner(r.shares[0]))))
 	refuses(t, ErrShareMismatch, 0, 1, 2)(draft.Aggregate(ours))
 	refuses(t, ErrShareMismatch, 0)(r.session.Aggregate([][]byte{theirs, ours[1], ours[2]}))
 }

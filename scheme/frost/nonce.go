@@ -24,10 +24,14 @@ func (n Nonce[P, S]) Format(f fmt.State, verb rune) { n.cell().Format(f, verb) }
 func (n *Nonce[P, S]) Discard() { core.Discard(n.cell()) }
 
 // Export spends the nonce and returns its scalars.
-func (n *Nonce[P, S]) Export(custody.Permit) ([]byte, error) { return core.Export(n.cell()) }
+func (n *Nonce[P, S]) Export(permit custody.Permit) ([]byte, error) {
+	permit.Require()
+	return core.Export(n.cell())
+}
 
 // ImportNonce reverses [Nonce.Export]. The same bytes must never be imported twice.
-func (s *Suite[P, S]) ImportNonce(_ custody.Permit, scalars []byte) (*Nonce[P, S], error) {
+func (s *Suite[P, S]) ImportNonce(permit custody.Permit, scalars []byte) (*Nonce[P, S], error) {
+	permit.Require()
 	cell, err := core.Import(s.group, scalars)
 	return (*Nonce[P, S])(cell), err
 }

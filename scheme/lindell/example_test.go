@@ -29,7 +29,7 @@ func Example() {
 
 	var setups [2]*lindell.Setup
 	for holder, own := range shares {
-		setups[holder] = lindell.NewSetup(own, must(safeprime.Search(context.Background(), lindell.Primes(holder), nil)))
+		setups[holder] = lindell.NewSetup(own, must(safeprime.Search(context.Background(), lindell.PrimesFor(holder), nil)))
 	}
 	if err := ceremony.Rehearse(setups[0], setups[1]); err != nil {
 		panic(err)

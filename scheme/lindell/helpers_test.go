@@ -14,8 +14,10 @@ import (
 	"github.com/tutti/tutti/internal/paillier"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 )
 
 type (
@@ -67,7 +69,7 @@ func record(signers []*Signer) *adversary.Recording {
 }
 
 func start(signers []*Signer, tweak []byte, digest [32]byte) (*lockstep.Run, []*Signing) {
-	runs := []*Signing{signers[owner].NewSigning(tweak, digest), signers[helper].NewSigning(tweak, digest)}
+	runs := []*Signing{signers[owner].NewSigning(derive.NewTweak(tweak), digest), signers[helper].NewSigning(derive.NewTweak(tweak), digest)}
 	return lockstep.Start(digest, cosigntest.Rand(tweak), runs[owner], runs[helper]), runs
 }
 
@@ -86,7 +88,7 @@ func sign(t *testing.T, signers []*Signer, key, tweak []byte, digest [32]byte) l
 }
 
 func inside(run ceremony.Protocol) *k256Party {
-	return cosign.EngineOf(run.(*Signing).Driver).(*k256Party)
+	return drive.EngineOf(run.(*Signing).Driver).(*k256Party)
 }
 
 // An edit changes a broadcast.
@@ -111,6 +113,6 @@ func wantRefusal(t *testing.T, r *adversary.Recording, round, sender int, change
 		t.Fatal("it goes on")
 	}
 	_, err = r.Deliver(victim, 1-sender, round, r.Inbox(1-sender, round))
-	wantFailure(t, err, cosign.ErrOutOfOrder, ceremony.Aborted)
+	wantFailure(t, err, drive.ErrOutOfOrder, ceremony.Aborted)
 	return victim
 }

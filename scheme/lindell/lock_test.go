@@ -80,13 +80,13 @@ func TestParallelBadRequestsCauseOneDecryption(t *testing.T) {
 	signer := restart(spoiled()[owner], careless)
 	run, signings := start([]*Signer{signer, spoiled()[helper]}, nil, someDigest)
 	run.Through(roundEncrypt)
-	state := cosigntest.Must(signings[owner].Suspend(custody.Permit{}))
+	state := cosigntest.Must(signings[owner].Suspend(custody.Grant()))
 	ends := make([]error, requests)
 	var racing sync.WaitGroup
 	for i := range ends {
 		racing.Go(func() {
 			copied := signer.NewSigning(nil, someDigest)
-			if ends[i] = copied.Resume(custody.Permit{}, state); ends[i] == nil {
+			if ends[i] = copied.Resume(custody.Grant(), state); ends[i] == nil {
 				_, ends[i] = copied.Round(ceremony.Session{ID: someDigest, Rand: cosigntest.Rand(i)}, roundSign, run.Inboxes[owner])
 			}
 		})

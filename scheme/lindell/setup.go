@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/internal/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/safeprime"
 	"github.com/tutti/tutti/share"
@@ -24,12 +25,12 @@ var (
 )
 
 type (
-	pausable = cosign.Pausable
+	pausable = drive.Pausable
 	result   = cosign.Result
 )
 
-// Primes is how many safe primes a holder brings to a [Setup].
-func Primes(holder int) int { return layout.Primes(holder) }
+// PrimesFor is how many safe primes a holder brings to a [Setup].
+func PrimesFor(holder int) int { return layout.Primes(holder) }
 
 func checkShare(own *share.Share) error {
 	if err := cosign.CheckShare(own); err != nil {
@@ -59,7 +60,7 @@ type encryptedShare struct {
 func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 	s := &Setup{made: &Signer{own: own, lock: new(lock)}}
 	plan, err := ceremony.Plan{}, checkShare(own)
-	var engine cosign.Engine
+	var engine drive.Engine
 	if err == nil {
 		plan = layout.Plan(own)
 		if own.Public().Curve() == curve.P256 {
@@ -69,7 +70,7 @@ func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 		}
 	}
 	plan.Rounds = append(plan.Rounds, ceremony.Round{MaxBroadcast: paillier.CiphertextSize + zk.EncryptionProofSize + framing, Echo: ceremony.EchoNone})
-	s.Driver = cosign.Drive(plan, engine, err)
+	s.Driver = drive.New(plan, engine, err)
 	return s
 }
 

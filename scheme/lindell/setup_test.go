@@ -11,8 +11,8 @@ import (
 	"github.com/tutti/tutti/internal/paillier"
 	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/internal/zk"
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
@@ -24,7 +24,7 @@ const roundShare = moduli.RoundProve + 1
 var refreshed = sync.OnceValue(func() *adversary.Recording {
 	shares := modulitest.Refresh([]*share.Share{couple()[owner].own, couple()[helper].own})
 	return cosigntest.Must(adversary.Record(2, func(holder int) ceremony.Suspender {
-		return NewSetup(shares[holder], modulitest.Primes(holder+2, Primes(holder)))
+		return NewSetup(shares[holder], modulitest.Primes(holder+2, PrimesFor(holder)))
 	}))
 })
 
@@ -46,7 +46,7 @@ func TestSetupOnP256(t *testing.T) {
 	var setups [2]*Setup
 	shares := cosigntest.Deal(cosigntest.Rand(t.Name()), curve.P256, 2, 2)
 	for holder, own := range shares {
-		setups[holder] = NewSetup(own, modulitest.Primes(holder, Primes(holder)))
+		setups[holder] = NewSetup(own, modulitest.Primes(holder, PrimesFor(holder)))
 	}
 	if err := ceremony.Rehearse(setups[owner], setups[helper]); err != nil {
 		t.Fatal(err)
@@ -76,7 +76,7 @@ func TestTheEncryptedShareNeedsAProof(t *testing.T) {
 			t.Fatal("it keeps the share")
 		}
 	}
-	cheater := cosign.EngineOf(r.After(owner, roundShare).(*Setup).Driver).(k256Setup)
+	cheater := drive.EngineOf(r.After(owner, roundShare).(*Setup).Driver).(k256Setup)
 	encrypting := func(x bignum.Nat) edit {
 		return func(data *[]byte) { *data = cosigntest.Must(cheater.encrypt(r.Session(owner, roundShare), x)) }
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/tutti/tutti/internal/paillier"
 	"github.com/tutti/tutti/internal/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // The holders speak in turn, and the other sends an empty message.
@@ -62,22 +64,22 @@ type Signing struct {
 // NewSigning returns this holder's side of signing a digest, which each must
 // compute itself from what it has approved. Party i is holder i.
 //
-// Unless tweak is nil, the pair signs for its key plus tweak·G. Each must compute
-// that scalar itself too, from a derivation path.
-func (s *Signer) NewSigning(tweak []byte, digest [32]byte) *Signing {
+// Unless tweak is nil, the pair signs for a derived key. Each party must get it from
+// [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
+func (s *Signer) NewSigning(tweak *derive.Tweak, digest [32]byte) *Signing {
 	run, plan := &Signing{result: new(result)}, ceremony.Plan{Parties: len(pair), Rounds: rounds()}
-	var engine cosign.Engine
+	var engine drive.Engine
 	err := ErrNoSetup
 	if s != nil && s.moduli != nil {
 		public := s.own.Public()
 		plan.Name = layout.Scheme + "/" + string(public.Curve()) + "/sign/1"
-		plan.Terms = append(terms.Quorum(public, pair, tweak), s.moduli.Term(), terms.Message(digest[:]))
+		plan.Terms = append(terms.Quorum(public, pair, tweak.Bytes()), s.moduli.Term(), terms.Message(digest[:]))
 		if public.Curve() == curve.P256 {
-			engine, err = newParty(p256.Group{}, s, tweak, digest, run.result)
+			engine, err = newParty(p256.Group{}, s, tweak.Bytes(), digest, run.result)
 		} else {
-			engine, err = newParty(k256.Group{}, s, tweak, digest, run.result)
+			engine, err = newParty(k256.Group{}, s, tweak.Bytes(), digest, run.result)
 		}
 	}
-	run.Driver = cosign.Drive(plan, engine, err)
+	run.Driver = drive.New(plan, engine, err)
 	return run
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 )
 
 func TestSigning(t *testing.T) {
@@ -37,7 +38,7 @@ func TestHoldersMustAgreeOnTerms(t *testing.T) {
 	otherSetup := deal(curve.Secp256k1, one.Add)[helper]
 	for term, theirs := range map[string]*Signing{
 		"message":              couple()[helper].NewSigning(nil, [32]byte{}),
-		"derived key":          couple()[helper].NewSigning(k256Group.NewScalar(1).Bytes(), someDigest),
+		"derived key":          couple()[helper].NewSigning(derive.NewTweak(k256Group.NewScalar(1).Bytes()), someDigest),
 		"set of Paillier keys": otherSetup.NewSigning(nil, someDigest),
 	} {
 		err := ceremony.Rehearse(couple()[owner].NewSigning(nil, someDigest), theirs)
@@ -52,7 +53,7 @@ func TestRefusedArguments(t *testing.T) {
 	for _, signer := range []*Signer{nil, {}} {
 		wantFailure(t, signer.NewSigning(nil, someDigest).Err(), ErrNoSetup, ceremony.Aborted)
 	}
-	wantFailure(t, NewSetup(own, modulitest.Primes(owner, Primes(helper))).Err(), ErrPrimes, ceremony.Aborted)
+	wantFailure(t, NewSetup(own, modulitest.Primes(owner, PrimesFor(helper))).Err(), ErrPrimes, ceremony.Aborted)
 	for other, cause := range map[*share.Share]error{
 		nil: ErrShare,
 		cosigntest.Deal(cosigntest.Rand(), curve.Secp256k1, 2, 3)[0]: ErrPair,
@@ -70,5 +71,5 @@ func TestRefusedArguments(t *testing.T) {
 
 func TestSecretsDoNotPrint(t *testing.T) {
 	s := couple()[owner]
-	modulitest.WantHidden(t, s, *s, NewSetup(s.own, modulitest.Primes(owner, Primes(owner))), recorded().After(owner, roundOpen))
+	modulitest.WantHidden(t, s, *s, NewSetup(s.own, modulitest.Primes(owner, PrimesFor(owner))), recorded().After(owner, roundOpen))
 }

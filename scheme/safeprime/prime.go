@@ -15,11 +15,11 @@ import (
 	"github.com/tutti/tutti/internal/secnonce"
 )
 
-// Bits is the exact size of a prime. Its top two bits are set, so that the
+// primeBits is the exact size of a prime. Its top two bits are set, so that the
 // product of two has exactly twice as many.
-const Bits = 1536
+const primeBits = 1536
 
-const size = Bits / 8
+const size = primeBits / 8
 
 var (
 	// ErrSpent means that a prime was already moved out, or never held a value.
@@ -53,7 +53,8 @@ func Parse(data []byte) (*Prime, error) {
 
 // Restore is [Parse] with only the size checked, for this module's own
 // authenticated storage.
-func Restore(_ custody.Permit, data []byte) (*Prime, error) {
+func Restore(permit custody.Permit, data []byte) (*Prime, error) {
+	permit.Require()
 	if !hasSize(data) {
 		return nil, ErrSize
 	}

@@ -65,7 +65,7 @@ func TestRefusals(t *testing.T) {
 		if _, err := Parse(c.data); !errors.Is(err, c.want) {
 			t.Errorf("Parse, %s: %v", name, err)
 		}
-		if _, err := Restore(custody.Permit{}, c.data); (err != nil) != errors.Is(c.want, ErrSize) {
+		if _, err := Restore(custody.Grant(), c.data); (err != nil) != errors.Is(c.want, ErrSize) {
 			t.Errorf("Restore, %s: %v", name, err)
 		}
 	}

@@ -17,7 +17,7 @@ type Progress struct {
 	Tested int
 }
 
-var candidates = sync.OnceValue(func() *bignum.SafePrimeSearch { return bignum.NewSafePrimeSearch(Bits) })
+var candidates = sync.OnceValue(func() *bignum.SafePrimeSearch { return bignum.NewSafePrimeSearch(primeBits) })
 
 // Search finds count primes on all cores, with randomness from crypto/rand. If
 // ctx ends first, it returns those found so far together with the context's error.

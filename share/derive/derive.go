@@ -1,7 +1,7 @@
 // Package derive computes the children of a shared key from public data alone:
-// by unhardened BIP-32 on secp256k1, and by the scheme [Ed25519Scheme] on
+// by unhardened BIP-32 on secp256k1, and by a scheme of Tutti's own on
 // Ed25519. A child is its parent plus a tweak times the generator, so the shares
-// of the parent sign for it. The code is unaudited.
+// of the parent sign for it. Start with [ParsePath] and [Child]. The code is unaudited.
 //
 // Whoever has a parent's key and chain code can link all its children, and can
 // turn the secret key of any one child into that of the parent.
@@ -21,9 +21,9 @@ import (
 	"github.com/tutti/tutti/share/internal/xkey"
 )
 
-// Ed25519Scheme names Tutti's own derivation on Ed25519, which docs/derivation.md
+// ed25519Scheme names Tutti's own derivation on Ed25519, which docs/derivation.md
 // specifies. Other wallets do not implement it.
-const Ed25519Scheme = "tutti/derive/ed25519/1"
+const ed25519Scheme = "tutti/derive/ed25519/1"
 
 var (
 	// ErrUnsupported means that a curve has no derivation scheme.
@@ -33,11 +33,11 @@ var (
 	ErrNoChild = errors.New("this index has no valid child, so use the next")
 )
 
-// Child returns the key at path below a compressed key, and the scalar tweak for
+// Child returns the key at path below a compressed key, and the tweak for
 // which childKey = key + tweak·G. The empty path gives the key and a zero tweak.
 //
 // Each signer must call Child itself, and never accept a tweak from another.
-func Child(c curve.Name, key []byte, chainCode [32]byte, path Path) (childKey, tweak []byte, err error) {
+func Child(c curve.Name, key []byte, chainCode [32]byte, path Path) (childKey []byte, tweak *Tweak, err error) {
 	switch c {
 	case curve.Secp256k1:
 		return descend(k256.Group{}, bip32Step, key, chainCode, path)
@@ -51,7 +51,7 @@ func Child(c curve.Name, key []byte, chainCode [32]byte, path Path) (childKey, t
 // tweak and the child's chain code.
 type stepFunc func(chainCode [32]byte, keyAndIndex []byte) (tweak []byte, next [32]byte)
 
-func descend[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], step stepFunc, key []byte, chainCode [32]byte, path Path) (childKey, tweak []byte, err error) {
+func descend[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], step stepFunc, key []byte, chainCode [32]byte, path Path) ([]byte, *Tweak, error) {
 	if err := path.check(); err != nil {
 		return nil, nil, err
 	}
@@ -61,6 +61,7 @@ func descend[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], step s
 	}
 	var sum S
 	for i, index := range path {
+		var tweak []byte
 		tweak, chainCode = step(chainCode, binary.BigEndian.AppendUint32(point.Bytes(), index))
 		t, err := g.ParseScalar(tweak)
 		if err != nil {
@@ -72,7 +73,7 @@ func descend[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], step s
 		}
 		sum = sum.Add(t)
 	}
-	return point.Bytes(), sum.Bytes(), nil
+	return point.Bytes(), &Tweak{sum.Bytes()}, nil
 }
 
 // bip32Step is the hash of BIP-32's CKDpub.
@@ -84,8 +85,8 @@ func bip32Step(chainCode [32]byte, keyAndIndex []byte) (tweak []byte, next [32]b
 // ed25519Step spends a whole hash on the tweak: fifteen in sixteen 32-byte
 // strings are not below this group's order.
 func ed25519Step(chainCode [32]byte, keyAndIndex []byte) (tweak []byte, next [32]byte) {
-	wide := mac(chainCode, Ed25519Scheme+"\x00", keyAndIndex)
-	return ed25519.Group{}.ReduceScalar(wide).Bytes(), [32]byte(mac(chainCode, Ed25519Scheme+"\x01", keyAndIndex))
+	wide := mac(chainCode, ed25519Scheme+"\x00", keyAndIndex)
+	return ed25519.Group{}.ReduceScalar(wide).Bytes(), [32]byte(mac(chainCode, ed25519Scheme+"\x01", keyAndIndex))
 }
 
 func mac(chainCode [32]byte, prefix string, data []byte) []byte {
@@ -100,11 +101,11 @@ func mac(chainCode [32]byte, prefix string, data []byte) []byte {
 func MuSig2ChainCode() [32]byte { return sha256.Sum256([]byte("MuSig2MuSig2MuSig2")) }
 
 // XPub returns the BIP-32 extended public key, at depth 0, of a compressed
-// secp256k1 key. For anything else it returns the empty string.
-func XPub(key []byte, chainCode [32]byte) string {
+// secp256k1 key.
+func XPub(key []byte, chainCode [32]byte) (string, error) {
 	if _, err := (k256.Group{}).ParsePoint(key); err != nil {
-		return ""
+		return "", fmt.Errorf("an xpub takes a secp256k1 key: %w", err)
 	}
 	extended := xkey.Key{Version: xkey.XPub, ChainCode: chainCode, Data: [33]byte(key)}
-	return string(extended.Encode())
+	return string(extended.Encode()), nil
 }

@@ -73,7 +73,7 @@ func FuzzChildAgreesWithIndependentDerivations(f *testing.F) {
 		for c, reference := range map[curve.Name]func([64]byte, Path) (_, _, _ []byte){curve.Secp256k1: referenceBIP32, curve.Ed25519: referenceEd25519} {
 			parent, wantKey, wantTweak := reference(seed, path)
 			key, tweak, err := Child(c, parent, [32]byte(seed[32:]), path)
-			if err != nil || !bytes.Equal(key, wantKey) || !bytes.Equal(tweak, wantTweak) {
+			if err != nil || !bytes.Equal(key, wantKey) || !bytes.Equal(tweak.Bytes(), wantTweak) {
 				t.Errorf("%s at %v: key %x, tweak %x, %v", c, path, key, tweak, err)
 			}
 		}
@@ -96,7 +96,7 @@ func TestEd25519SchemeIsFrozenAsDocumented(t *testing.T) {
 	}
 	for want, got := range map[string][]byte{
 		"a64b8b85bda08b93d9b9039bd06e2dc9d24ccb66d8c09f06329ebcce7f9d2caa": key,
-		"674383a55299596953ea0c4cd941052c2a23cff44d79ae85da463687db950a02": tweak,
+		"674383a55299596953ea0c4cd941052c2a23cff44d79ae85da463687db950a02": tweak.Bytes(),
 	} {
 		if hex.EncodeToString(got) != want || !bytes.Contains(doc, []byte(want)) {
 			t.Errorf("got %x; it and the docs must say %s", got, want)
@@ -126,7 +126,7 @@ func TestChildRefusals(t *testing.T) {
 		}
 	}
 	for _, key := range [][]byte{nil, edG, make([]byte, 33)} {
-		if xpub := XPub(key, [32]byte{}); xpub != "" {
+		if xpub, err := XPub(key, [32]byte{}); xpub != "" || err == nil {
 			t.Errorf("%x has the xpub %s", key, xpub)
 		}
 	}

@@ -23,7 +23,7 @@ func ExampleChild() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	shift := g.BaseMul(g.ReduceScalar(tweak))
+	shift := g.BaseMul(g.ReduceScalar(tweak.Bytes()))
 	fmt.Println(path, "is the key plus the tweak:", bytes.Equal(child, groupKey.Add(shift).Bytes()))
 
 	_, err = derive.ParsePath("m/44'/0")

@@ -25,7 +25,7 @@ func TestEveryKeyAlongEveryPathOfTwoSteps(t *testing.T) {
 				want = ErrNoChild
 			}
 			child, tweak, err := descend(g, step, g.BaseMul(tinygroup.Mod(key)).Bytes(), [32]byte{}, Path{uint32(a), uint32(b)})
-			right := bytes.Equal(child, g.BaseMul(tinygroup.Mod(key+a+b)).Bytes()) && bytes.Equal(tweak, tinygroup.Mod(a+b).Bytes())
+			right := bytes.Equal(child, g.BaseMul(tinygroup.Mod(key+a+b)).Bytes()) && bytes.Equal(tweak.Bytes(), tinygroup.Mod(a+b).Bytes())
 			if !errors.Is(err, want) || right != (want == nil) {
 				t.Fatalf("key %d, steps %d and %d: got %v, %v, %v", key, a, b, child, tweak, err)
 			}

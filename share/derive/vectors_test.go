@@ -26,7 +26,8 @@ func TestBIP32Vectors(t *testing.T) {
 	vectortest.Folder(vectors.Locate).ReadJSON(t, "bip32/vectors.json", &file)
 	derived, refused := 0, 0
 	for _, vector := range file.Valid {
-		if master := vector.Chains[0].XPub; XPub(splitXPub(master)) != master {
+		master := vector.Chains[0].XPub
+		if again, _ := XPub(splitXPub(master)); again != master {
 			t.Errorf("cannot write %s", master)
 		}
 		for i, parent := range vector.Chains {
@@ -62,7 +63,7 @@ func TestBIP328Vectors(t *testing.T) {
 	}
 	for _, c := range cases {
 		key, err := hex.DecodeString(c.Key)
-		if got := XPub(key, MuSig2ChainCode()); err != nil || got != c.XPub {
+		if got, _ := XPub(key, MuSig2ChainCode()); err != nil || got != c.XPub {
 			t.Errorf("%s gives %s, %v", c.Key, got, err)
 		}
 	}

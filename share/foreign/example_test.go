@@ -22,7 +22,11 @@ func ExampleParseKey() {
 	fmt.Println("same key:", bytes.Equal(whole.Public().Key(), public), "chain code:", hasChainCode)
 
 	// An export names its curve and keeps its chain code.
-	again, hasChainCode, err := foreign.ParseKey("", foreign.Format(whole), nil)
+	text, err := foreign.Format(whole)
+	if err != nil {
+		panic(err)
+	}
+	again, hasChainCode, err := foreign.ParseKey("", text, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -118,7 +118,7 @@ func wholeKey(t testing.TB, c curve.Name) *share.Share {
 func TestFormatIsReadBack(t *testing.T) {
 	for _, c := range curve.Names() {
 		whole := wholeKey(t, c)
-		text := string(Format(whole))
+		text := string(formatted(whole))
 		if strings.HasPrefix(text, "xprv") != (c == curve.Secp256k1) {
 			t.Errorf("%s is written as %s", c, text)
 		}
@@ -133,7 +133,7 @@ func TestFormatIsReadBack(t *testing.T) {
 func TestDamagedExportNeverGivesAnotherKey(t *testing.T) {
 	for _, c := range []curve.Name{curve.Secp256k1, curve.Ed25519} {
 		whole := wholeKey(t, c)
-		text := Format(whole)
+		text := formatted(whole)
 		for i := range text {
 			typo := bytes.Clone(text)
 			typo[i] ^= 1
@@ -157,14 +157,14 @@ func TestFormatRefusesPartialAndDerivedKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, s := range map[string]*share.Share{"nil": nil, "a share": shares[0], "a child": child} {
-		if Format(s) != nil {
+		if text, err := Format(s); text != nil || err == nil {
 			t.Errorf("%s is exported", name)
 		}
 	}
 }
 
 func TestRefusedKeysNameTheCause(t *testing.T) {
-	xprv, file := string(Format(wholeKey(t, curve.Secp256k1))), string(Format(wholeKey(t, curve.Ed25519)))
+	xprv, file := string(formatted(wholeKey(t, curve.Secp256k1))), string(formatted(wholeKey(t, curve.Ed25519)))
 	for _, c := range []struct {
 		curve       curve.Name
 		text, cause string
@@ -217,7 +217,7 @@ func TestBIP32Vectors(t *testing.T) {
 			if public := whole.Public(); !bytes.Equal(public.Key(), want[45:78]) || public.ChainCode() != [32]byte(want[13:]) {
 				t.Errorf("%s has another key or chain code than its xpub", c.XPrv)
 			}
-			if got := string(Format(whole)); c.Path == "m" && got != c.XPrv+"\n" {
+			if got := string(formatted(whole)); c.Path == "m" && got != c.XPrv+"\n" {
 				t.Errorf("%s is written as %s", c.XPrv, got)
 			}
 			_, _, err := ParseKey("", []byte(c.XPub), nil)
@@ -254,7 +254,7 @@ func TestOnlyBIP32VersionsAreRead(t *testing.T) {
 
 func FuzzParseKey(f *testing.F) {
 	for i, c := range curve.Names() {
-		f.Add(byte(i), Format(wholeKey(f, c)))
+		f.Add(byte(i), formatted(wholeKey(f, c)))
 		f.Add(byte(i), []byte(secretHex))
 	}
 	text, _ := sshKeyByPackage(f, "")
@@ -266,8 +266,16 @@ func FuzzParseKey(f *testing.F) {
 		if !bytes.Equal(text, before) {
 			t.Fatal("the input was changed")
 		}
-		if err == nil && !bytes.Equal(mustParse(t, "", string(Format(whole)), true).MarshalSecret(), whole.MarshalSecret()) {
+		if err == nil && !bytes.Equal(mustParse(t, "", string(formatted(whole)), true).MarshalSecret(), whole.MarshalSecret()) {
 			t.Fatal("the key does not survive an export")
 		}
 	})
+}
+
+func formatted(whole *share.Share) []byte {
+	text, err := Format(whole)
+	if err != nil {
+		panic(err)
+	}
+	return text
 }

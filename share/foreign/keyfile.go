@@ -27,22 +27,22 @@ var keyFileFields = []string{"tutti-key", "curve", "public-key", "chain-code", "
 
 // Format writes a whole key as text that [ParseKey] reads back with its curve
 // and chain code: an xprv on secp256k1, and elsewhere a file of Tutti's own,
-// which holds the scalar. It returns nil for a share that is less than a whole
-// key, and for a derived key, whose secret would give away its parent's.
-func Format(whole *share.Share) []byte {
+// which holds the scalar. It refuses a share that is less than a whole
+// key, and a derived key, whose secret would give away its parent's.
+func Format(whole *share.Share) ([]byte, error) {
 	if whole == nil || whole.Public() == nil || whole.Public().Threshold() != 1 {
-		return nil
+		return nil, share.ErrNotWhole
 	}
 	public, scalar := whole.Public(), whole.Secret()
 	if scalar == nil {
-		return nil
+		return nil, share.ErrShifted
 	}
 	defer clear(scalar)
 	c, key, chainCode := public.Curve(), public.Key(), public.ChainCode()
 	if c == curve.Secp256k1 {
-		return formatXPrv(scalar, chainCode)
+		return formatXPrv(scalar, chainCode), nil
 	}
-	return fmt.Appendf(nil, keyFileLayout, c, key, chainCode, keyFileCheck(c, key, chainCode[:]), scalar)
+	return fmt.Appendf(nil, keyFileLayout, c, key, chainCode, keyFileCheck(c, key, chainCode[:]), scalar), nil
 }
 
 // keyFileCheck catches a mistyped chain code, as the public key does a mistyped scalar.

@@ -146,7 +146,7 @@ func TestMessagesOfAnyLengthAreBoundWhole(t *testing.T) {
 func TestSignWithholdsAFaultySignature(t *testing.T) {
 	key, _ := newEntry(t, seeded(), 0)
 	key.oddY ^= 1
-	if signature, err := key.Sign(seeded(), nil); !errors.Is(err, ErrFault) || signature != [64]byte{} {
+	if signature, err := key.Sign(seeded(), nil); !errors.Is(err, ErrSelfCheck) || signature != [64]byte{} {
 		t.Errorf("got %x, %v", signature, err)
 	}
 }

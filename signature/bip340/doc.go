@@ -28,5 +28,5 @@ var (
 var (
 	ErrPrivateKey = errors.New("bip340: private key is not 32 bytes between 1 and the group order minus 1")
 	ErrRandomness = errors.New("bip340: cannot read randomness")
-	ErrFault      = errors.New("bip340: signing went wrong, so the signature was withheld")
+	ErrSelfCheck  = errors.New("bip340: signing went wrong, so the signature was withheld")
 )

@@ -22,7 +22,7 @@ const shortMessage = 128
 // channels and faults, but its secrecy does not rest on them.
 //
 // Sign verifies its own result, because a miscomputed signature can reveal the
-// key, and returns [ErrFault] in place of a bad one.
+// key, and returns [ErrSelfCheck] in place of a bad one.
 func (k *PrivateKey) Sign(rand io.Reader, message []byte) ([64]byte, error) {
 	if !k.initialized() {
 		return [64]byte{}, ErrPrivateKey
@@ -40,7 +40,7 @@ func (k *PrivateKey) Sign(rand io.Reader, message []byte) ([64]byte, error) {
 		return [64]byte{}, err
 	}
 	if k.public.Verify(message, signature[:]) != nil {
-		return [64]byte{}, ErrFault
+		return [64]byte{}, ErrSelfCheck
 	}
 	return signature, nil
 }
@@ -70,7 +70,7 @@ func (k *PrivateKey) sign(aux *[32]byte, message []byte) (signature [64]byte, er
 	digest := nonceTag.Sum(masked[:], k.public.x[:], message)
 	var nonce secp256k1.Scalar
 	if nonce.SetReducedBytes(&digest).IsZero() {
-		return signature, ErrFault
+		return signature, ErrSelfCheck
 	}
 
 	var projective secp256k1.Point

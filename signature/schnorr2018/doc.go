@@ -41,5 +41,5 @@ var (
 	ErrRandomness = errors.New("schnorr2018: cannot read randomness")
 	ErrNoKeys     = errors.New("schnorr2018: there must be at least one private key")
 	ErrKeysCancel = errors.New("schnorr2018: the keys add up to the point at infinity")
-	ErrFault      = errors.New("schnorr2018: signing went wrong, so the signature was withheld")
+	ErrSelfCheck  = errors.New("schnorr2018: signing went wrong, so the signature was withheld")
 )

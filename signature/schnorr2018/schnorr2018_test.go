@@ -187,7 +187,7 @@ func TestSigningRefusals(t *testing.T) {
 	secret, message := f.message(), f.message()
 	key := f.key(secret)
 	faulty := &PrivateKey{scalar: f.key(f.message()).scalar, public: key.public}
-	for signer, want := range map[*PrivateKey]error{nil: ErrPrivateKey, {}: ErrPrivateKey, faulty: ErrFault} {
+	for signer, want := range map[*PrivateKey]error{nil: ErrPrivateKey, {}: ErrPrivateKey, faulty: ErrSelfCheck} {
 		_, err = signer.Sign(message)
 		f.want(err, want)
 	}

@@ -28,7 +28,7 @@ func sign(d *secp256k1.Scalar, public *PublicKey, signers []*PrivateKey, message
 	for _, signer := range signers {
 		share := signer.nonce(&m)
 		if share.IsZero() {
-			return [64]byte{}, ErrFault
+			return [64]byte{}, ErrSelfCheck
 		}
 		nonce.Add(&nonce, &share)
 	}
@@ -41,7 +41,7 @@ func sign(d *secp256k1.Scalar, public *PublicKey, signers []*PrivateKey, message
 	response := s.Add(s.Mul(&s, d), &nonce).Bytes()
 	signature := [64]byte(append(r[:], response[:]...))
 	if public.Verify(m[:], signature[:]) != nil {
-		return [64]byte{}, ErrFault
+		return [64]byte{}, ErrSelfCheck
 	}
 	return signature, nil
 }

@@ -35,7 +35,7 @@ func commit(signer *Signer) (*Nonce, []byte) {
 func TestKeyMaterialIsChecked(t *testing.T) {
 	public, s := deal()
 	parse := func(threshold, holders, second, secondShare int) (any, error) {
-		return ParseQuorum(public.Key(), threshold, holders, []int{0, second}, [][]byte{s[0].PublicShare(), s[secondShare].PublicShare()})
+		return ParseQuorum(public.Key(), holders, threshold, []int{0, second}, [][]byte{s[0].PublicShare(), s[secondShare].PublicShare()})
 	}
 	must(parse(2, 4, 3, 3))
 	must(parse(2, 128, 3, 3))

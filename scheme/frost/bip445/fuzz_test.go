@@ -13,7 +13,7 @@ func FuzzCoordinator(f *testing.F) {
 	f.Add(point(2), point(8), 1, group.NewScalar(1).Bytes(), true, slices.Concat(point(3), point(4)))
 	f.Add(point(2), point(11), 2, group.NewScalar(0).Bytes(), false, make([]byte, 66))
 	f.Fuzz(func(t *testing.T, key, otherShare []byte, other int, tweak []byte, xOnly bool, commitments []byte) {
-		quorum, err := ParseQuorum(key, 2, 3, []int{0, other}, [][]byte{signer.PublicShare(), otherShare})
+		quorum, err := ParseQuorum(key, 3, 2, []int{0, other}, [][]byte{signer.PublicShare(), otherShare})
 		if err == nil {
 			quorum, err = quorum.Tweak([][]byte{tweak}, []bool{xOnly})
 		}

@@ -33,10 +33,14 @@ func (n Nonce) Format(f fmt.State, verb rune) { cell(n).Format(f, verb) }
 func (n *Nonce) Discard() { core.Discard((*cell)(n)) }
 
 // Export spends the nonce and returns the BIP's secnonce.
-func (n *Nonce) Export(custody.Permit) ([]byte, error) { return core.Export((*cell)(n)) }
+func (n *Nonce) Export(permit custody.Permit) ([]byte, error) {
+	permit.Require()
+	return core.Export((*cell)(n))
+}
 
 // ImportNonce reverses [Nonce.Export]. The same bytes must never be imported twice.
-func ImportNonce(_ custody.Permit, scalars []byte) (*Nonce, error) {
+func ImportNonce(permit custody.Permit, scalars []byte) (*Nonce, error) {
+	permit.Require()
 	imported, err := core.Import(group, scalars)
 	return (*Nonce)(imported), err
 }

@@ -65,13 +65,13 @@ func FuzzResume(f *testing.F) {
 	pairs := fixedPairs()
 	for i := range uint8(2 * len(pairs)) {
 		_, victim := pairs[i/2].through(i)
-		f.Add(i, frosttest.Must(victim.Suspend(custody.Permit{})))
+		f.Add(i, frosttest.Must(victim.Suspend(custody.Grant())))
 	}
 	f.Fuzz(func(t *testing.T, index uint8, state []byte) {
 		pair := pairs[int(index/2)%len(pairs)]
 		run, victim := pair.through(index)
 		*victim = *pair.side(0)
-		if victim.Resume(custody.Permit{}, state) == nil && run.Finish() == nil {
+		if victim.Resume(custody.Grant(), state) == nil && run.Finish() == nil {
 			if err := judge(pair.suite, pair.shares[0].Public().Key(), message, victim); err != nil {
 				t.Fatal(err)
 			}

@@ -18,6 +18,7 @@ import (
 	"github.com/tutti/tutti/scheme/frost/bip445"
 	"github.com/tutti/tutti/scheme/frost/internal/frosttest"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 )
 
 var message = bytes.Repeat([]byte{7}, 32)
@@ -25,7 +26,7 @@ var message = bytes.Repeat([]byte{7}, 32)
 func network(suite Suite, shares []*share.Share, signers []int, tweak, message []byte) *adversary.Network {
 	var protocols []ceremony.Protocol
 	for _, holder := range signers {
-		protocols = append(protocols, NewSigning(suite, shares[holder], signers, tweak, message))
+		protocols = append(protocols, NewSigning(suite, shares[holder], signers, derive.NewTweak(tweak), message))
 	}
 	return adversary.NewNetwork(1, protocols...)
 }
@@ -158,7 +159,7 @@ func TestSignersMustAgreeBeforeANonceExists(t *testing.T) {
 		"different key":  NewSigning(BIP340, frosttest.Deal(curve.Secp256k1, 2, 3)[1], pair, nil, message),
 		"epoch":          NewSigning(BIP340, later[1], pair, nil, message),
 		"set of signers": NewSigning(BIP340, shares[2], []int{0, 2}, nil, message),
-		"derived key":    NewSigning(BIP340, shares[1], pair, frosttest.Scalar(curve.Secp256k1), message),
+		"derived key":    NewSigning(BIP340, shares[1], pair, derive.NewTweak(frosttest.Scalar(curve.Secp256k1)), message),
 		"message":        NewSigning(BIP340, shares[1], pair, nil, nil),
 	} {
 		party := run(adversary.NewNetwork(1, NewSigning(BIP340, shares[0], pair, nil, message), second))[0]
@@ -176,7 +177,7 @@ func TestInvalidArgumentsMakeNoNonce(t *testing.T) {
 		frost.ErrCurve:         NewSigning(P256, shares[0], pair, nil, message),
 		frost.ErrUnsorted:      NewSigning(BIP340, shares[1], []int{1, 0}, nil, message),
 		frost.ErrNotASigner:    NewSigning(BIP340, shares[2], pair, nil, message),
-		bip445.ErrTweak:        NewSigning(BIP340, shares[0], pair, []byte{1}, message),
+		bip445.ErrTweak:        NewSigning(BIP340, shares[0], pair, derive.NewTweak([]byte{1}), message),
 	} {
 		if out, err := signing.Round(ceremony.Session{Rand: rand.Reader}, 1, nil); !errors.Is(err, want) || out.Broadcast != nil || signing.PublicKey() != nil {
 			t.Errorf("got %v, want %v", err, want)
@@ -187,13 +188,13 @@ func TestInvalidArgumentsMakeNoNonce(t *testing.T) {
 func TestNoncesAreHedgedAndSpentByPausingOrStopping(t *testing.T) {
 	eachSuite(t, func(t *testing.T, suite Suite) {
 		own, seen := frosttest.Deal(suite.Curve(), 2, 2)[0], map[string]bool{}
-		for id, end := range []func(*Signing){(*Signing).Discard, func(s *Signing) { frosttest.Must(s.Suspend(custody.Permit{})) }} {
+		for id, end := range []func(*Signing){(*Signing).Discard, func(s *Signing) { frosttest.Must(s.Suspend(custody.Grant())) }} {
 			signing := NewSigning(suite, own, []int{0, 1}, nil, message)
 			stuck := ceremony.Session{ID: [32]byte{byte(id)}, Rand: bytes.NewReader(make([]byte, 64))}
 			seen[string(frosttest.Must(signing.Round(stuck, 1, nil)).Broadcast)] = true
-			nonce := signing.nonce
+			nonce := signing.rounds.nonce
 			end(signing)
-			frosttest.Refuses(t, frost.ErrNonceSpent)(nonce.Export(custody.Permit{}))
+			frosttest.Refuses(t, frost.ErrNonceSpent)(nonce.Export(custody.Grant()))
 		}
 		if len(seen) != 2 {
 			t.Error("two sessions had one nonce")

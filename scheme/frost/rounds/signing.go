@@ -8,13 +8,21 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/scheme/frost"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // Signing is the [ceremony.Suspender] in which a quorum signs one message.
 type Signing struct {
-	plan  ceremony.Plan
+	pausable
+	rounds *signing
+}
+
+type pausable = drive.Pausable
+
+type signing struct {
 	party *party
 	place int
 
@@ -27,13 +35,12 @@ type Signing struct {
 // NewSigning returns one party's side of signing. signers holds holder indices in
 // ascending order, and party i is holder signers[i].
 //
-// Unless tweak is nil, the quorum signs for its key plus tweak·G. Each party must
-// compute that scalar itself, from a derivation path. With invalid arguments no
-// run starts; [Signing.Err] tells sooner.
-func NewSigning(suite Suite, own *share.Share, signers []int, tweak, message []byte) *Signing {
+// Unless tweak is nil, the quorum signs for a derived key. Each party must get it from
+// [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
+func NewSigning(suite Suite, own *share.Share, signers []int, tweak *derive.Tweak, message []byte) *Signing {
 	v := suite.variant()
 	message = append([]byte{}, message...) // never nil: to BIP 445 that means "not known yet"
-	s := &Signing{plan: ceremony.Plan{
+	plan := ceremony.Plan{
 		Name:    "frost/" + v.protocol + "/" + string(v.curve) + "/sign/1",
 		Parties: len(signers),
 		Rounds: []ceremony.Round{
@@ -42,47 +49,38 @@ func NewSigning(suite Suite, own *share.Share, signers []int, tweak, message []b
 			{MaxBroadcast: 2 * v.pointSize, Echo: ceremony.EchoWithNext},
 			{MaxBroadcast: v.scalarSize, Echo: ceremony.EchoNone},
 		},
-	}}
-	if own == nil || own.Public() == nil {
-		s.plan.Err = fmt.Errorf("%w: share", frost.ErrUninitialized)
-		return s
 	}
-	s.party, s.plan.Err = v.join(own, signers, tweak, message)
-	s.place = slices.Index(signers, own.Index())
+	s := new(signing)
+	err := fmt.Errorf("%w: share", frost.ErrUninitialized)
+	if own != nil && own.Public() != nil {
+		s.party, err = v.join(own, signers, tweak.Bytes(), message)
+		s.place = slices.Index(signers, own.Index())
+		plan.Terms = append(terms.Quorum(own.Public(), signers, tweak.Bytes()), terms.Message(message))
+	}
 	switch {
-	case s.plan.Err != nil:
+	case err != nil:
 	case !slices.IsSorted(signers):
-		s.plan.Err = frost.ErrUnsorted
+		err = frost.ErrUnsorted
 	case s.place < 0:
-		s.plan.Err = frost.ErrNotASigner
+		err = frost.ErrNotASigner
 	}
-	s.plan.Terms = append(terms.Quorum(own.Public(), signers, tweak), terms.Message(message))
-	return s
+	return &Signing{pausable{Driver: drive.New(plan, s, err)}, s}
 }
-
-// Err returns what is wrong with the arguments of [NewSigning], if anything.
-func (s *Signing) Err() error { return s.plan.Err }
 
 // PublicKey returns the key under which the signature verifies, or nil if the
 // arguments are invalid.
 func (s *Signing) PublicKey() []byte {
-	if s.plan.Err != nil {
+	if s.Err() != nil {
 		return nil
 	}
-	return bytes.Clone(s.party.publicKey)
+	return bytes.Clone(s.rounds.party.publicKey)
 }
 
 // Signature returns the verified signature, or nil until the run is done.
-func (s *Signing) Signature() []byte { return bytes.Clone(s.signature) }
+func (s *Signing) Signature() []byte { return bytes.Clone(s.rounds.signature) }
 
-// Plan implements [ceremony.Protocol].
-func (s *Signing) Plan() ceremony.Plan { return s.plan }
-
-// Round implements [ceremony.Protocol].
-func (s *Signing) Round(run ceremony.Session, round int, in []ceremony.Message) (out ceremony.Outbox, err error) {
+func (s *signing) Round(run ceremony.Session, round int, in []ceremony.Message) (out ceremony.Outbox, err error) {
 	switch {
-	case s.plan.Err != nil:
-		return out, s.plan.Err
 	case run.Self != s.place:
 		return out, errors.New("this party's index differs from its place among the signers")
 	case round == 1:
@@ -91,21 +89,20 @@ func (s *Signing) Round(run ceremony.Session, round int, in []ceremony.Message) 
 	case s.nonce == nil:
 		return out, frost.ErrNonceSpent
 	}
-	defer s.Discard()
+	defer s.Erase()
 	if err = s.open(broadcasts(in)); err == nil {
 		out.Broadcast, err = s.party.sign(s.session, s.nonce)
 	}
 	return out, err
 }
 
-func (s *Signing) open(commitments [][]byte) (err error) {
+func (s *signing) open(commitments [][]byte) (err error) {
 	s.commitments = commitments
 	s.session, err = s.party.open(commitments)
 	return blame(err)
 }
 
-// Finish implements [ceremony.Protocol].
-func (s *Signing) Finish(_ ceremony.Session, in []ceremony.Message) (err error) {
+func (s *signing) Finish(_ ceremony.Session, in []ceremony.Message) (err error) {
 	if s.session == nil {
 		return fmt.Errorf("%w: session", frost.ErrUninitialized)
 	}
@@ -116,8 +113,7 @@ func (s *Signing) Finish(_ ceremony.Session, in []ceremony.Message) (err error) 
 	return blame(err)
 }
 
-// Discard implements [ceremony.Protocol].
-func (s *Signing) Discard() {
+func (s *signing) Erase() {
 	if s.nonce != nil {
 		s.nonce.Discard()
 		s.nonce = nil

@@ -1,8 +1,6 @@
 package rounds
 
 import (
-	"errors"
-
 	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/wire"
 )
@@ -13,11 +11,11 @@ type suspended struct {
 	Commitments [][]byte
 }
 
-// Suspend implements [ceremony.Suspender]. It spends the nonce in memory.
-func (s *Signing) Suspend(permit custody.Permit) (_ []byte, err error) {
+// Save spends the nonce in memory.
+func (s *signing) Save() (_ []byte, err error) {
 	state := suspended{Commitments: s.commitments}
 	if s.nonce != nil {
-		if state.Nonce, err = s.nonce.Export(permit); err != nil {
+		if state.Nonce, err = s.nonce.Export(custody.Grant()); err != nil {
 			return nil, err
 		}
 		defer clear(state.Nonce)
@@ -25,10 +23,9 @@ func (s *Signing) Suspend(permit custody.Permit) (_ []byte, err error) {
 	return wire.Marshal(state), nil
 }
 
-// Resume implements [ceremony.Suspender].
-func (s *Signing) Resume(permit custody.Permit, data []byte) (err error) {
+func (s *signing) Load(data []byte) (err error) {
 	var state suspended
-	if err := errors.Join(s.plan.Err, wire.Unmarshal(data, &state)); err != nil {
+	if err := wire.Unmarshal(data, &state); err != nil {
 		return err
 	}
 	defer clear(state.Nonce)
@@ -36,7 +33,7 @@ func (s *Signing) Resume(permit custody.Permit, data []byte) (err error) {
 		return s.open(state.Commitments)
 	}
 	if len(state.Nonce) > 0 {
-		s.nonce, err = s.party.importNonce(permit, state.Nonce)
+		s.nonce, err = s.party.importNonce(custody.Grant(), state.Nonce)
 	}
 	return err
 }

@@ -1,13 +1,11 @@
-package cosign
+// Package drive makes a [ceremony.Protocol] of a scheme's rounds, and runs each once, in order.
+package drive
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/wire"
 )
 
 // ErrOutOfOrder is the mistake of a caller that drives the rounds itself.
@@ -31,8 +29,8 @@ type driving struct {
 	done   int    // rounds; -1 until a greeter has met the others
 }
 
-// Drive takes the error from checking the arguments. With one, engine is ignored.
-func Drive(plan ceremony.Plan, engine Engine, err error) Driver {
+// New takes the error from checking the arguments. With one, engine is ignored.
+func New(plan ceremony.Plan, engine Engine, err error) Driver {
 	if err != nil {
 		engine = nil
 	}
@@ -47,7 +45,8 @@ func Drive(plan ceremony.Plan, engine Engine, err error) Driver {
 // EngineOf returns nil once the run is over.
 func EngineOf(d Driver) Engine { return d.engine }
 
-// Err returns why the run cannot start, if it cannot.
+// Err returns what is wrong with the constructor's arguments, if anything. No run
+// then starts. A run that fails later reports that itself.
 func (d Driver) Err() error { return d.plan.Err }
 
 // Plan implements [ceremony.Protocol].
@@ -99,107 +98,4 @@ func (d Driver) Discard() {
 		d.engine.Erase()
 		d.engine = nil
 	}
-}
-
-// A Greeter is a [ceremony.Greeter]. Its engine must have the two further methods.
-type Greeter struct{ Driver }
-
-type greeting interface {
-	Greeting() ([]byte, error)
-	Meet(self int, greetings [][]byte) (round int, err error)
-}
-
-func (g Greeter) beforeMeeting(do func(greeting) error) error {
-	engine, running := g.engine.(greeting)
-	err := cmp.Or(g.plan.Err, ErrOutOfOrder)
-	if running && g.done < 0 {
-		err = do(engine)
-	}
-	if err != nil {
-		g.Discard()
-	}
-	return err
-}
-
-// Greeting implements [ceremony.Greeter].
-func (g Greeter) Greeting() (own []byte, err error) {
-	err = g.beforeMeeting(func(engine greeting) (err error) {
-		own, err = engine.Greeting()
-		return err
-	})
-	return own, err
-}
-
-// Meet implements [ceremony.Greeter].
-func (g Greeter) Meet(self int, greetings [][]byte) (first int, err error) {
-	err = g.beforeMeeting(func(engine greeting) (err error) {
-		first, err = engine.Meet(self, greetings)
-		g.done = first - 1
-		return err
-	})
-	return first, err
-}
-
-// A Pausable is a [ceremony.Suspender]. Its engine must be [Stateful].
-type Pausable struct{ Driver }
-
-// A Stateful engine keeps all that it learns in one structure.
-type Stateful interface {
-	Engine
-	// State returns a pointer to that structure, for CBOR.
-	State() any
-}
-
-type paused struct {
-	_      struct{} `cbor:",toarray"`
-	Rounds int
-	State  []byte
-}
-
-// Suspend implements [ceremony.Suspender].
-func (p Pausable) Suspend(custody.Permit) ([]byte, error) {
-	engine, running := p.engine.(Stateful)
-	if !running {
-		return nil, ErrOutOfOrder
-	}
-	defer p.Discard()
-	state := wire.Marshal(engine.State())
-	defer clear(state)
-	return wire.Marshal(paused{Rounds: p.done, State: state}), nil
-}
-
-// Resume implements [ceremony.Suspender]. It trusts the state, which a one-time key has authenticated.
-func (p Pausable) Resume(_ custody.Permit, state []byte) error {
-	engine, running := p.engine.(Stateful)
-	if !running || p.done > 0 {
-		return errors.Join(p.plan.Err, ErrOutOfOrder)
-	}
-	var saved paused
-	if err := wire.Unmarshal(state, &saved); err != nil {
-		return err
-	}
-	defer clear(saved.State)
-	p.done = saved.Rounds
-	return wire.Unmarshal(saved.State, engine.State())
-}
-
-// Malformed blames a party for a message that does not parse.
-func Malformed(party int, cause error) error {
-	return ceremony.Blame(fmt.Errorf("%w: %w", ceremony.ErrMalformed, cause), party)
-}
-
-// Decode parses a party's message.
-func Decode[T any](party int, data []byte) (message T, err error) {
-	if err := wire.Unmarshal(data, &message); err != nil {
-		return message, Malformed(party, err)
-	}
-	return message, nil
-}
-
-// ExpectSilence blames a party that spoke in a round where it has nothing to say.
-func ExpectSilence(party int, message ceremony.Message) error {
-	if len(message.Broadcast)+len(message.Direct) > 0 {
-		return Malformed(party, errors.New("it should be empty"))
-	}
-	return nil
 }

@@ -97,10 +97,13 @@ func (l Layout) NewExchange(own *share.Share, primes []*safeprime.Prime) (*Excha
 	return e, nil
 }
 
-// State implements [cosign.Stateful].
-func (e *Exchange) State() any { return &e.state }
+// Save implements [drive.Stateful].
+func (e *Exchange) Save() ([]byte, error) { return wire.Marshal(&e.state), nil }
 
-// Erase implements [cosign.Engine].
+// Load implements [drive.Stateful].
+func (e *Exchange) Load(state []byte) error { return wire.Unmarshal(state, &e.state) }
+
+// Erase implements [drive.Engine].
 func (e *Exchange) Erase() { e.state.Own.erase() }
 
 // Format prints a placeholder.
@@ -113,7 +116,7 @@ func Random(session ceremony.Session, own *share.Share, round int) (*hedge.Strea
 	return hedge.New(session.Rand, "tutti/moduli/random", session.ID[:], secret, transcript.Int(round))
 }
 
-// Round implements [cosign.Engine].
+// Round implements [drive.Engine].
 func (e *Exchange) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
 	if session.Self != e.own.Index() {
 		return ceremony.Outbox{}, errors.New("the parties' indices differ from their places among the holders")

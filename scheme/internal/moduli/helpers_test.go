@@ -15,8 +15,8 @@ import (
 	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/lockstep"
 	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/safeprime"
 )
 
@@ -43,7 +43,7 @@ func sessionOf(self int) ceremony.Session {
 
 func primes(indices ...int) (all []*safeprime.Prime) {
 	for _, i := range indices {
-		all = append(all, must(safeprime.Restore(custody.Permit{}, fixedprimes.Bytes(i))))
+		all = append(all, must(safeprime.Restore(custody.Grant(), fixedprimes.Bytes(i))))
 	}
 	return all
 }
@@ -60,7 +60,7 @@ func product(p, q bignum.Nat) *paillier.Modulus { return must(paillier.NewModulu
 
 // A party is the least protocol around an exchange.
 type party struct {
-	cosign.Pausable
+	drive.Pausable
 	engine *engine
 }
 
@@ -78,12 +78,12 @@ func (e *engine) Finish(session ceremony.Session, in []ceremony.Message) (err er
 
 func newParty(self int, primes []*safeprime.Prime) *party {
 	e := &engine{Exchange: must(layout.NewExchange(shares[self], primes))}
-	return &party{cosign.Pausable{Driver: cosign.Drive(layout.Plan(shares[self]), e, nil)}, e}
+	return &party{drive.Pausable{Driver: drive.New(layout.Plan(shares[self]), e, nil)}, e}
 }
 
 func resumed(self int, state []byte) *party {
 	p := newParty(self, nil)
-	if err := p.Resume(custody.Permit{}, state); err != nil {
+	if err := p.Resume(custody.Grant(), state); err != nil {
 		panic(err)
 	}
 	return p
@@ -106,7 +106,7 @@ var honest = sync.OnceValue(func() (r record) {
 		}
 		r.inboxes[round] = run.Inboxes
 		for self, p := range parties {
-			r.states[round][self] = must(p.Suspend(custody.Permit{}))
+			r.states[round][self] = must(p.Suspend(custody.Grant()))
 			*p = *resumed(self, r.states[round][self])
 		}
 	}

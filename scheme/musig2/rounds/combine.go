@@ -11,10 +11,10 @@ import (
 
 // Combine returns the secret behind the group's key, from every party's share.
 // It ends the group's joint custody, and is for leaving Tutti only.
-func Combine(shares []*Share) ([32]byte, error) {
+func Combine(shares []*Share) (*musig2.SecretKey, error) {
 	errIncomplete := errors.New("the shares of all parties of one group are needed")
 	if len(shares) == 0 || slices.ContainsFunc(shares, func(s *Share) bool { return s == nil || s.key == nil }) {
-		return [32]byte{}, errIncomplete
+		return nil, errIncomplete
 	}
 	signers := shares[0].key.Signers()
 	coefficients := make([]secp256k1.Scalar, len(signers))
@@ -24,7 +24,7 @@ func Combine(shares []*Share) ([32]byte, error) {
 		}
 	}))
 	if err != nil {
-		return [32]byte{}, err
+		return nil, err
 	}
 	var sum, term secp256k1.Scalar
 	defer func() { sum, term = secp256k1.Scalar{}, secp256k1.Scalar{} }()
@@ -36,7 +36,9 @@ func Combine(shares []*Share) ([32]byte, error) {
 	}
 	var public secp256k1.Affine
 	if public.SetPoint(new(secp256k1.Point).ScalarBaseMult(&sum)).Compressed() != key.Plain() {
-		return [32]byte{}, errIncomplete
+		return nil, errIncomplete
 	}
-	return sum.Bytes(), nil
+	secret := sum.Bytes()
+	defer clear(secret[:])
+	return musig2.NewSecretKey(secret[:])
 }

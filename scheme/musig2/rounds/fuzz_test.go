@@ -57,14 +57,14 @@ func FuzzResume(f *testing.F) {
 	shares := makeShares(f, 2)
 	for round := range uint8(2) {
 		_, victim := fixedRun(shares, round+1)
-		state, _ := victim.(*Signing).Suspend(custody.Permit{})
+		state, _ := victim.(*Signing).Suspend(custody.Grant())
 		f.Add(round, state)
 	}
 	f.Fuzz(func(t *testing.T, round uint8, state []byte) {
 		run, protocol := fixedRun(shares, round%2+1)
 		victim := protocol.(*Signing)
 		*victim = *NewSigning(shares[0], nil, message)
-		if victim.Resume(custody.Permit{}, state) == nil && run.Finish() == nil {
+		if victim.Resume(custody.Grant(), state) == nil && run.Finish() == nil {
 			if err := victim.check(); err != nil {
 				t.Fatal(err)
 			}

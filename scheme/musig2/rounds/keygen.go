@@ -2,35 +2,36 @@ package rounds
 
 import (
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/musig2"
 )
 
 // Keygen is the [ceremony.Suspender] in which each party draws a key and
 // announces its public half.
 type Keygen struct {
-	parties int
-	secret  *musig2.SecretKey
-	share   *Share
+	pausable
+	rounds *keygen
+}
+
+type keygen struct {
+	secret *musig2.SecretKey
+	share  *Share
 }
 
 // NewKeygen returns one party's side of key generation.
-func NewKeygen(parties int) *Keygen { return &Keygen{parties: parties} }
-
-// Share returns this party's share, or nil until the run is done.
-func (k *Keygen) Share() *Share { return k.share }
-
-// Plan implements [ceremony.Protocol].
-func (k *Keygen) Plan() ceremony.Plan {
-	return ceremony.Plan{
+func NewKeygen(parties int) *Keygen {
+	k, plan := new(keygen), ceremony.Plan{
 		Name:    "musig2/secp256k1/keygen/1",
-		Parties: k.parties,
+		Parties: parties,
 		Rounds:  []ceremony.Round{{MaxBroadcast: len(musig2.PublicKey{}), Echo: ceremony.EchoFirst}},
 	}
+	return &Keygen{pausable{Driver: drive.New(plan, k, nil)}, k}
 }
 
-// Round implements [ceremony.Protocol].
-func (k *Keygen) Round(session ceremony.Session, _ int, _ []ceremony.Message) (ceremony.Outbox, error) {
+// Share returns this party's share, or nil until the run is done.
+func (k *Keygen) Share() *Share { return k.rounds.share }
+
+func (k *keygen) Round(session ceremony.Session, _ int, _ []ceremony.Message) (ceremony.Outbox, error) {
 	var err error
 	if k.secret, err = musig2.GenerateKey(session.Rand); err != nil {
 		return ceremony.Outbox{}, err
@@ -39,8 +40,7 @@ func (k *Keygen) Round(session ceremony.Session, _ int, _ []ceremony.Message) (c
 	return ceremony.Outbox{Broadcast: public[:]}, nil
 }
 
-// Finish implements [ceremony.Protocol].
-func (k *Keygen) Finish(_ ceremony.Session, in []ceremony.Message) error {
+func (k *keygen) Finish(_ ceremony.Session, in []ceremony.Message) error {
 	keys, err := decode[musig2.PublicKey](in)
 	if err != nil {
 		return err
@@ -49,11 +49,9 @@ func (k *Keygen) Finish(_ ceremony.Session, in []ceremony.Message) error {
 	return err
 }
 
-// Discard implements [ceremony.Protocol].
-func (k *Keygen) Discard() { k.secret = nil }
+func (k *keygen) Erase() { k.secret = nil }
 
-// Suspend implements [ceremony.Suspender].
-func (k *Keygen) Suspend(custody.Permit) ([]byte, error) {
+func (k *keygen) Save() ([]byte, error) {
 	if k.secret == nil {
 		return nil, nil
 	}
@@ -61,8 +59,7 @@ func (k *Keygen) Suspend(custody.Permit) ([]byte, error) {
 	return secret[:], nil
 }
 
-// Resume implements [ceremony.Suspender].
-func (k *Keygen) Resume(_ custody.Permit, state []byte) (err error) {
+func (k *keygen) Load(state []byte) (err error) {
 	if len(state) > 0 {
 		k.secret, err = musig2.NewSecretKey(state)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/scheme/musig2"
+	"github.com/tutti/tutti/share/derive"
 )
 
 var message = bytes.Repeat([]byte{7}, 32)
@@ -84,13 +85,13 @@ func TestTweakedSigningAgainstTheAdversary(t *testing.T) {
 }
 
 func checkSigning(t *testing.T, shares []*Share, tweak []byte) {
-	key, err := schnorr.ParsePubKey(NewSigning(shares[0], tweak, message).PublicKey())
+	key, err := schnorr.ParsePubKey(NewSigning(shares[0], derive.NewTweak(tweak), message).PublicKey())
 	if err != nil {
 		t.Fatal(err)
 	}
 	err = adversary.Check(adversary.Subject{
 		Parties: len(shares),
-		New:     func(party int) ceremony.Protocol { return NewSigning(shares[party], tweak, message) },
+		New:     func(party int) ceremony.Protocol { return NewSigning(shares[party], derive.NewTweak(tweak), message) },
 		Verify: func(finished []ceremony.Protocol) error {
 			for _, protocol := range finished {
 				if signature, err := schnorr.ParseSignature(protocol.(*Signing).Signature()); err != nil || !signature.Verify(message, key) {
@@ -195,7 +196,7 @@ func TestStoppingOrSuspendingSpendsTheNonce(t *testing.T) {
 	shares := makeShares(t, 2)
 	for name, end := range map[string]func(*ceremony.Run){
 		"stop":    (*ceremony.Run).Stop,
-		"suspend": func(r *ceremony.Run) { _, _ = r.Suspend(custody.Permit{}) },
+		"suspend": func(r *ceremony.Run) { _, _ = r.Suspend(custody.Grant()) },
 	} {
 		n := signingNetwork(shares)
 		n.Route = func(hop adversary.Hop) [][]byte {
@@ -205,7 +206,7 @@ func TestStoppingOrSuspendingSpendsTheNonce(t *testing.T) {
 			return [][]byte{hop.Envelope}
 		}
 		party := run(t, n).Parties[0]
-		nonce := party.Protocol.(*Signing).nonce
+		nonce := party.Protocol.(*Signing).rounds.nonce
 		end(party.Run)
 		session, _ := musig2.NewSessionFromAggregate(shares[0].key, musig2.AggregateNonce{}, message)
 		if _, err := session.Sign(nonce, shares[0].secret); !errors.Is(err, musig2.ErrNonceSpent) {

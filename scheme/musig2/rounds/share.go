@@ -70,7 +70,10 @@ func (s *Share) blame(err error) error {
 func (s *Share) Key() *musig2.Key { return s.key }
 
 // SecretKey returns this party's own key, for signing outside a ceremony.
-func (s *Share) SecretKey(custody.Permit) *musig2.SecretKey { return s.secret }
+func (s *Share) SecretKey(permit custody.Permit) *musig2.SecretKey {
+	permit.Require()
+	return s.secret
+}
 
 type storedShare struct {
 	_      struct{} `cbor:",toarray"`

@@ -6,17 +6,24 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/secnonce"
 	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/musig2"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // Signing is the [ceremony.Suspender] in which the whole group signs one message.
 type Signing struct {
+	pausable
+	rounds *signing
+}
+
+type pausable = drive.Pausable
+
+type signing struct {
 	share   *Share
 	key     *musig2.Key // the share's key, tweaked
-	err     error       // from the arguments
 	message []byte
 
 	nonce     *musig2.SecretNonce  // between the rounds
@@ -28,17 +35,17 @@ type Signing struct {
 // NewSigning returns one party's side of signing. Parties must have the indices
 // that they had in key generation.
 //
-// Unless tweak is nil, the group signs for its key plus tweak·G. Each party must
-// compute those 32 bytes itself, from a derivation path. With invalid arguments
-// no run starts; [Signing.Err] tells sooner.
-func NewSigning(share *Share, tweak, message []byte) *Signing {
-	if share == nil || share.key == nil {
-		return &Signing{share: new(Share), err: fmt.Errorf("%w: share", musig2.ErrUninitialized)}
-	}
+// Unless tweak is nil, the group signs for a derived key. Each party must get it from
+// [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
+func NewSigning(share *Share, tweak *derive.Tweak, message []byte) *Signing {
 	// Never nil: to nonce generation, that would mean "not known yet".
-	s := &Signing{share: share, message: append([]byte{}, message...)}
-	s.key, s.err = tweaked(share.key, tweak)
-	return s
+	s := &signing{share: new(Share), message: append([]byte{}, message...)}
+	err := fmt.Errorf("%w: share", musig2.ErrUninitialized)
+	if share != nil && share.key != nil {
+		s.share = share
+		s.key, err = tweaked(share.key, tweak.Bytes())
+	}
+	return &Signing{pausable{Driver: drive.New(s.plan(), s, err)}, s}
 }
 
 func tweaked(key *musig2.Key, tweak []byte) (*musig2.Key, error) {
@@ -51,29 +58,24 @@ func tweaked(key *musig2.Key, tweak []byte) (*musig2.Key, error) {
 	return key.TweakPlain([32]byte(tweak))
 }
 
-// Err returns what is wrong with the arguments of [NewSigning], if anything.
-func (s *Signing) Err() error { return s.err }
-
 // PublicKey returns the BIP-340 key under which the signature verifies, or nil
 // if the share or the tweak is invalid.
 func (s *Signing) PublicKey() []byte {
-	if s.key == nil {
+	if s.Err() != nil {
 		return nil
 	}
-	key := s.key.XOnly()
+	key := s.rounds.key.XOnly()
 	return key[:]
 }
 
 // Signature returns the verified BIP-340 signature, or nil until the run is done.
-func (s *Signing) Signature() []byte { return bytes.Clone(s.signature) }
+func (s *Signing) Signature() []byte { return bytes.Clone(s.rounds.signature) }
 
-// Plan implements [ceremony.Protocol].
-func (s *Signing) Plan() ceremony.Plan {
+func (s *signing) plan() ceremony.Plan {
 	derived := s.key.Plain() // with the group's key, it fixes the tweak
 	return ceremony.Plan{
 		Name:    "musig2/secp256k1/sign/1",
 		Parties: len(s.share.keys),
-		Err:     s.err,
 		Terms: []ceremony.Term{
 			{Name: "key", Value: wire.Marshal(s.share.keys)},
 			{Name: "derived key", Value: derived[:]},
@@ -88,18 +90,14 @@ func (s *Signing) Plan() ceremony.Plan {
 	}
 }
 
-// Round implements [ceremony.Protocol].
-func (s *Signing) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
+func (s *signing) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
 	if round == 1 {
 		return s.sendNonce(session)
 	}
 	return s.sendPartial(in)
 }
 
-func (s *Signing) sendNonce(session ceremony.Session) (ceremony.Outbox, error) {
-	if s.err != nil {
-		return ceremony.Outbox{}, s.err
-	}
+func (s *signing) sendNonce(session ceremony.Session) (ceremony.Outbox, error) {
 	own := s.share.secret.PublicKey()
 	if s.share.keys[session.Self] != own {
 		return ceremony.Outbox{}, errors.New("this party's index differs from the one it had in key generation")
@@ -111,8 +109,8 @@ func (s *Signing) sendNonce(session ceremony.Session) (ceremony.Outbox, error) {
 	return ceremony.Outbox{Broadcast: public[:]}, err
 }
 
-func (s *Signing) sendPartial(in []ceremony.Message) (ceremony.Outbox, error) {
-	defer s.Discard()
+func (s *signing) sendPartial(in []ceremony.Message) (ceremony.Outbox, error) {
+	defer s.Erase()
 	nonces, err := decode[musig2.PublicNonce](in)
 	if err != nil {
 		return ceremony.Outbox{}, err
@@ -124,14 +122,13 @@ func (s *Signing) sendPartial(in []ceremony.Message) (ceremony.Outbox, error) {
 	return ceremony.Outbox{Broadcast: partial[:]}, err
 }
 
-func (s *Signing) open(nonces []musig2.PublicNonce) (err error) {
+func (s *signing) open(nonces []musig2.PublicNonce) (err error) {
 	s.nonces = nonces
 	s.session, err = musig2.NewSession(s.key, nonces, s.message)
 	return s.share.blame(err)
 }
 
-// Finish implements [ceremony.Protocol].
-func (s *Signing) Finish(_ ceremony.Session, in []ceremony.Message) error {
+func (s *signing) Finish(_ ceremony.Session, in []ceremony.Message) error {
 	partials, err := decode[musig2.Partial](in)
 	if err != nil {
 		return err
@@ -152,8 +149,7 @@ func inSignerOrder[T any](share *Share, byParty []T) []T {
 	return ordered
 }
 
-// Discard implements [ceremony.Protocol].
-func (s *Signing) Discard() {
+func (s *signing) Erase() {
 	s.nonce.Discard()
 	s.nonce = nil
 }
@@ -164,8 +160,8 @@ type suspendedSigning struct {
 	Nonces []musig2.PublicNonce
 }
 
-// Suspend implements [ceremony.Suspender]. It spends the nonce in memory.
-func (s *Signing) Suspend(custody.Permit) ([]byte, error) {
+// Save spends the nonce in memory.
+func (s *signing) Save() ([]byte, error) {
 	state := suspendedSigning{Nonces: s.nonces}
 	if s.nonce != nil {
 		nonce, ok := secnonce.Export((*secnonce.Handle)(s.nonce))
@@ -178,8 +174,7 @@ func (s *Signing) Suspend(custody.Permit) ([]byte, error) {
 	return wire.Marshal(state), nil
 }
 
-// Resume implements [ceremony.Suspender].
-func (s *Signing) Resume(_ custody.Permit, data []byte) error {
+func (s *signing) Load(data []byte) error {
 	var state suspendedSigning
 	if err := wire.Unmarshal(data, &state); err != nil {
 		return err

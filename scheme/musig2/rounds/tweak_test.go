@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/taghash"
 	"github.com/tutti/tutti/scheme/musig2"
+	"github.com/tutti/tutti/share/derive"
 )
 
 func btcecKeys(t *testing.T, share *Share) (keys []*btcec.PublicKey) {
@@ -36,8 +37,8 @@ func TestTweakedSignaturesVerifyUnderTheTweakedKey(t *testing.T) {
 			t.Fatal(err)
 		}
 		parities[want.FinalKey.SerializeCompressed()[0]] = true
-		signing := NewSigning(shares[0], tweak[:], message)
-		run(t, adversary.NewNetwork(i, signing, NewSigning(shares[1], tweak[:], message)))
+		signing := NewSigning(shares[0], derive.NewTweak(tweak[:]), message)
+		run(t, adversary.NewNetwork(i, signing, NewSigning(shares[1], derive.NewTweak(tweak[:]), message)))
 		signature, err := schnorr.ParseSignature(signing.Signature())
 		if err != nil || !signature.Verify(message, want.FinalKey) || !bytes.Equal(signing.PublicKey(), schnorr.SerializePubKey(want.FinalKey)) {
 			t.Errorf("tweak %x: btcec rejects the signature or the key (%v)", tweak, err)
@@ -51,7 +52,7 @@ func TestTweakedSignaturesVerifyUnderTheTweakedKey(t *testing.T) {
 func TestSignersMustAgreeOnTheTweak(t *testing.T) {
 	shares := makeShares(t, 2)
 	for _, other := range [][]byte{nil, bytes.Repeat([]byte{2}, 32)} {
-		n := adversary.NewNetwork(1, NewSigning(shares[0], bytes.Repeat([]byte{1}, 32), message), NewSigning(shares[1], other, message))
+		n := adversary.NewNetwork(1, NewSigning(shares[0], derive.NewTweak(bytes.Repeat([]byte{1}, 32)), message), NewSigning(shares[1], derive.NewTweak(other), message))
 		for _, party := range run(t, n).Parties {
 			if party.Err == nil || !strings.Contains(party.Err.Error(), "a different derived key") || len(party.Sent) > 1 {
 				t.Errorf("got %v after %d letters", party.Err, len(party.Sent))
@@ -73,13 +74,13 @@ func TestInvalidTweakEndsTheRunBeforeANonceExists(t *testing.T) {
 		tweak []byte
 		want  error
 	}{
-		{[]byte{}, musig2.ErrLength},
+		{[]byte{1}, musig2.ErrLength},
 		{make([]byte, 33), musig2.ErrLength},
 		{btcec.S256().N.Bytes(), musig2.ErrTweakRange},
 		{negated[:], musig2.ErrInfiniteKey},
 	} {
-		signing := NewSigning(shares[0], c.tweak, message)
-		party := run(t, adversary.NewNetwork(1, signing, NewSigning(shares[1], c.tweak, message))).Parties[0]
+		signing := NewSigning(shares[0], derive.NewTweak(c.tweak), message)
+		party := run(t, adversary.NewNetwork(1, signing, NewSigning(shares[1], derive.NewTweak(c.tweak), message))).Parties[0]
 		if !errors.Is(party.Err, c.want) || signing.PublicKey() != nil || signing.Signature() != nil {
 			t.Errorf("want %v, got %v", c.want, party.Err)
 		}

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/pair"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/scheme/lindell"
 )
@@ -62,7 +62,7 @@ func openHome(i int) *member.Member {
 	return sure(member.OpenOrCreate(filepath.Join(scratch, names[i]), []byte(clitest.Passphrase)))
 }
 
-var pairs = sync.OnceValue(func() (pairs [homeCount][homeCount]*ceremony.Pair) {
+var pairs = sync.OnceValue(func() (pairs [homeCount][homeCount]*pair.Pair) {
 	for i, own := range homes() {
 		for j, other := range homes() {
 			if i != j {
@@ -89,7 +89,7 @@ func found(t testing.TB, spec member.KeySpec) {
 	for i := 0; i < len(members) && (spec.Scheme == "cggmp24" || spec.Scheme == "lindell17"); i++ {
 		count := member.PrimesPerKey
 		if spec.Scheme == "lindell17" {
-			count = lindell.Primes(i) // the homes are shared, so none may be left over
+			count = lindell.PrimesFor(i) // the homes are shared, so none may be left over
 		}
 		must(t, clitest.StockPrimes(members[i], i*member.PrimesPerKey, count))
 	}

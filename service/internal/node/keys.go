@@ -31,7 +31,7 @@ type Key struct {
 func openKey(m *member.Member, name string) (key *Key, err error) {
 	key = new(Key)
 	key.checked.Store(new(time.Now()))
-	if key.Key, key.Holding, err = m.OpenKey(custody.Permit{}, name); err != nil {
+	if key.Key, key.Holding, err = m.OpenKey(custody.Grant(), name); err != nil {
 		return nil, err
 	}
 	return key, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/pair"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member"
@@ -32,7 +33,7 @@ const (
 type peer struct {
 	id    ceremony.ID
 	topic relay.Topic
-	pair  *ceremony.Pair
+	pair  *pair.Pair
 	name  string // empty for a stranger; under the mesh's lock
 	heard atomic.Int64
 
@@ -124,7 +125,7 @@ func (m *mesh) known(id ceremony.ID) *peer {
 
 func (m *mesh) newPeer(id ceremony.ID) (p *peer, err error) {
 	p = &peer{id: id, topic: topicOf(id)}
-	if p.pair, err = m.node.config.Member.Pair(custody.Permit{}, id); err != nil {
+	if p.pair, err = m.node.config.Member.Pair(custody.Grant(), id); err != nil {
 		return nil, err
 	}
 	p.received, p.sent, err = m.node.ledger.Cursors(id)

@@ -142,4 +142,4 @@ func (p port) Listen(_ relay.Topic, deliver func([]byte)) (func(), error) {
 
 func (p port) Connected() bool { return true }
 
-var permit custody.Permit
+var permit = custody.Grant()

@@ -124,7 +124,7 @@ func (n *Node) SetRules(rules Rules) error {
 	if err := n.spends.recount(&rules); err != nil {
 		return err
 	}
-	names, err := n.config.Member.SomeKeys(custody.Permit{}, sampledKeys)
+	names, err := n.config.Member.SomeKeys(custody.Grant(), sampledKeys)
 	for _, rule := range rules.Policy {
 		names = append(names, rule.Keys[:min(len(rule.Keys), sampledKeys)]...)
 	}

@@ -60,8 +60,8 @@ func Child(public *share.Public, index int) (key, tweak []byte) {
 		tweak = append(make([]byte, 24), transcript.Int(index)...)
 		return Must(public.Shifted(tweak)).Key(), tweak
 	}
-	key, tweak, err := derive.Child(public.Curve(), public.Key(), public.ChainCode(), derive.Path{0, uint32(index)})
-	return Must(key, err), tweak
+	key, step, err := derive.Child(public.Curve(), public.Key(), public.ChainCode(), derive.Path{0, uint32(index)})
+	return Must(key, err), step.Bytes()
 }
 
 // Quorums lists every set of at least threshold holders.

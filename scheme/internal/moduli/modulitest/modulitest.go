@@ -36,7 +36,7 @@ func modulus(holder, index int) *paillier.Modulus {
 // Primes returns a holder's primes, for a real setup.
 func Primes(holder, count int) (primes []*safeprime.Prime) {
 	for index := range count {
-		primes = append(primes, cosigntest.Must(safeprime.Restore(custody.Permit{}, prime(holder, index))))
+		primes = append(primes, cosigntest.Must(safeprime.Restore(custody.Grant(), prime(holder, index))))
 	}
 	return primes
 }
