@@ -83,6 +83,13 @@ func TestIdentityPrintsNoSecret(t *testing.T) {
 	}
 }
 
+func TestRunPrintsNoSecret(t *testing.T) {
+	run := &Run{state: &progress{Seed: [32]byte{'s', 'e', 'e', 'd'}}}
+	if text := fmt.Sprintf("%s %[1]q %[1]v %[1]d", any(struct{ a, B *Run }{run, run})); strings.Contains(text, "115 101 101") {
+		t.Error(text)
+	}
+}
+
 func TestEnvelopeFormatIsFrozen(t *testing.T) {
 	sealed := NewChannel([]byte("a secret for tests")).Sub([]byte("run")).Seal(NewIdentity([32]byte{1}), "kind", []byte("subject"), []byte("body"))
 	if got := fmt.Sprintf("%x", sha256.Sum256(sealed)); got != "114c10518292f64b90e3682fc5e9bd6398f0b2b80350ada1cb306c0cd78d6046" {

@@ -41,6 +41,9 @@ type Run struct {
 	err      *Error
 }
 
+// Format prints a placeholder.
+func (Run) Format(f fmt.State, _ rune) { fmt.Fprint(f, "ceremony.Run(hidden)") }
+
 // progress is all that changes while a run waits. Step 0 is the hello.
 type progress struct {
 	_       struct{} `cbor:",toarray"`

@@ -189,12 +189,13 @@ func TestCheatingCreatorIsNamed(t *testing.T) {
 		"invalid or repeated":     func(r *roster) { r.Seats[2].Identity = r.Seats[0].Identity },
 		"invalid roster":          func(r *roster) { r.Seats[2].Name = "c\x1b[2J" },
 		"wrong length or order":   func(r *roster) { r.Seats = r.Seats[:2] },
+		"no proper key":           func(r *roster) { r.Seats[2].Identity = ceremony.ID{1} },
 		"two different rosters":   nil,
 		"the roster differs from": func(r *roster) { r.Seats[0].Name = "ada" },
 	} {
 		f := startFounding(t, KeySpec{Members: 3})
 		f.join(t, newMember(t), JoinSpec{As: "bob"})
-		r := roster{Seats: []seat{{Name: "alice", Identity: f.members[0].Identity()}, {}, {Name: "carol"}}}
+		r := roster{Seats: []seat{{Name: "alice", Identity: f.members[0].Identity()}, {}, {Name: "carol", Identity: ceremony.NewIdentity([32]byte{3}).ID()}}}
 		for _, letter := range lettersIn(t, f.channel, f.mailbox) {
 			must(t, wire.Unmarshal(letter.Body, map[string]any{kindOffer: &r.Offer, kindJoin: &r.Seats[1]}[letter.Kind]))
 		}

@@ -277,7 +277,7 @@ func (f *founding) tally() (certificate [][]byte, missing, differing []string) {
 func (f *founding) certify() (bool, error) {
 	certificate, missing, differing := f.tally()
 	if len(differing) > 0 {
-		return false, failf(Refused, "%s confirmed another key than this member made, so it must not be used", listNames(differing))
+		return false, failf(Refused, "%s confirmed another key or run than this member saw, which any one member can cause, so the key must not be used", listNames(differing))
 	}
 	if len(missing) > 0 {
 		return false, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/curve/ed25519"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/words"
@@ -151,7 +152,16 @@ func (r roster) check() error {
 			return errors.New("the roster has an invalid or repeated member")
 		}
 	}
+	if slices.ContainsFunc(parties, func(s seat) bool { return !isIdentity(s.Identity) }) {
+		return errors.New("the roster has an identity that is no proper key")
+	}
 	return r.checkDealers()
+}
+
+// isIdentity refuses points of small order, for which anyone can sign.
+func isIdentity(id ceremony.ID) bool {
+	_, err := ed25519.Group{}.ParsePoint(id[:])
+	return err == nil
 }
 
 func (r roster) digest() []byte {

@@ -211,6 +211,7 @@ func (m *Member) held(name string) (*keyRecord, *holding, error) {
 		return nil, nil, err
 	}
 	if !k.certified() || len(k.Share) == 0 {
+		m.dropLinks(k)
 		return nil, nil, failf(Refused, "this member holds no confirmed share of %q", k.Name)
 	}
 	h, err := k.open()

@@ -93,7 +93,7 @@ func (m *Member) dropLinks(k *keyRecord) {
 	c := &m.links
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if entry := c.keys[k.Name]; entry != nil && entry.epoch != k.Transcript {
+	if entry := c.keys[k.Name]; entry != nil && (entry.epoch != k.Transcript || len(k.Share) == 0) {
 		entry.signer.DropLinks()
 		delete(c.keys, k.Name)
 	}

@@ -6,12 +6,14 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tutti/tutti/internal/live"
 )
 
 const maxNameLength = 64
 
 // cleanName gives a name as typed the form in which it is compared and stored.
-func cleanName(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
+func cleanName(name string) string { return live.CleanName(name) }
 
 // checkName admits only names that are safe to print and to type in a command.
 func checkName(what, name string) error {

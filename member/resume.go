@@ -20,7 +20,14 @@ func (m *Member) Resume(ctx context.Context, id string, options Options) (*Resul
 	defer cancel()
 	var result *Result
 	err := m.withTask(id, options, func(t *task, held *keyRecord) (err error) {
-		if t.relay, err = options.connect(string(t.record.Via), relay.Open); err != nil {
+		if held != nil {
+			// The others erase their old shares on this member's confirmation.
+			err = m.vault.Settle(vault.Keys, t.record.Key)
+		}
+		if err == nil {
+			t.relay, err = options.connect(string(t.record.Via), relay.Open)
+		}
+		if err != nil {
 			return &Error{Class: classify(err).Class, Task: id, Err: err}
 		}
 		defer closeRelay(t.relay)

@@ -63,7 +63,7 @@ func (f *founding) hearSeating(letter ceremony.Letter) error {
 	}
 	if letter.Kind == kindJoin {
 		var s seat
-		valid := wire.Unmarshal(letter.Body, &s) == nil && s.Identity == letter.From && checkName("name", s.Name) == nil
+		valid := wire.Unmarshal(letter.Body, &s) == nil && s.Identity == letter.From && checkName("name", s.Name) == nil && isIdentity(s.Identity)
 		if valid {
 			f.hearJoin(s, subtle.ConstantTimeCompare(letter.Subject, f.task.record.Invite.voucher(s)) == 1)
 		}

@@ -75,6 +75,12 @@ func write(path, temp string, data []byte, mode fs.FileMode) error {
 	return err
 }
 
+// Settle finishes a [Write] that a crash or an error may have cut off after the new
+// content became visible. Call it before acting on what a power loss could undo.
+func Settle(path string) error {
+	return run(path, step{"sync folder", func() error { return syncParent(path) }})
+}
+
 // Remove deletes the file at path, if there is one.
 func Remove(path string) error {
 	return run(path, step{"remove", func() error {
@@ -88,8 +94,14 @@ func Remove(path string) error {
 
 // MkdirPrivate makes a folder and any missing parents, for their owner alone.
 func MkdirPrivate(dir string) error {
+	dir = filepath.Clean(dir)
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return nil
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		if err := MkdirPrivate(parent); err != nil {
+			return err
+		}
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err

@@ -4,12 +4,18 @@ package live
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/share/derive"
 )
+
+// CleanName gives the one spelling under which a name is stored.
+func CleanName(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
 
 // A Holding is one epoch of a member's share, in memory. It is safe for concurrent use.
 type Holding interface {

@@ -58,6 +58,11 @@ func (g *Guard) Open(copies [][]byte) ([]byte, error) {
 	for _, sealed := range copies {
 		if state, ok := box.Open(key, sealed, []byte(g.name)); ok {
 			g.key, g.sealed = key, sealed
+			// A power loss must not bring back the key before this one, once an answer has left.
+			if err := atomicfile.Settle(g.path()); err != nil {
+				clear(state)
+				return nil, err
+			}
 			return state, nil
 		}
 	}

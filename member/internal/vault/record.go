@@ -157,6 +157,11 @@ func (v *Vault) Delete(kind Kind, name string) error {
 	return v.exclusively(func() error { return atomicfile.Remove(v.path(kind, v.fileName(kind, name))) })
 }
 
+// Settle makes sure that a record which can be read is also on the disk.
+func (v *Vault) Settle(kind Kind, name string) error {
+	return atomicfile.Settle(v.path(kind, v.fileName(kind, name)))
+}
+
 // Claim takes the sole right to work on a record until release is called or the
 // process ends. It fails with [lockfile.ErrHeld] while someone else has it.
 func (v *Vault) Claim(kind Kind, name string) (release func(), err error) {

@@ -57,6 +57,7 @@ type openKeys struct {
 // Key opens a key unless it is open and unchanged, and takes its members for peers.
 func (n *Node) Key(name string) (*Key, error) {
 	open := &n.keys
+	name = live.CleanName(name)
 	open.mu.Lock()
 	key := open.byName[name]
 	open.mu.Unlock()

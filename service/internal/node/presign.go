@@ -3,6 +3,7 @@ package node
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -266,6 +267,10 @@ func (p *presigner) follow(key *Key, start arrival, inbox chan arrival) {
 // run sends its first envelopes in the frame f, and returns nil on any failure.
 func (p *presigner) run(key *Key, f frame, inbox chan arrival) *cggmp.Presignature {
 	n, signers := p.node, f.Signers
+	if n.config.Frozen(key.Name) {
+		n.mesh.sendTo(key, signers, frame{Kind: kindPresignAbort, Request: f.Request})
+		return nil
+	}
 	run, out, err := key.Presign(n.ctx, f.Request, signers, f.Path)
 	due := time.Now().Add(presignPatience)
 	for {
@@ -297,6 +302,9 @@ func (p *presigner) step(key *Key, signers []int, run live.Run, inbox chan arriv
 	case <-time.After(time.Until(due)):
 		return nil, fmt.Errorf("no answer from %v", namesOf(key, run.Missing()))
 	case a := <-inbox:
+		if p.node.config.Frozen(key.Name) {
+			return nil, errors.New("the key was frozen")
+		}
 		from := place(key, a.from)
 		if a.Kind == kindPresignAbort && slices.Contains(signers, from) {
 			return nil, fmt.Errorf("%s has stopped", key.Group.Members[from].Name)

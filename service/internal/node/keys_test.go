@@ -1,0 +1,31 @@
+package node
+
+import (
+	"testing"
+	"time"
+)
+
+func TestASpellingOfAKeyDoesNotOpenItAgain(t *testing.T) {
+	withCluster(t, solanaKey, func(c *cluster) {
+		c.start(alice)
+		if n := c.nodes[alice]; sure(n.Key(c.key.Name)) != sure(n.Key(c.key.Name+" ")) {
+			c.Fatal("it was opened twice")
+		}
+	})
+}
+
+func TestAFrozenSignerDoesNotPresign(t *testing.T) {
+	for _, frozen := range []int{alice, bob} {
+		withCluster(t, messageKey("cggmp24"), func(c *cluster) {
+			c.config.Presignatures = 1
+			c.startAll()
+			c.frozen[frozen].Store(true)
+			leader := c.nodes[alice]
+			leader.ahead.take(sure(leader.admit(callFor(c.transfer("id", 0), time.Minute))), everyone(c.key))
+			time.Sleep(time.Second) // of the test's own clock
+			if leader.Status().Presignatures > 0 {
+				c.Fatalf("signer %d presigned while frozen", frozen)
+			}
+		})
+	}
+}
