@@ -14,6 +14,7 @@
 //   - the echo that shows whether everyone saw the same broadcasts;
 //   - blame, which rests only on what the culprit signed.
 //
-// Most programs want package member instead, which adds storage, a relay and
+// Start with [Start] and [Run.Receive], or with [Rehearse] to try a protocol in one
+// process. Most programs want package member instead, which adds storage, a relay and
 // deadlines.
 package ceremony

@@ -37,7 +37,8 @@ var (
 	ErrSubgroup    = errors.New("curve: point is outside the prime-order subgroup")
 )
 
-// A Scalar is an integer modulo the order of a group. It prints as a placeholder.
+// A Scalar is an integer modulo the order of a group. It prints as a placeholder,
+// except from an unexported field, where package fmt calls no methods.
 type Scalar[S any] interface {
 	Add(S) S
 	Sub(S) S

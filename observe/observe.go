@@ -1,7 +1,7 @@
 // Package observe lets a caller watch a protocol compute.
 //
-// Protocols accept an optional [Observer] and hand it their intermediate
-// values by name. Each protocol documents the names that it uses. Secret
+// Package musig2 accepts an optional [Observer] and hands it its intermediate
+// values by name. It documents the names. Secret
 // values are delivered only in programs built with the tag tuttilab, which
 // exists for teaching and must never be used with real keys.
 package observe

@@ -1,6 +1,7 @@
 // Package timing looks for secrets in running times, by the method of dudect
 // (ePrint 2016/1123): each operation runs on a fixed secret and on random ones, in
-// random order, and Welch's t-test compares the two sets of times.
+// random order, and Welch's t-test compares the two sets of times. A paired test
+// of neighbours is added, since a shared machine's speed drifts.
 //
 // It measures only on demand, and wants a quiet machine:
 //
@@ -61,8 +62,13 @@ var sink any
 // they meet the same caches.
 func (s subject) batch(size int) []sample {
 	samples, timed := make([]sample, size), make([]func(), size)
+	var mask byte
 	for i := range samples {
-		secret, mask := publicBytes(secretSize), byte(public.Uint64()&1*0xff)
+		// Each pair of neighbours has both classes, in random order.
+		if mask = ^mask; i%2 == 0 {
+			mask = byte(public.Uint64() & 1 * 0xff)
+		}
+		secret := publicBytes(secretSize)
 		for j := range secret {
 			secret[j] &= mask
 		}
@@ -81,7 +87,7 @@ func (s subject) batch(size int) []sample {
 func (s subject) measure(limit time.Duration) (samples []sample) {
 	start := time.Now()
 	s.batch(4) // builds lazy tables
-	size := int(min(max(100*time.Millisecond/(time.Since(start)/4), 16), 1024))
+	size := int(min(max(100*time.Millisecond/(time.Since(start)/4), 16), 1024)) &^ 1
 	for start = time.Now(); time.Since(start) < limit || len(samples) < minSamples; {
 		samples = append(samples, s.batch(size)...)
 	}
@@ -99,7 +105,7 @@ func TestTimeTellsNothingOfSecrets(t *testing.T) {
 	for _, s := range allSubjects() {
 		t.Run(s.name, func(t *testing.T) {
 			samples := s.measure(*budget)
-			largest := largestT(samples)
+			largest := max(largestT(samples), largestPairedT(samples))
 			t.Logf("t = %.1f in %d samples", largest, len(samples))
 			switch leaks := largest > leakAbove; {
 			case leaks && !s.control:

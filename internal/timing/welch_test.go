@@ -1,6 +1,7 @@
 package timing
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -50,6 +51,50 @@ func largestT(samples []sample) (largest float64) {
 		}
 	}
 	return largest
+}
+
+// largestPairedT tests the differences between neighbours, which cancel slow drift.
+// Without a leak each is as likely positive as negative, whatever its size.
+func largestPairedT(samples []sample) (largest float64) {
+	var differences []float64
+	for pair := range slices.Chunk(samples, 2) {
+		d := pair[0].took - pair[1].took
+		if pair[0].fixed {
+			d = -d
+		}
+		differences = append(differences, d)
+	}
+	slices.SortStableFunc(differences, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+	for _, kept := range []float64{0.25, 0.5, 0.75, 0.9, 1} {
+		var m moments
+		for _, d := range differences[:int(kept*float64(len(differences)))] {
+			m.add(d)
+		}
+		if t := math.Abs(m.mean) / math.Sqrt(m.squares/(m.count-1)/m.count); t > largest {
+			largest = t
+		}
+	}
+	return largest
+}
+
+func TestASmallShiftShowsThroughDrift(t *testing.T) {
+	for shift, leaks := range map[float64]bool{0: false, 30: true} {
+		random := rand.New(rand.NewPCG(1, 2))
+		var samples []sample
+		for range 1000 {
+			pace, fixedFirst := 10_000+5000*random.Float64(), random.IntN(2) == 0
+			for _, fixed := range []bool{fixedFirst, !fixedFirst} {
+				s := sample{took: pace + 30*random.NormFloat64(), fixed: fixed}
+				if fixed {
+					s.took -= shift
+				}
+				samples = append(samples, s)
+			}
+		}
+		if paired := largestPairedT(samples); (paired > leakAbove) != leaks || largestT(samples) > leakAbove {
+			t.Errorf("a shift of %v ns gives t = %.1f in pairs, and %.1f in all", shift, paired, largestT(samples))
+		}
+	}
 }
 
 func TestWelchAgreesWithAWorkedExample(t *testing.T) {

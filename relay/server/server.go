@@ -1,5 +1,5 @@
 // Package server runs a NATS server with JetStream inside this process, so that
-// a group needs nothing else installed. It sees only what any relay sees.
+// a group needs nothing else installed. It sees only what any relay sees. Begin with [Start].
 package server
 
 import (

@@ -27,7 +27,10 @@ func rehearse(first, second ceremony.Protocol) {
 	}
 }
 
-// Two holders set up, presign, and later sign in one round. The search for primes takes a while.
+// search takes some seconds for each prime, so the tests put known ones in its place.
+var search = safeprime.Search
+
+// Two holders set up, presign, and later sign in one round.
 func Example() {
 	// A dealer keeps this short. With share.Keygen, nobody ever holds the key.
 	secret := sha256.Sum256([]byte(rand.Text()))
@@ -35,7 +38,7 @@ func Example() {
 
 	var setups [2]*cggmp.Setup
 	for holder, own := range shares {
-		setups[holder] = cggmp.NewSetup(own, must(safeprime.Search(context.Background(), cggmp.PrimesPerHolder, nil)))
+		setups[holder] = cggmp.NewSetup(own, must(search(context.Background(), cggmp.PrimesPerHolder, nil)))
 	}
 	rehearse(setups[0], setups[1])
 	alice, bob, quorum := setups[0].Signer(), setups[1].Signer(), []int{0, 1}
@@ -47,4 +50,5 @@ func Example() {
 	signing := alice.NewCompletion(hers.Presignature(), quorum, nil, ecdsa.SHA256, message)
 	rehearse(signing, bob.NewCompletion(his.Presignature(), quorum, nil, ecdsa.SHA256, message))
 	fmt.Println(ecdsa.Verify(curve.Secp256k1, signing.PublicKey(), sha256.Sum256(message), ecdsa.Signature(signing.Signature())))
+	// Output: <nil>
 }

@@ -9,6 +9,8 @@
 //  3. Anyone calls [Session.Aggregate], and gets a verified signature or the
 //     names of those who sent a bad share.
 //
+// Start with a suite, such as [Ed25519], and its NewSigner and NewQuorum.
+//
 // A name is evidence only if the transport authenticates senders and everyone
 // saw the same commitments. Keys come from package share. This code has not
 // been audited.

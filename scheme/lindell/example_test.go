@@ -21,7 +21,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// Two holders set up and sign. The search for primes takes a while.
+// search takes some seconds for each prime, so the tests put known ones in its place.
+var search = safeprime.Search
+
+// Two holders set up and sign.
 func Example() {
 	// A dealer keeps this short. With share.Keygen, nobody ever holds the key.
 	secret := sha256.Sum256([]byte(rand.Text()))
@@ -29,7 +32,7 @@ func Example() {
 
 	var setups [2]*lindell.Setup
 	for holder, own := range shares {
-		setups[holder] = lindell.NewSetup(own, must(safeprime.Search(context.Background(), lindell.PrimesFor(holder), nil)))
+		setups[holder] = lindell.NewSetup(own, must(search(context.Background(), lindell.PrimesFor(holder), nil)))
 	}
 	if err := ceremony.Rehearse(setups[0], setups[1]); err != nil {
 		panic(err)
@@ -41,4 +44,5 @@ func Example() {
 		panic(err)
 	}
 	fmt.Println(ecdsa.Verify(curve.Secp256k1, signing.PublicKey(), digest, ecdsa.Signature(signing.Signature())))
+	// Output: <nil>
 }

@@ -2,6 +2,8 @@
 // whole key for the way out. Its errors never quote a secret. The code is
 // unaudited.
 //
+// Start with [ParseKey] for a whole key, or [ParseTSSLib] for a share.
+//
 // Arithmetic on secrets is constant-time, but the standard library's decoders of
 // hex, PEM and JSON are not: do not offer these parsers as a service.
 package foreign

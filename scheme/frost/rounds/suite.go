@@ -1,5 +1,5 @@
 // Package rounds runs FROST signing as a protocol of package ceremony, with the
-// suite chosen at run time.
+// suite chosen at run time. Start with [NewSigning].
 package rounds
 
 import (

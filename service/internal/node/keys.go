@@ -97,3 +97,22 @@ func (n *Node) sweep() {
 		n.ahead.dropOutdated()
 	}
 }
+
+// place returns a peer's index among a key's members, or -1.
+func place(key *Key, p *peer) int {
+	return slices.IndexFunc(key.Group.Members, func(m member.Peer) bool { return m.Identity == p.id })
+}
+
+func everyone(key *Key) (members []int) {
+	for i := range key.Group.Members {
+		members = append(members, i)
+	}
+	return members
+}
+
+func namesOf(key *Key, members []int) (names []string) {
+	for _, i := range members {
+		names = append(names, key.Group.Members[i].Name)
+	}
+	return names
+}

@@ -14,7 +14,6 @@ import (
 	"github.com/tutti/tutti/internal/pair"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/service/internal/ledger"
 )
@@ -292,11 +291,6 @@ func (m *mesh) census() (ready bool, up, missing []string) {
 	return ready, up, missing
 }
 
-// place returns a peer's index among a key's members, or -1.
-func place(key *Key, p *peer) int {
-	return slices.IndexFunc(key.Group.Members, func(m member.Peer) bool { return m.Identity == p.id })
-}
-
 // sendTo skips this node itself.
 func (m *mesh) sendTo(key *Key, members []int, f frame) {
 	for _, i := range members {
@@ -304,20 +298,6 @@ func (m *mesh) sendTo(key *Key, members []int, f frame) {
 			m.send(m.known(key.Group.Members[i].Identity), f)
 		}
 	}
-}
-
-func everyone(key *Key) (members []int) {
-	for i := range key.Group.Members {
-		members = append(members, i)
-	}
-	return members
-}
-
-func namesOf(key *Key, members []int) (names []string) {
-	for _, i := range members {
-		names = append(names, key.Group.Members[i].Name)
-	}
-	return names
 }
 
 // clip bounds text for a frame, and keeps it valid.

@@ -4,6 +4,7 @@ package modulitest
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -114,5 +115,14 @@ func WantHidden(t testing.TB, values ...any) {
 				t.Errorf("%T prints %d bytes under %s", value, len(text), verb)
 			}
 		}
+	}
+}
+
+// Search stands in for [safeprime.Search]. Each call gets the next holder's primes.
+func Search() func(context.Context, int, func(safeprime.Progress)) ([]*safeprime.Prime, error) {
+	holder := -1
+	return func(_ context.Context, count int, _ func(safeprime.Progress)) ([]*safeprime.Prime, error) {
+		holder++
+		return Primes(holder, count), nil
 	}
 }
