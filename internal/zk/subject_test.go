@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/bignum"
 	"github.com/tutti/tutti/internal/paillier"
 	"github.com/tutti/tutti/internal/wire"
@@ -156,11 +157,15 @@ func (s subject[T]) test(t *testing.T) {
 	s.testShape(t, s.proof, 1)
 }
 
-// testShape demands the size bound, and masks that fill their responses.
+// testShape demands the size bound, and masks that fill their responses and differ from round to round.
 func (s subject[T]) testShape(t *testing.T, proof T, rounds int) {
 	t.Helper()
 	if size := len(wire.Marshal(proof)); size > s.size || size < s.size*8/10 {
 		t.Errorf("the proof has %d bytes, and its bound is %d", size, s.size)
+	}
+	if rounds > 1 {
+		// A response to the challenge 0 is its mask, so this sees each mask on its own.
+		wantAccepted(t, "the rounds", adversary.Fresh{}.Add("proof", proof))
 	}
 	for round := range rounds {
 		for path, leaf := range leaves(&proof, round) {
