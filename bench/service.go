@@ -1,14 +1,19 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // A load is how a service fared with 64 requests in flight.
@@ -23,38 +28,65 @@ func (l *load) String() string {
 }
 
 // serviceRun sums the CPU time of three signers and their relay, which the fault
-// run's harness starts. The yardstick is timed before and after.
+// run's harness starts. The yardstick is timed meanwhile, since a shared
+// machine's speed drifts.
 func serviceRun(key string, signatures int) func(name string, quick bool) (result, *load, error) {
 	return func(name string, quick bool) (result, *load, error) {
 		if quick {
 			signatures = 1 // the harness has its own minimum
 		}
-		before, err := timeVerification()
-		if err != nil {
+		stop := sampleVerification()
+		figures, err := runHarness(key, signatures, "cpu-ns/signature", "signatures/s", "median-ns", "p99-ns", "began-unix-ms", "ended-unix-ms")
+		readings, sampleErr := stop()
+		if err := errors.Join(err, sampleErr); err != nil {
 			return result{}, nil, err
 		}
-		figures, err := runHarness(key, signatures, "cpu-ns/signature", "signatures/s", "median-ns", "p99-ns")
-		if err != nil {
-			return result{}, nil, err
+		var during []float64
+		for _, s := range readings {
+			if s.at >= figures[4] && s.at <= figures[5] {
+				during = append(during, s.took)
+			}
 		}
-		after, err := timeVerification()
-		if err != nil {
-			return result{}, nil, err
+		if len(during) == 0 {
+			return result{}, nil, errors.New("the yardstick was not timed during the load")
 		}
-		ours, yardstick := figures[0], median(append(before, after...))
+		ours, yardstick := figures[0], median(during)
 		measured := result{Name: name, Ours: math.Round(ours), Yardstick: math.Round(yardstick), Ratio: math.Round(ours/yardstick*1e4) / 1e4}
 		return measured, &load{figures[1], figures[2], figures[3]}, nil
 	}
 }
 
-func timeVerification() (times []float64, err error) {
-	c, err := protocolContest(1, nil)
-	for sample := 0; sample < samples && err == nil; sample++ {
-		start := time.Now()
-		err = c.yardstick.run(sample)
-		times = append(times, float64(time.Since(start))/float64(c.yardstick.operations))
+// A reading is the CPU time of one verification, at a Unix time in milliseconds.
+type reading struct{ at, took float64 }
+
+// sampleVerification times the yardstick now and then, until stop is called.
+func sampleVerification() (stop func() ([]reading, error)) {
+	var readings []reading
+	var stopped atomic.Bool
+	ended := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		c, err := protocolContest(1, nil)
+		for sample := 0; err == nil && !stopped.Load(); sample++ {
+			err = c.yardstick.run(sample % samples) // fills the caches again, which the load has taken
+			start := threadTime()
+			err = errors.Join(err, c.yardstick.run((sample+1)%samples))
+			readings = append(readings, reading{float64(time.Now().UnixMilli()), float64(threadTime()-start) / float64(c.yardstick.operations)})
+			time.Sleep(50 * time.Millisecond)
+		}
+		ended <- err
+	}()
+	return func() ([]reading, error) {
+		stopped.Store(true)
+		err := <-ended
+		return readings, err
 	}
-	return times, err
+}
+
+func threadTime() int64 {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) // fails only for an unknown clock
+	return t.Nano()
 }
 
 // runHarness returns a figure for each unit.

@@ -46,6 +46,8 @@ func BenchmarkService(b *testing.B) {
 			}
 			slices.Sort(latencies[:count])
 			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(began.UnixMilli()), "began-unix-ms")
+			b.ReportMetric(float64(began.Add(elapsed).UnixMilli()), "ended-unix-ms")
 			b.ReportMetric(float64(used)/float64(count), "cpu-ns/signature")
 			b.ReportMetric(float64(count)/elapsed.Seconds(), "signatures/s")
 			b.ReportMetric(float64(latencies[count/2]), "median-ns")
