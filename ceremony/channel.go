@@ -106,7 +106,7 @@ func (c *Channel) encrypt(digest [32]byte, letter signedLetter) []byte {
 	var outer envelope
 	nonce := c.derive("tutti/channel/nonce", digest[:])
 	copy(outer.Nonce[:], nonce[:])
-	outer.Ciphertext = c.cipher().Seal(nil, outer.Nonce[:], wire.Marshal(letter), nil)
+	wire.Lend(&letter, func(plain []byte) { outer.Ciphertext = c.cipher().Seal(nil, outer.Nonce[:], plain, nil) })
 	return wire.MarshalVersion(envelopeVersion, outer)
 }
 

@@ -74,6 +74,9 @@ func newTable(p *edwards25519.Point) *table {
 func (t *table) varTimeAddMultiple(p *extended, scalar []byte) {
 	var padded [34]byte
 	copy(padded[:], scalar)
+	// Copying the entries first lets their cache misses overlap.
+	var entries [windows]affine
+	var digits [windows]int
 	carry := 0
 	for i := range t {
 		bit := i * windowBits
@@ -81,8 +84,14 @@ func (t *table) varTimeAddMultiple(p *extended, scalar []byte) {
 		if carry = 0; digit > maxDigit {
 			digit, carry = digit-2*maxDigit, 1
 		}
+		digits[i] = digit
+	}
+	for i, digit := range digits {
+		entries[i] = t[i][max(digit, -digit, 1)-1]
+	}
+	for i, digit := range digits {
 		if digit != 0 {
-			p.add(&t[i][max(digit, -digit)-1], digit < 0)
+			p.add(&entries[i], digit < 0)
 		}
 	}
 }

@@ -58,12 +58,19 @@ func New(seed *[32]byte, peer [32]byte) (*Pair, error) {
 	return &Pair{out: direction(self, peer), in: direction(peer, self)}, nil
 }
 
-// Seal appends a random nonce and the ciphertext to prefix.
-func (p *Pair) Seal(prefix, message []byte) []byte {
-	var nonce [chacha20poly1305.NonceSizeX]byte
-	rand.Read(nonce[:])
-	sealed := make([]byte, 0, len(prefix)+len(nonce)+len(message)+p.out.Overhead())
-	return p.out.Seal(append(append(sealed, prefix...), nonce[:]...), nonce[:], message, nil)
+// Seal appends a random nonce and the ciphertext of the joined parts to a copy of prefix.
+func (p *Pair) Seal(prefix []byte, parts ...[]byte) []byte {
+	head, size := len(prefix)+chacha20poly1305.NonceSizeX, p.out.Overhead()
+	for _, part := range parts {
+		size += len(part)
+	}
+	sealed := make([]byte, head, head+size)
+	nonce := sealed[copy(sealed, prefix):]
+	rand.Read(nonce)
+	for _, part := range parts {
+		sealed = append(sealed, part...)
+	}
+	return p.out.Seal(sealed[:head], nonce, sealed[head:], nil)
 }
 
 // Open decrypts in place what the peer has sealed, or fails with [ErrNotAuthentic].

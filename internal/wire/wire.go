@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/fxamacker/cbor/v2"
 )
@@ -24,10 +25,10 @@ var (
 
 var encoder, decoder = modes()
 
-func modes() (cbor.EncMode, cbor.DecMode) {
+func modes() (cbor.UserBufferEncMode, cbor.DecMode) {
 	options := cbor.CoreDetEncOptions()
 	options.NilContainers = cbor.NilContainerAsEmpty
-	enc, encErr := options.EncMode()
+	enc, encErr := options.UserBufferEncMode()
 	dec, decErr := cbor.DecOptions{
 		DupMapKey:        cbor.DupMapKeyEnforcedAPF,
 		IndefLength:      cbor.IndefLengthForbidden,
@@ -44,12 +45,30 @@ func modes() (cbor.EncMode, cbor.DecMode) {
 
 // Marshal encodes v. It panics for a type that CBOR cannot hold, which no
 // input can cause.
-func Marshal(v any) []byte {
-	data, err := encoder.Marshal(v)
-	if err != nil {
+func Marshal(v any) (data []byte) {
+	Lend(v, func(encoded []byte) { data = bytes.Clone(encoded) })
+	return data
+}
+
+// Lend is [Marshal] without the copy. The bytes are erased once use returns.
+func Lend(v any, use func(encoded []byte)) {
+	if err := lend(v, use); err != nil {
 		panic(err)
 	}
-	return data
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func lend(v any, use func([]byte)) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	err := encoder.MarshalToBuffer(v, buffer)
+	if err == nil {
+		use(buffer.Bytes())
+	}
+	clear(buffer.Bytes())
+	buffer.Reset()
+	buffers.Put(buffer)
+	return err
 }
 
 // Unmarshal decodes data into the zero value that v points to, and refuses
@@ -59,9 +78,9 @@ func Unmarshal(data []byte, v any) error {
 		return fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
 	// The decoder pads short arrays and skips unknown fields; this catches both.
-	again, err := encoder.Marshal(v)
-	defer clear(again)
-	if err != nil || !bytes.Equal(again, data) {
+	canonical := false
+	err := lend(v, func(again []byte) { canonical = bytes.Equal(again, data) })
+	if err != nil || !canonical {
 		return fmt.Errorf("%w: not in canonical form", ErrMalformed)
 	}
 	return nil

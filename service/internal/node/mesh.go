@@ -253,7 +253,8 @@ func (m *mesh) sendSpends(to *peer) (ok bool) {
 
 func (m *mesh) transmit(to *peer, f frame) {
 	f.Ledger, f.Last = m.node.ledger.ID, to.announced
-	sealed := to.pair.Seal(m.self[:], append([]byte{frameVersion}, wire.Marshal(f)...))
+	var sealed []byte
+	wire.Lend(&f, func(encoded []byte) { sealed = to.pair.Seal(m.self[:], []byte{frameVersion}, encoded) })
 	if err := m.node.config.Relay.Send(to.topic, sealed); err != nil {
 		m.node.config.Log.Debug("a message was not sent", "error", err) // as good as lost, which all handle
 	}

@@ -83,6 +83,8 @@ type Node struct {
 	mu      sync.Mutex
 	workers map[[32]byte]*worker
 	closing bool
+	// nextWorker reaches the goroutines whose worker has left.
+	nextWorker chan *worker
 }
 
 // Start opens the ledger, and begins to listen to the peers.
@@ -91,7 +93,7 @@ func Start(config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{config: config, ledger: book, workers: map[[32]byte]*worker{}}
+	n := &Node{config: config, ledger: book, workers: map[[32]byte]*worker{}, nextWorker: make(chan *worker)}
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.spends, n.mesh, n.ahead = newSpends(n), newMesh(n), newPresigner(n)
 	if err = n.SetRules(config.Rules); err == nil {

@@ -119,7 +119,11 @@ func (n *Node) post(id [32]byte, event any, create bool) bool {
 		}
 		w = &worker{node: n, id: id, inbox: make(chan any, inboxSize)}
 		n.workers[id] = w
-		n.busy.Go(w.work)
+		select {
+		case n.nextWorker <- w:
+		default:
+			n.busy.Go(func() { n.serve(w) })
+		}
 	}
 	select {
 	case w.inbox <- event:

@@ -45,16 +45,21 @@ type worker struct {
 	idle time.Time
 }
 
-// growStack takes at once the stack that signing needs, which is far cheaper than doubling it in deep calls.
-//
-//go:noinline
-func growStack(i byte) byte {
-	var room [24 << 10]byte
-	return room[i]
+// serve goes on to further workers while they keep coming, since growing a stack for signing is costly.
+func (n *Node) serve(w *worker) {
+	for {
+		w.work()
+		select {
+		case w = <-n.nextWorker:
+		case <-time.After(linger):
+			return
+		case <-n.ctx.Done():
+			return
+		}
+	}
 }
 
 func (w *worker) work() {
-	growStack(w.id[0])
 	timer := time.NewTimer(linger)
 	defer timer.Stop()
 	for {
