@@ -14,9 +14,10 @@ import (
 const (
 	maxBatch = 1024
 	// A ledger is busy if a write has had busyBatch changes. It then lets the next
-	// gather, since a sync costs as much for one as for many.
-	busyBatch = 4
-	gather    = 2 * time.Millisecond
+	// gather, the longer the busier, since a sync costs as much for one as for many.
+	busyBatch  = 4
+	gatherEach = time.Millisecond
+	maxGather  = 8 * time.Millisecond
 )
 
 // A Change is written whole or not at all, after its entries of the audit log.
@@ -88,7 +89,7 @@ func (l *Ledger) write() {
 			}
 		}
 		if len(batch) >= busyBatch {
-			time.Sleep(gather)
+			time.Sleep(min(time.Duration(len(batch))*gatherEach, maxGather))
 		}
 	}
 }
