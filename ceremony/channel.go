@@ -75,14 +75,14 @@ type signedLetter struct {
 	From      ID
 	Kind      string
 	Subject   []byte
-	Body      []byte
+	Body      wire.View
 	Signature [ed25519.SignatureSize]byte
 }
 
 type envelope struct {
 	_          struct{} `cbor:",toarray"`
 	Nonce      [chacha20poly1305.NonceSizeX]byte
-	Ciphertext []byte
+	Ciphertext wire.View
 }
 
 // Seal signs a letter and encrypts it. Equal letters give equal envelopes.
@@ -117,7 +117,7 @@ func (c *Channel) Open(sealed []byte) (Letter, error) {
 	if wire.UnmarshalVersion(envelopeVersion, sealed, &outer) != nil {
 		return Letter{}, ErrNotAuthentic
 	}
-	plain, err := c.cipher().Open(outer.Ciphertext[:0], outer.Nonce[:], outer.Ciphertext, nil)
+	plain, err := c.cipher().Open(nil, outer.Nonce[:], outer.Ciphertext, nil)
 	var inner signedLetter
 	if err != nil || wire.Unmarshal(plain, &inner) != nil {
 		return Letter{}, ErrNotAuthentic

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/wire"
 )
 
 const (
@@ -22,8 +23,11 @@ func (r *Run) hasDirect() bool {
 
 // directKey lasts for this run only, so stealing a party's long-term secrets
 // later opens none of the recorded direct messages.
-func (r *Run) directKey() (hpke.PrivateKey, error) {
-	return directKEM().DeriveKeyPair(r.state.Seed[:])
+func (r *Run) directKey() (_ hpke.PrivateKey, err error) {
+	if r.derivedKey == nil {
+		r.derivedKey, err = directKEM().DeriveKeyPair(r.state.Seed[:])
+	}
+	return r.derivedKey, err
 }
 
 func (r *Run) directInfo(step, from, to int) []byte {
@@ -38,11 +42,11 @@ func (r *Run) directCount(step int) int {
 	return len(r.config.Parties)
 }
 
-func (r *Run) sealDirect(step int, messages [][]byte) ([][]byte, error) {
+func (r *Run) sealDirect(step int, messages [][]byte) ([]wire.View, error) {
 	if want := r.directCount(step); len(messages) != want {
 		return nil, fmt.Errorf("the protocol made %d direct messages, not %d", len(messages), want)
 	}
-	boxes := make([][]byte, len(messages))
+	boxes := make([]wire.View, len(messages))
 	for to, message := range messages {
 		if len(message) > r.steps[step].limits.MaxDirect {
 			return nil, fmt.Errorf("own direct message: %w", ErrTooLarge)
@@ -61,7 +65,7 @@ func (r *Run) sealDirect(step int, messages [][]byte) ([][]byte, error) {
 	return boxes, nil
 }
 
-func (r *Run) openDirect(step, from int, boxes [][]byte) ([]byte, error) {
+func (r *Run) openDirect(step, from int, boxes []wire.View) ([]byte, error) {
 	if len(boxes) != r.directCount(step) {
 		return nil, Blame(ErrMalformed, from)
 	}

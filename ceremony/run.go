@@ -2,6 +2,7 @@ package ceremony
 
 import (
 	"cmp"
+	"crypto/hpke"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -37,8 +38,10 @@ type Run struct {
 	steps    []step
 	terms    []Term // with digests for values
 	state    *progress
-	done     bool
-	err      *Error
+	// derivedKey is that of state.Seed, once it has been needed.
+	derivedKey hpke.PrivateKey
+	done       bool
+	err        *Error
 }
 
 // Format prints a placeholder.
@@ -203,6 +206,7 @@ func (r *Run) fail(err error) error {
 func (r *Run) erase() {
 	r.protocol.Discard()
 	clear(r.state.Seed[:])
+	r.derivedKey = nil
 	for _, row := range r.state.Slots {
 		for _, s := range row {
 			if s != nil {

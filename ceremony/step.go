@@ -47,7 +47,7 @@ type stepBody struct {
 	_         struct{} `cbor:",toarray"`
 	Echo      []receipt
 	Broadcast []byte
-	Direct    [][]byte // sealed, by recipient; the sender's own entry is empty
+	Direct    []wire.View // sealed, by recipient; the sender's own entry is empty
 }
 
 // An arrival is a step's letter, before it is checked against the session.
@@ -91,7 +91,9 @@ func (r *Run) sendStep() ([]byte, error) {
 		}
 	}
 	var sealed []byte
-	sealed, own.Receipt = r.config.Channel.seal(r.config.Self, kindStep, r.subject(next), wire.Marshal(body))
+	wire.Lend(&body, func(encoded []byte) {
+		sealed, own.Receipt = r.config.Channel.seal(r.config.Self, kindStep, r.subject(next), encoded)
+	})
 	r.state.Slots[next][r.self] = own
 	r.state.Step = next
 	return sealed, nil

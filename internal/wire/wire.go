@@ -92,6 +92,16 @@ type versioned[T any] struct {
 	Value   T
 }
 
+// An item is a value that is still encoded, in the memory of the data around it.
+type item []byte
+
+func (i item) MarshalCBOR() ([]byte, error) { return i, nil }
+
+func (i *item) UnmarshalCBOR(data []byte) error {
+	*i = data
+	return nil
+}
+
 // MarshalVersion encodes the pair [version, v].
 func MarshalVersion(version uint64, v any) []byte {
 	return Marshal(versioned[any]{Version: version, Value: v})
@@ -99,11 +109,10 @@ func MarshalVersion(version uint64, v any) []byte {
 
 // UnmarshalVersion decodes what MarshalVersion wrote with the same version.
 func UnmarshalVersion(version uint64, data []byte, v any) error {
-	var pair versioned[cbor.RawMessage]
+	var pair versioned[item]
 	if err := Unmarshal(data, &pair); err != nil {
 		return err
 	}
-	defer clear(pair.Value)
 	if pair.Version != version {
 		return fmt.Errorf("%w %d (this release reads version %d)", ErrVersion, pair.Version, version)
 	}
