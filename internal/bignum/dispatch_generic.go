@@ -15,3 +15,8 @@ func weightedSum(x, weights []uint64) (high, low uint64) { return weightedSumGen
 func addProduct(z, x []uint64, y uint64) uint64 { return addProductGeneric(z, x, y) }
 
 func addIf(c Choice, z, x []uint64) uint64 { return addIfGeneric(c, z, x) }
+
+// CandidatesPerTry is how many the processor can test at once.
+func CandidatesPerTry() int { return 1 }
+
+func passFermat(candidates []Nat) []bool { return []bool{passesFermat(candidates[0])} }

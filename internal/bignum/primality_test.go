@@ -2,7 +2,10 @@ package bignum
 
 import (
 	"math/big"
+	"slices"
 	"testing"
+
+	"github.com/tutti/tutti/internal/fixedprimes"
 )
 
 func isSafe(p *big.Int) bool { return p.ProbablyPrime(4) && new(big.Int).Rsh(p, 1).ProbablyPrime(4) }
@@ -101,9 +104,31 @@ func TestFermatAgreesWithBig(t *testing.T) {
 	}
 }
 
+func TestFermatInLanesAgreesWithOneByOne(t *testing.T) {
+	s, count := newSource(), CandidatesPerTry()
+	for _, limbs := range []int{8, 24} {
+		for turn := range fixedprimes.Count {
+			candidates := make([]Nat, count)
+			for i := range candidates {
+				candidates[i] = s.nat(limbs)
+				candidates[i].limbs[0] |= 1
+				candidates[i].limbs[limbs-1] |= 1 << 63
+			}
+			if limbs == 24 {
+				candidates[turn%count] = FromBytes(fixedprimes.Bytes(turn))
+			}
+			for i, passed := range passFermat(candidates) {
+				if passed != passesFermat(candidates[i]) || limbs == 24 && i == turn%count && !passed {
+					t.Fatalf("wrong for %x", toBig(candidates[i]))
+				}
+			}
+		}
+	}
+}
+
 func TestSearchFindsASafePrime(t *testing.T) {
 	search := NewSafePrimeSearch(512)
-	for range 20000 { // one try in 290 succeeds
+	for range 20000 { // one candidate in 290 succeeds
 		if p, found := search.Try(); found {
 			if n := toBig(p); n.BitLen() != 512 || !isSafe(n) {
 				t.Errorf("found %x", n)
@@ -121,6 +146,7 @@ func BenchmarkSearch(b *testing.B) {
 		"tables": func() { NewSafePrimeSearch(1536) },
 		"sieve":  func() { search.candidate() },
 		"fermat": func() { passesFermat(p) },
+		"lanes":  func() { passFermat(slices.Repeat([]Nat{p}, CandidatesPerTry())) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

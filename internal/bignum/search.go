@@ -23,11 +23,16 @@ func NewSafePrimeSearch(size int) *SafePrimeSearch {
 	return &SafePrimeSearch{size / limbBits, newSieve(size / limbBits)}
 }
 
-// Try tests one candidate that passed the sieve, and returns it if it is a safe prime.
+// Try tests [CandidatesPerTry] candidates that passed the sieve, and returns the first safe prime among them.
 func (s *SafePrimeSearch) Try() (p Nat, found bool) {
-	p = s.candidate()
-	if passesFermat(p) && IsSafePrime(p) {
-		return p, true
+	candidates := make([]Nat, CandidatesPerTry())
+	for i := range candidates {
+		candidates[i] = s.candidate()
+	}
+	for i, passed := range passFermat(candidates) {
+		if passed && IsSafePrime(candidates[i]) {
+			return candidates[i], true
+		}
 	}
 	return Nat{}, false
 }

@@ -47,7 +47,7 @@ func search(ctx context.Context, count int, progress func(Progress), try func() 
 		case <-ctx.Done():
 			return primes, ctx.Err()
 		case prime := <-outcomes:
-			state.Tested++
+			state.Tested += bignum.CandidatesPerTry()
 			if prime != nil {
 				primes = append(primes, prime)
 				state.Found++

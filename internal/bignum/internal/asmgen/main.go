@@ -25,6 +25,7 @@ func main() {
 	lookUp()
 	addProduct()
 	weightedSum()
+	squareLanes()
 	Generate()
 }
 
