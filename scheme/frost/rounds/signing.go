@@ -20,6 +20,8 @@ type Signing struct {
 	rounds *signing
 }
 
+var errNoShare = fmt.Errorf("%w: share", frost.ErrUninitialized)
+
 type pausable = drive.Pausable
 
 type signing struct {
@@ -51,7 +53,7 @@ func NewSigning(suite Suite, own *share.Share, signers []int, tweak *derive.Twea
 		},
 	}
 	s := new(signing)
-	err := fmt.Errorf("%w: share", frost.ErrUninitialized)
+	err := errNoShare
 	if own != nil && own.Public() != nil {
 		s.party, err = v.join(own, signers, tweak.Bytes(), message)
 		s.place = slices.Index(signers, own.Index())

@@ -19,6 +19,8 @@ type Signing struct {
 	rounds *signing
 }
 
+var errNoShare = fmt.Errorf("%w: share", musig2.ErrUninitialized)
+
 type pausable = drive.Pausable
 
 type signing struct {
@@ -40,7 +42,7 @@ type signing struct {
 func NewSigning(share *Share, tweak *derive.Tweak, message []byte) *Signing {
 	// Never nil: to nonce generation, that would mean "not known yet".
 	s := &signing{share: new(Share), message: append([]byte{}, message...)}
-	err := fmt.Errorf("%w: share", musig2.ErrUninitialized)
+	err := errNoShare
 	if share != nil && share.key != nil {
 		s.share = share
 		s.key, err = tweaked(share.key, tweak.Bytes())

@@ -17,7 +17,7 @@ const (
 	// gather, the longer the busier, since a sync costs as much for one as for many.
 	busyBatch  = 4
 	gatherEach = time.Millisecond
-	maxGather  = 8 * time.Millisecond
+	maxGather  = 20 * time.Millisecond
 )
 
 // A Change is written whole or not at all, after its entries of the audit log.
