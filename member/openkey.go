@@ -76,6 +76,19 @@ func (k *openKey) IsStale() bool {
 	return k.locked.Load() || err != nil || !os.SameFile(file, k.file) || !file.ModTime().Equal(k.file.ModTime())
 }
 
+func (k *openKey) DropLinks(all bool) {
+	k.member.dropLinks(k.record)
+	if !all {
+		return
+	}
+	c := &k.member.links
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if entry := c.keys[k.record.Name]; entry != nil {
+		entry.signer.DropLinks()
+	}
+}
+
 func (k *openKey) Child(path derive.Path) ([]byte, error) {
 	child, _, err := k.holding.descend(path)
 	if err != nil {

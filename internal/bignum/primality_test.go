@@ -106,6 +106,9 @@ func TestFermatAgreesWithBig(t *testing.T) {
 
 func TestFermatInLanesAgreesWithOneByOne(t *testing.T) {
 	s, count := newSource(), CandidatesPerTry()
+	if count == 1 {
+		t.Skip("this processor or build has no AVX-512 IFMA")
+	}
 	for _, limbs := range []int{8, 24} {
 		for turn := range fixedprimes.Count {
 			candidates := make([]Nat, count)

@@ -23,6 +23,8 @@ type Holding interface {
 	Place() int
 	// Shares identifies the epoch, alike for all members.
 	Shares() []byte
+	// DropLinks erases the DKLs23 links of the key's other epochs, or of all.
+	DropLinks(all bool)
 	// IsStale holds once the stored key has changed, as when another process refreshes it.
 	IsStale() bool
 	PayloadKey() *payload.Key

@@ -48,6 +48,12 @@ func wantLocked(t *testing.T, signers []*Signer, cause error) {
 	}
 }
 
+func TestSignersFromOneSetupLockTogether(t *testing.T) {
+	setup := &Setup{made: restart(spoiled()[owner], nil)}
+	wantLocked(t, []*Signer{setup.Signer(nil), spoiled()[helper]}, ErrSignature)
+	wantLocked(t, []*Signer{setup.Signer(nil), spoiled()[helper]}, ErrLocked)
+}
+
 func TestAFailedSignatureLocksTheKey(t *testing.T) {
 	unguarded := []*Signer{restart(spoiled()[owner], nil), spoiled()[helper]}
 	wantLocked(t, unguarded, ErrSignature)
@@ -115,7 +121,7 @@ func TestAFaultyGuardHidesNoFailure(t *testing.T) {
 		"it tries again":        {func(check func() error) error { _ = check(); return check() }, ErrSignature, ErrSignature, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l, checks := &lock{guard: c.guard}, 0
+			l, checks := &lock{new(latch), c.guard}, 0
 			err := l.decrypting(func() error {
 				checks++
 				return c.outcome

@@ -58,7 +58,7 @@ type encryptedShare struct {
 // NewSetup spends the primes, so that they serve no other key. Its method Err
 // tells at once whether the arguments are refused.
 func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
-	s := &Setup{made: &Signer{own: own, lock: new(lock)}}
+	s := &Setup{made: &Signer{own: own, lock: &lock{latch: new(latch)}}}
 	plan, err := ceremony.Plan{}, checkShare(own)
 	var engine drive.Engine
 	if err == nil {
@@ -75,12 +75,13 @@ func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 }
 
 // Signer returns nil until every proof has passed. The guard is as for [ParseSigner].
+// All signers from one setup lock together.
 func (s *Setup) Signer(guard Guard) *Signer {
 	if s.made.moduli == nil {
 		return nil
 	}
 	signer := *s.made
-	signer.lock = &lock{guard: guard}
+	signer.lock = &lock{s.made.lock.latch, guard}
 	return &signer
 }
 

@@ -36,7 +36,7 @@ func ParseSigner(own *share.Share, data []byte, guard Guard) (*Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the encrypted share: %w", err)
 	}
-	return &Signer{own, set, encrypted, &lock{guard: guard}}, nil
+	return &Signer{own, set, encrypted, &lock{new(latch), guard}}, nil
 }
 
 // Format prints a placeholder.
@@ -51,9 +51,14 @@ type Guard func(check func() error) error
 var errGuard = errors.New("the guard neither ran the check nor refused to")
 
 type lock struct {
+	*latch
+	guard Guard
+}
+
+// A latch is shared by all signers from one setup.
+type latch struct {
 	mu     sync.Mutex
 	locked bool
-	guard  Guard
 }
 
 // decrypting runs the one step whose outcome depends on a plaintext.

@@ -54,6 +54,24 @@ type openKeys struct {
 	byName map[string]*Key
 }
 
+func (open *openKeys) add(key *Key) {
+	open.mu.Lock()
+	defer open.mu.Unlock()
+	if open.byName == nil {
+		open.byName = map[string]*Key{}
+	}
+	open.byName[key.Name] = key
+	for name, other := range open.byName {
+		if len(open.byName) <= maxOpenKeys {
+			return
+		}
+		if other != key {
+			other.DropLinks(true) // no sweep will see it again
+			delete(open.byName, name)
+		}
+	}
+}
+
 // Key opens a key unless it is open and unchanged, and takes its members for peers.
 func (n *Node) Key(name string) (*Key, error) {
 	open := &n.keys
@@ -66,12 +84,7 @@ func (n *Node) Key(name string) (*Key, error) {
 		if key, err = openKey(n.config.Member, name); err != nil {
 			return nil, err
 		}
-		open.mu.Lock()
-		if open.byName == nil || len(open.byName) >= maxOpenKeys {
-			open.byName = map[string]*Key{}
-		}
-		open.byName[key.Name] = key
-		open.mu.Unlock()
+		open.add(key)
 	}
 	return key, n.mesh.meet(key)
 }
@@ -88,11 +101,14 @@ func (n *Node) sweep() {
 		open := slices.Collect(maps.Values(n.keys.byName))
 		n.keys.mu.Unlock()
 		for _, key := range open {
-			if _, err := n.Key(key.Name); err != nil {
-				n.keys.mu.Lock()
-				delete(n.keys.byName, key.Name)
-				n.keys.mu.Unlock()
+			if current, err := n.Key(key.Name); err == nil {
+				current.DropLinks(false) // a run that began before a refresh may have made some since
+				continue
 			}
+			key.DropLinks(true)
+			n.keys.mu.Lock()
+			delete(n.keys.byName, key.Name)
+			n.keys.mu.Unlock()
 		}
 		n.ahead.dropOutdated()
 	}

@@ -1,8 +1,12 @@
 package node
 
 import (
+	"strconv"
 	"testing"
 	"time"
+
+	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/member"
 )
 
 func TestASpellingOfAKeyDoesNotOpenItAgain(t *testing.T) {
@@ -27,5 +31,27 @@ func TestAFrozenSignerDoesNotPresign(t *testing.T) {
 				c.Fatalf("signer %d presigned while frozen", frozen)
 			}
 		})
+	}
+}
+
+type linked struct {
+	live.Holding
+	dropped *int
+}
+
+func (l linked) DropLinks(all bool) {
+	if all {
+		*l.dropped++
+	}
+}
+
+func TestAKeyThatLeavesTheCacheLosesItsLinks(t *testing.T) {
+	var open openKeys
+	dropped := 0
+	for i := range 2 * (maxOpenKeys + 3) {
+		open.add(&Key{Key: member.Key{Name: strconv.Itoa(i / 2)}, Holding: linked{dropped: &dropped}})
+	}
+	if len(open.byName) != maxOpenKeys || dropped != 3 {
+		t.Fatalf("%d keys are open, and %d lost their links", len(open.byName), dropped)
 	}
 }
