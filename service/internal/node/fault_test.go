@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tutti/tutti/service/api"
 )
@@ -53,6 +54,7 @@ func TestADamagedKeyStopsSigningAndStarting(t *testing.T) {
 		c.start(alice, bob)
 		c.mustSign(alice, c.transfer("before", unit/2))
 		damage(c, path, flip)
+		time.Sleep(freshFor)
 		r := c.transfer("after", unit/2)
 		c.wantError(c.ask(alice, r), api.CodeFault, "fault")
 		c.wantError(c.ask(bob, r), api.CodeNoQuorum, "fault")
