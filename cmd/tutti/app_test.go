@@ -140,6 +140,19 @@ func TestEveryCommandHasExamples(t *testing.T) {
 	check(newApp(nil, io.Discard, io.Discard).rootCommand())
 }
 
+func TestOnlyAShellsQuestionRegistersCompletions(t *testing.T) {
+	for args, registers := range map[string]bool{"--version": false, "__complete --timeout 3": true, "__completeNoDesc --timeout 3": true} {
+		root := newApp(nil, io.Discard, io.Discard).rootCommand()
+		root.SetArgs(strings.Fields(args))
+		if err := root.Execute(); err != nil {
+			t.Fatal(err)
+		}
+		if _, registered := root.GetFlagCompletionFunc("timeout"); registered != registers {
+			t.Errorf("%s: registered is %t", args, registered)
+		}
+	}
+}
+
 // Whatever is typed or piped in, the answer is one event and a matching exit code.
 func FuzzInput(f *testing.F) {
 	key := strings.Repeat("01", 32)

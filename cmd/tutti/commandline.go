@@ -104,11 +104,6 @@ var longHex = regexp.MustCompile(`[[:xdigit:]]{32,}`)
 // hideLongHex keeps a secret key that was typed in the wrong place out of logs.
 func hideLongHex(s string) string { return longHex.ReplaceAllString(s, "(hex)") }
 
-// completeFlag offers values for a flag in the shell, and never file names.
-func completeFlag(cmd *cobra.Command, name string, values ...string) {
-	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
-}
-
 // must is for building commands, where only a misspelt flag name can fail.
 func must(err error) {
 	if err != nil {

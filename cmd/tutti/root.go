@@ -23,9 +23,10 @@ Exit codes: 0 done; 1 a clear no; 2 bad usage or input; 3 a member misbehaved;
   bob$   tutti join INVITE --as bob
   alice$ tutti sign treasury --message hello
   bob$   tutti approve treasury`,
-		Args:          subcommandOnly,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Args:             subcommandOnly,
+		PersistentPreRun: answerShell,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
 	}
 	root.RunE = a.action(func(context.Context, []string) error {
 		switch {
