@@ -3,8 +3,11 @@ import { chromiumOptions, firefoxOptions } from "./tests/support/browsers.js";
 
 const desktop = { width: 1280, height: 800 };
 
+// The headless shell is the same engine, and opens a page sooner.
+const launchOptions = chromiumOptions("chromium-headless-shell");
+
 // Without motion, no test waits for a scroll to end. The main path and the motion tests turn it on.
-const chromium = { browserName: "chromium", launchOptions: chromiumOptions(), reducedMotion: "reduce" } as const;
+const chromium = { browserName: "chromium", launchOptions, reducedMotion: "reduce" } as const;
 
 export default defineConfig({
   testDir: "tests",

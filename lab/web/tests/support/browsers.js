@@ -21,8 +21,9 @@ const unwantedFeatures = [
   "Translate",
 ];
 
-export const chromiumOptions = () => ({
-  executablePath: locate("TUTTI_CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+/** The first of the preferred programs that is installed stands in for the full browser. */
+export const chromiumOptions = (...preferred) => ({
+  executablePath: locate("TUTTI_CHROMIUM", [...preferred, "chromium", "chromium-browser", "google-chrome"]),
   args: [
     "--disable-background-networking",
     "--disable-component-update",
