@@ -58,6 +58,20 @@ func TestEveryQuorumSignsAndNoSmallerSet(t *testing.T) {
 	})
 }
 
+func TestWhoWaitedUntilTheExpiryIsNotMissing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newThresholdGroup(t, 3, 4)
+		alice, bob := g.members[0], g.members[1]
+		id := savedTask(alice.Sign(t.Context(), keyName, Message(message), Options{Detach: true, Lifetime: time.Second}))(t)
+		_, err := startApprove(patient(t), bob, yes)()
+		wantError(t, err, TimedOut, "it has expired")
+		_, err = alice.Resume(t.Context(), id, detached)
+		if e := wantError(t, err, TimedOut, "it has expired"); !slices.Equal(e.Missing, names[2:4]) {
+			t.Fatal(e.Missing)
+		}
+	})
+}
+
 func TestOneOfNAndAllOfN(t *testing.T) {
 	g := newThresholdGroup(t, 1, 3)
 	g.only(g.members[1]).mustSign(t)

@@ -62,6 +62,9 @@ func (t *task) hear(letter ceremony.Letter) {
 	if len(letter.Subject) != len(taskID{}) || len(letter.Body) > maxStopSize || wire.Unmarshal(letter.Body, &n.stop) != nil {
 		return
 	}
+	if n.Reason == stopTimedOut && t.expired() {
+		return // one who waited to the end is not among the missing
+	}
 	n.from = sender{letter.From, taskID(letter.Subject)}
 	if !t.heardStop(n.from) && len(t.notices) < maxNotices {
 		t.notices = append(t.notices, n)
