@@ -73,6 +73,18 @@ type Stage struct {
 // New returns an empty stage.
 func New(t testing.TB) *Stage { return &Stage{t, t.TempDir()} }
 
+// Need skips a test that lacks one of the programs, or fails it where CI is set.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skip(err)
+		}
+	}
+}
+
 // Check fails the test on an error.
 func (s *Stage) Check(err error) {
 	s.Helper()

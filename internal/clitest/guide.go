@@ -33,6 +33,7 @@ type Guide struct {
 
 // Guide reads a page, given from the project's root. The test fails unless every block is run.
 func (s *Stage) Guide(page string) *Guide {
+	Need(s, "sh")
 	root, err := Root()
 	s.Check(err)
 	content, err := os.ReadFile(filepath.Join(root, page))

@@ -4,7 +4,6 @@ package ssh_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,13 +18,7 @@ type stage struct{ *clitest.Stage }
 
 // newStage keeps git and ssh-keygen away from the user's own configuration and agent.
 func newStage(t *testing.T) stage {
-	for _, program := range []string{"sh", "git", "ssh-keygen"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skipf("needs %s; on Debian, install git and openssh-client", program)
-		}
-	}
+	clitest.Need(t, "sh", "git", "ssh-keygen")
 	s := stage{clitest.New(t)}
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
