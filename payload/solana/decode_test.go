@@ -63,6 +63,7 @@ func TestRefusals(t *testing.T) {
 		{[]byte(`{"message": 1}`), "must be one message"},
 		{[]byte(hex.EncodeToString(good)[1:]), "read as hex: encoding/hex: odd length"},
 		{[]byte(base64.StdEncoding.EncodeToString(good[:len(good)-1])), "read as base64: it is neither a message (instruction 1 data: truncated"},
+		{[]byte("AQABA2zq"), "read as base64: it is neither a message (account"}, // base58 too, by chance
 		{make([]byte, MaxSize+1), "the limit is 16384"},
 		{bytes.Repeat([]byte{1}, maxTransactionSize+1), "size: it has 1233 bytes"},
 		{draft(call(memo, nil, make([]byte, room+1))), "size: with its signatures it has 1233 bytes"},

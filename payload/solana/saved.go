@@ -18,13 +18,15 @@ import (
 // MaxSize bounds a request's data, with room for spaced hex in UTF-16.
 const MaxSize = 16 << 10
 
+var hexText = regexp.MustCompile(`^(0[xX])?[0-9a-fA-F]+$`)
+
 // textForms begins with the narrowest alphabet, whose failure is the one to report.
 var textForms = []struct {
 	name     string
 	alphabet *regexp.Regexp
 	decode   func(string) ([]byte, error)
 }{
-	{"hex", regexp.MustCompile(`^(0[xX])?[0-9a-fA-F]+$`), func(text string) ([]byte, error) {
+	{"hex", hexText, func(text string) ([]byte, error) {
 		return hex.DecodeString(strings.TrimPrefix(strings.ToLower(text), "0x"))
 	}},
 	{"base58", regexp.MustCompile(`^[1-9A-HJ-NP-Za-km-z]+$`), func(text string) ([]byte, error) {
@@ -59,6 +61,10 @@ func readSaved(saved []byte) (*transaction, error) {
 			data, err := form.decode(text)
 			try(form.name, data, err)
 		}
+	}
+	if len(failures) == 2 && !hexText.MatchString(text) {
+		// Short base64 may fit base58's alphabet by chance, so either could be the cause.
+		failures[0] = fmt.Errorf("%w; or %w", failures[0], failures[1])
 	}
 	if isText {
 		failures = append(failures, errors.New("the Solana input must be one message or transaction in base64, base58, hex or binary, and nothing else"))
