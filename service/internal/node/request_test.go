@@ -144,6 +144,7 @@ func TestNoCallOutlivesItsRecord(t *testing.T) {
 	withCluster(t, solanaKey, func(c *cluster) {
 		// wait passes a time with the nodes down, since their pings would take long.
 		wait := func(d time.Duration) {
+			synctest.Wait() // the answer does not wait for the spare signer
 			for i := range 3 {
 				c.stop(i)
 			}
@@ -155,7 +156,6 @@ func TestNoCallOutlivesItsRecord(t *testing.T) {
 		signature := c.mustSign(alice, r)
 		wait(c.config.Retention - time.Minute)
 		c.mustSign(alice, r) // with a call that lasts an hour
-		synctest.Wait()
 		wait(10 * time.Minute)
 		for i := range 3 {
 			if c.wantSigned(r, c.nodes[i].Lookup(caller, r.ID)) != signature {
