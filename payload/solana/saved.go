@@ -20,7 +20,7 @@ const MaxSize = 16 << 10
 
 var hexText = regexp.MustCompile(`^(0[xX])?[0-9a-fA-F]+$`)
 
-// textForms begins with the narrowest alphabet, whose failure is the one to report.
+// textForms begins with the narrowest alphabet, whose failure is reported first.
 var textForms = []struct {
 	name     string
 	alphabet *regexp.Regexp
