@@ -25,7 +25,7 @@ var floors = [][]string{
 	{"ceremony", "internal/zk"},
 	{"signature", "internal/secnonce", "internal/independent", "internal/ot", "internal/paillier", "internal/tinygroup"},
 	{"curve", "internal/hedge", "internal/pair", "internal/bignum", "internal/fixedprimes"},
-	{"observe", "internal/atomicfile", "internal/custody", "internal/edverify", "internal/leanjson", "internal/opcount", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
+	{"observe", "internal/atomicfile", "internal/custody", "internal/edverify", "internal/leanjson", "internal/opcount", "internal/passcost", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
 }
 
 func floorOf(dir string) (floor int, folder string) {

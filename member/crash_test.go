@@ -15,11 +15,13 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/passcost"
 )
 
 const childVariable = "TUTTI_TEST_CHILD"
 
 func TestMain(m *testing.M) {
+	passcost.Lower()
 	if spec := os.Getenv(childVariable); spec != "" {
 		var c child
 		if err := json.Unmarshal([]byte(spec), &c); err != nil {

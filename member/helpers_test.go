@@ -14,7 +14,6 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/independent"
-	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -37,11 +36,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func openCheaply(home string) (*Member, error) {
-	return open(home, func(dir string) (*vault.Vault, error) {
-		return vault.OpenOrCreate(dir, []byte(passphrase), vault.Cost{Passes: 1, MemoryKiB: 8, Lanes: 1})
-	})
-}
+func openCheaply(home string) (*Member, error) { return OpenOrCreate(home, []byte(passphrase)) }
 
 func newMember(t testing.TB) *Member {
 	m, err := openCheaply(t.TempDir())

@@ -26,6 +26,9 @@ var (
 	ErrDamaged    = vault.ErrDamaged
 )
 
+// ErrShortPassphrase refuses a new passphrase of fewer than 10 characters.
+var ErrShortPassphrase = vault.ErrShortPassphrase
+
 // A Member is an unlocked home. It is safe for concurrent use, and several
 // processes may open one home.
 type Member struct {
@@ -45,12 +48,24 @@ func Open(home string, passphrase []byte) (*Member, error) {
 
 // OpenOrCreate is like [Open], but makes the home and a new identity if needed.
 func OpenOrCreate(home string, passphrase []byte) (*Member, error) {
-	if len(passphrase) == 0 {
-		return nil, failf(BadInput, "the passphrase is empty")
+	return open(home, func(dir string) (*vault.Vault, error) { return vault.OpenOrCreate(dir, passphrase) })
+}
+
+// CheckNewPassphrase says whether a new home would take the passphrase. Hold a backup's to the same.
+func CheckNewPassphrase(passphrase []byte) error {
+	if err := vault.CheckNewPassphrase(passphrase); err != nil {
+		return classify(err)
 	}
-	return open(home, func(dir string) (*vault.Vault, error) {
-		return vault.OpenOrCreate(dir, passphrase, vault.DefaultCost())
-	})
+	return nil
+}
+
+// ChangePassphrase makes passphrase the only one that opens this home. Backups
+// and copies of the home keep theirs, and processes that have it open go on.
+func (m *Member) ChangePassphrase(passphrase []byte) error {
+	if err := m.vault.SetPassphrase(passphrase); err != nil {
+		return classify(err)
+	}
+	return nil
 }
 
 func open(home string, unlock func(dir string) (*vault.Vault, error)) (*Member, error) {

@@ -9,11 +9,8 @@ import (
 // Restore puts the backup's shares into a home, which it makes if there is none.
 // It never replaces a newer share. It returns the keys as the home then holds them.
 func (b *Backup) Restore(home string, passphrase []byte) ([]Key, error) {
-	if len(passphrase) == 0 {
-		return nil, failf(BadInput, "the passphrase is empty")
-	}
 	m, err := open(home, func(dir string) (*vault.Vault, error) {
-		return vault.OpenOrCreateAs(dir, passphrase, vault.DefaultCost(), b.content().Identity)
+		return vault.OpenOrCreateAs(dir, passphrase, b.content().Identity)
 	})
 	if err != nil {
 		return nil, err

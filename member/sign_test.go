@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/clitest/program"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
@@ -52,10 +53,7 @@ func TestMessagesOfAnyLength(t *testing.T) {
 }
 
 func TestCorruptedPartialNamesExactlyItsSender(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "tutti.exe")
-	if out, err := exec.Command("go", "build", "-o", program, "../cmd/tutti").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	tutti := program.Path(t)
 	g := newGroup(t, 3)
 	alice, bob, carol := g.members[0], g.members[1], g.members[2]
 	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
@@ -68,7 +66,7 @@ func TestCorruptedPartialNamesExactlyItsSender(t *testing.T) {
 		return channel.Seal(bob.identity, letter.Kind, letter.Subject, letter.Body)
 	}))
 	// Carol is the real command: only this package's tests can play the cheater for it.
-	command := exec.CommandContext(patient(t), program, "approve", keyName, "--home", carol.home, "--yes", "--json")
+	command := exec.CommandContext(patient(t), tutti, "approve", keyName, "--home", carol.home, "--yes", "--json")
 	command.Env = append(os.Environ(), "TUTTI_PASSPHRASE="+passphrase)
 	approved := inBackground(command.Output)
 

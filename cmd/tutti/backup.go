@@ -8,6 +8,7 @@ import (
 	"filippo.io/age"
 	"github.com/spf13/cobra"
 
+	"github.com/tutti/tutti/internal/passcost"
 	"github.com/tutti/tutti/member"
 )
 
@@ -66,10 +67,15 @@ func (a *app) writeBackup(ctx context.Context, path string, typed []string, lock
 				return err
 			}
 		}
+		if err := member.CheckNewPassphrase(passphrase); err != nil {
+			return fail(classUsage, "no backup was written: %w", err).
+				withHint("give a longer one with --backup-passphrase-file, or change the home's with %s", a.command("passphrase"))
+		}
 		recipient, err := age.NewScryptRecipient(composed(passphrase))
 		if err != nil {
 			return err
 		}
+		recipient.SetWorkFactor(passcost.Scrypt())
 		recipients = append(recipients, recipient)
 	}
 	keys, err := m.Backup(func(file []byte) error { return writeNewFile("FILE", path, file) }, recipients...)

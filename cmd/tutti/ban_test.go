@@ -68,7 +68,7 @@ func TestACheaterStaysBannedUntilUnban(t *testing.T) {
 	defer cancel()
 	dir := t.TempDir()
 	home, mailbox, passphrase := filepath.Join(dir, "alice"), filepath.Join(dir, "mailbox"), filepath.Join(dir, "passphrase")
-	succeeds(0, os.WriteFile(passphrase, []byte("secret"), 0o600))
+	succeeds(0, os.WriteFile(passphrase, []byte("open-sesame"), 0o600))
 	alice := func(wantCode int, want string, args ...string) {
 		t.Helper()
 		code, stdout, stderr := runInProcess(ctx, strings.NewReader(""), append(args, "--home", home, "--passphrase-file", passphrase, "--json")...)
@@ -77,12 +77,12 @@ func TestACheaterStaysBannedUntilUnban(t *testing.T) {
 		}
 	}
 
-	bob := succeeds(member.OpenOrCreate(filepath.Join(dir, "bob"), []byte("secret")))
+	bob := succeeds(member.OpenOrCreate(filepath.Join(dir, "bob"), []byte("open-sesame")))
 	var background errgroup.Group
 	succeeds(bob.Create(ctx, member.KeySpec{Name: "wallet", Scheme: "dkls23", Members: 2, Threshold: 2, As: "bob"}, member.Options{
 		Via: mailbox, Yes: true, Trace: member.Trace{Invite: func(invite string) {
 			background.Go(func() error {
-				_, err := succeeds(member.OpenOrCreate(home, []byte("secret"))).Join(ctx, member.JoinSpec{Invite: invite, As: "alice"}, member.Options{Yes: true})
+				_, err := succeeds(member.OpenOrCreate(home, []byte("open-sesame"))).Join(ctx, member.JoinSpec{Invite: invite, As: "alice"}, member.Options{Yes: true})
 				return err
 			})
 		}},

@@ -135,6 +135,8 @@ func (a *app) nextStep(e *member.Error) string {
 		return "run the same command without --detach, while the other signers are there; --timeout waits longer"
 	case errors.Is(e, member.ErrPassphrase):
 		return "nothing was changed; check the passphrase, and that --home is the right home"
+	case errors.Is(e, member.ErrShortPassphrase):
+		return "nothing was changed; four or more random words make a good one"
 	case errors.Is(e, member.ErrDamaged):
 		return "nothing was changed; put back that file from a copy of the home, or delete it if it is not in keys and not the file named vault"
 	case errors.Is(e, member.ErrNoKey):

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"os"
@@ -106,14 +105,5 @@ func (a *app) findPassphrase(ctx context.Context, dir string, isNew bool) ([]byt
 	if !isNew {
 		return a.askSecret(ctx, "Passphrase for "+dir+": ")
 	}
-	first, err := a.askSecret(ctx, "Choose a passphrase for the new home "+dir+": ")
-	if err != nil {
-		return nil, err
-	}
-	second, err := a.askSecret(ctx, "Once more: ")
-	defer clear(second)
-	if err == nil && !bytes.Equal(first, second) {
-		err = fail(classUsage, "the two passphrases differ, so no home was made").withHint("run the command again")
-	}
-	return first, err
+	return a.choosePassphrase(ctx, "Choose a passphrase for the new home "+dir+": ")
 }

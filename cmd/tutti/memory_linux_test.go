@@ -10,11 +10,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 	"testing"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
+	"github.com/tutti/tutti/internal/clitest/program"
 	"github.com/tutti/tutti/signature/bip340"
 )
 
@@ -36,25 +36,22 @@ func TestBatchMemoryIsBounded(t *testing.T) {
 		t.Skip("takes minutes; run it with -million")
 	}
 	// Measure the real program, not a test binary that may carry the race detector.
-	program := filepath.Join(t.TempDir(), "tutti")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	tutti := program.Path(t)
 	for _, batch := range []largeBatch{
 		{"valid", csvRow, 1_000_000, 32, false},
 		{"invalid", jsonRow, 1_000_000, 32, true},
 		{"long", csvRow, 1_000_000, 1 << 10, false},
 		{"longest", csvRow, 500, batchfile.MaxRowBytes/2 - 100, false},
 	} {
-		t.Run(batch.name, func(t *testing.T) { batch.check(t, program) })
+		t.Run(batch.name, func(t *testing.T) { batch.check(t, tutti) })
 	}
 }
 
-func (b largeBatch) check(t *testing.T, program string) {
+func (b largeBatch) check(t *testing.T, tutti string) {
 	r, w := io.Pipe()
 	defer func() { _ = r.Close() }()
 	go func() { w.CloseWithError(b.write(w)) }()
-	cmd := exec.CommandContext(t.Context(), program, "verify", "--scheme", "bip340", "--batch", "-", "--json")
+	cmd := exec.CommandContext(t.Context(), tutti, "verify", "--scheme", "bip340", "--batch", "-", "--json")
 	cmd.Stdin = r
 	output, runErr := cmd.Output()
 	var verdict batchVerdictEvent

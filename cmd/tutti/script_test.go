@@ -20,9 +20,12 @@ import (
 	btcmusig2 "github.com/btcsuite/btcd/btcec/v2/schnorr/musig2"
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/tutti/tutti/internal/passcost"
 )
 
 func TestMain(m *testing.M) {
+	passcost.Lower()
 	testscript.Main(m, map[string]func(){"tutti": main})
 }
 

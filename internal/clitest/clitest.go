@@ -12,12 +12,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
+	"github.com/tutti/tutti/internal/clitest/program"
 	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/internal/fixedprimes"
+	"github.com/tutti/tutti/internal/passcost"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/scheme/safeprime"
 )
@@ -28,41 +29,10 @@ const Passphrase = "correct horse"
 // Names are the members of a group, in order.
 var Names = []string{"alice", "bob", "carol", "dave"}
 
-var binaryDir string
-
-// Main builds the binary and runs the tests. Call it from TestMain.
-func Main(m *testing.M) {
-	dir, err := os.MkdirTemp("", "tutti-clitest-")
-	if binaryDir = dir; err == nil {
-		err = build()
-	}
-	code := 1
-	if err == nil {
-		code = m.Run()
-	} else {
-		fmt.Fprintln(os.Stderr, err)
-	}
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
-}
-
-// Root returns the project's folder, also from a module that replaces it.
-func Root() (string, error) {
-	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/tutti/tutti").Output()
-	return strings.TrimSpace(string(dir)), err
-}
-
-func build() (err error) {
-	cmd := exec.Command("go", "build", "-o", binaryDir, "./cmd/tutti")
-	if cmd.Dir, err = Root(); err != nil {
-		return err
-	}
-	cmd.Stderr = os.Stderr
-	return cmd.Run()
-}
+func init() { passcost.Lower() }
 
 // Binary returns the path of the program.
-func Binary() string { return filepath.Join(binaryDir, "tutti") }
+func (s *Stage) Binary() string { return program.Path(s) }
 
 // A Stage is a folder in which each person has a home, under their name.
 type Stage struct {
@@ -76,8 +46,8 @@ func New(t testing.TB) *Stage { return &Stage{t, t.TempDir()} }
 // Need skips a test that lacks one of the programs, or fails it where CI is set.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+	for _, name := range programs {
+		if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") != "" {
 			t.Fatal(err)
 		} else if err != nil {
 			t.Skip(err)
@@ -140,11 +110,11 @@ func (s *Stage) Found(spec member.KeySpec, options member.Options) (members []*m
 }
 
 // Command prepares any program in the stage's folder, with a person's home and tutti on the path.
-func (s *Stage) Command(ctx context.Context, person, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
+func (s *Stage) Command(ctx context.Context, person, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = s.Dir
 	cmd.Env = append(os.Environ(), "TUTTI_HOME="+filepath.Join(s.Dir, person), "TUTTI_PASSPHRASE="+Passphrase,
-		"XDG_RUNTIME_DIR="+filepath.Join(s.Dir, "run"), "PATH="+binaryDir+string(os.PathListSeparator)+os.Getenv("PATH"))
+		"XDG_RUNTIME_DIR="+filepath.Join(s.Dir, "run"), "PATH="+filepath.Dir(s.Binary())+string(os.PathListSeparator)+os.Getenv("PATH"))
 	s.Check(os.MkdirAll(filepath.Join(s.Dir, "run"), 0o700))
 	return cmd
 }
@@ -169,7 +139,7 @@ func (o Outcome) Field(event, name string) string {
 // Start runs tutti with --json and --yes, and returns the function that waits for it.
 func (s *Stage) Start(person string, args ...string) func() Outcome {
 	var stdout, stderr bytes.Buffer
-	cmd := s.Command(s.Context(), person, Binary(), slices.Concat([]string{"--json", "--yes", "--timeout", "3m"}, args)...)
+	cmd := s.Command(s.Context(), person, s.Binary(), slices.Concat([]string{"--json", "--yes", "--timeout", "3m"}, args)...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	s.Check(cmd.Start())
 	return func() Outcome {

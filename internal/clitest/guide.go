@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tutti/tutti/internal/clitest/program"
 )
 
 var (
@@ -34,7 +36,7 @@ type Guide struct {
 // Guide reads a page, given from the project's root. The test fails unless every block is run.
 func (s *Stage) Guide(page string) *Guide {
 	Need(s, "sh")
-	root, err := Root()
+	root, err := program.Root()
 	s.Check(err)
 	content, err := os.ReadFile(filepath.Join(root, page))
 	s.Check(err)

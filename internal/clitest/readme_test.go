@@ -8,8 +8,6 @@ import (
 	"github.com/tutti/tutti/internal/clitest"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m) }
-
 func TestFiveCommandsOfTheReadme(t *testing.T) {
 	s := clitest.New(t)
 	guide := s.Guide("README.md")

@@ -27,8 +27,6 @@ import (
 	"github.com/tutti/tutti/internal/clitest"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m) }
-
 var (
 	regtest = &chaincfg.RegressionNetParams
 	// With -n, go builds the tool into its cache and prints where.

@@ -14,8 +14,6 @@ import (
 	"github.com/tutti/tutti/member"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m) }
-
 const keyName = "account"
 
 var (

@@ -17,7 +17,7 @@ execFileSync("go", ["build", "-o", binary, "./cmd/tutti"], { cwd: new URL("../..
 
 /** Runs a command, and returns its last event. */
 function tutti(args, input) {
-  const env = { ...process.env, TUTTI_HOME: join(dir, "home"), TUTTI_PASSPHRASE: "test", XDG_RUNTIME_DIR: dir };
+  const env = { ...process.env, TUTTI_HOME: join(dir, "home"), TUTTI_PASSPHRASE: "open-sesame", XDG_RUNTIME_DIR: dir };
   const lines = execFileSync(binary, [...args, "--json", "--yes"], { env, input, encoding: "utf8", stdio: "pipe" });
   return JSON.parse(lines.trim().split("\n").at(-1));
 }

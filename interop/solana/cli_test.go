@@ -16,8 +16,6 @@ import (
 	"github.com/tutti/tutti/member"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m) }
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -12,8 +12,6 @@ import (
 	"github.com/tutti/tutti/member"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m) }
-
 type stage struct{ *clitest.Stage }
 
 // newStage keeps git and ssh-keygen away from the user's own configuration and agent.
@@ -105,7 +103,7 @@ func TestStandIn(t *testing.T) {
 			t.Errorf("printed %q, and ssh-keygen %q", ours, stock)
 		}
 	}
-	s.expect(s.sh(5, fmt.Sprintf("PATH=%q tutti%s/dev/null", filepath.Dir(clitest.Binary()), verify)), "OpenSSH's ssh-keygen")
+	s.expect(s.sh(5, fmt.Sprintf("PATH=%q tutti%s/dev/null", filepath.Dir(s.Binary()), verify)), "OpenSSH's ssh-keygen")
 
 	s.Sign([]string{"bob", "alice"}, "releases", "--ssh", "file", "--file", "release.tar", "--path", "0/7", "--out", "child.sig")
 	s.sh(0, `tutti address releases --path 0/7 --principal c > child; ssh-keygen -Y verify -f child -I c -n file -s child.sig < release.tar`)

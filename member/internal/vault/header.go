@@ -6,35 +6,42 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tutti/tutti/internal/passcost"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/box"
 )
 
-const maxHeaderSize = 4096
+const (
+	maxHeaderSize = 4096
+	minPassphrase = 10
+)
 
-// Cost is how hard Argon2id works on a passphrase.
-type Cost struct {
+// cost is how hard Argon2id works on a passphrase.
+type cost struct {
 	_         struct{} `cbor:",toarray"`
 	Passes    uint32
 	MemoryKiB uint32
 	Lanes     uint8
 }
 
-// DefaultCost is the second recommendation of RFC 9106.
-func DefaultCost() Cost { return Cost{Passes: 3, MemoryKiB: 64 << 10, Lanes: 4} }
+func newCost() (c cost) {
+	c.Passes, c.MemoryKiB, c.Lanes = passcost.Argon2()
+	return c
+}
 
 // bearable keeps an edited header from exhausting the machine.
-func (c Cost) bearable() bool {
+func (c cost) bearable() bool {
 	return c.Passes >= 1 && c.Passes <= 16 && c.MemoryKiB <= 2<<20 && c.Lanes >= 1
 }
 
 type header struct {
 	_      struct{} `cbor:",toarray"`
-	Cost   Cost
+	Cost   cost
 	Salt   [16]byte
 	Sealed []byte
 	// Checksum tells a damaged file from a wrong passphrase. It protects nothing.
@@ -59,14 +66,26 @@ func (h header) stretch(passphrase []byte) *[32]byte {
 	return (*[32]byte)(key)
 }
 
-func newHeader(passphrase []byte, cost Cost, identity [32]byte) ([]byte, roots) {
-	h, secrets := header{Cost: cost}, roots{Identity: identity}
-	for _, target := range [][]byte{h.Salt[:], secrets.Master[:]} {
-		rand.Read(target)
+// sealHeader returns the file that passphrase opens.
+func sealHeader(passphrase []byte, secrets *roots) ([]byte, error) {
+	if err := CheckNewPassphrase(passphrase); err != nil {
+		return nil, err
 	}
-	h.Sealed = box.Seal(h.stretch(passphrase), wire.Marshal(secrets), binding(headerName))
+	h := header{Cost: newCost()}
+	rand.Read(h.Salt[:])
+	plain := wire.Marshal(secrets)
+	defer clear(plain)
+	h.Sealed = box.Seal(h.stretch(passphrase), plain, binding(headerName))
 	h.Checksum = h.checksum()
-	return wire.MarshalVersion(formatVersion, h), secrets
+	return wire.MarshalVersion(formatVersion, h), nil
+}
+
+// CheckNewPassphrase refuses one that is too short for a new file. Older files open with any.
+func CheckNewPassphrase(passphrase []byte) error {
+	if utf8.RuneCount(norm.NFC.Bytes(passphrase)) < minPassphrase {
+		return ErrShortPassphrase
+	}
+	return nil
 }
 
 func parseHeader(data []byte) (header, error) {

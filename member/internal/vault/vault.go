@@ -27,11 +27,12 @@ const (
 
 // The reasons why a vault or a record cannot be had.
 var (
-	ErrNoVault    = errors.New("no vault here")
-	ErrPassphrase = errors.New("wrong passphrase")
-	ErrDamaged    = errors.New("the vault is damaged")
-	ErrNotFound   = errors.New("no such record")
-	ErrExists     = errors.New("the record exists")
+	ErrNoVault         = errors.New("no vault here")
+	ErrPassphrase      = errors.New("wrong passphrase")
+	ErrShortPassphrase = fmt.Errorf("a new passphrase needs at least %d characters", minPassphrase)
+	ErrDamaged         = errors.New("the vault is damaged")
+	ErrNotFound        = errors.New("no such record")
+	ErrExists          = errors.New("the record exists")
 )
 
 // A Vault is an unlocked home. It is safe for concurrent use, also by several processes.
@@ -61,20 +62,25 @@ func Open(dir string, passphrase []byte) (*Vault, error) {
 }
 
 // OpenOrCreate is like Open, but makes a vault where there is none.
-func OpenOrCreate(dir string, passphrase []byte, cost Cost) (*Vault, error) {
+func OpenOrCreate(dir string, passphrase []byte) (*Vault, error) {
 	var identity [32]byte
 	rand.Read(identity[:])
-	return OpenOrCreateAs(dir, passphrase, cost, identity)
+	return OpenOrCreateAs(dir, passphrase, identity)
 }
 
 // OpenOrCreateAs gives a new vault the identity that a backup holds.
-func OpenOrCreateAs(dir string, passphrase []byte, cost Cost, identity [32]byte) (*Vault, error) {
+func OpenOrCreateAs(dir string, passphrase []byte, identity [32]byte) (*Vault, error) {
 	if Exists(dir) {
 		return Open(dir, passphrase)
 	}
-	data, secrets := newHeader(passphrase, cost, identity)
+	secrets := roots{Identity: identity}
+	rand.Read(secrets.Master[:])
+	data, err := sealHeader(passphrase, &secrets)
+	if err != nil {
+		return nil, err
+	}
 	v := &Vault{dir, func() *roots { return &secrets }}
-	err := v.exclusively(func() error {
+	err = v.exclusively(func() error {
 		if Exists(dir) {
 			return ErrExists
 		}
@@ -87,6 +93,15 @@ func OpenOrCreateAs(dir string, passphrase []byte, cost Cost, identity [32]byte)
 		return nil, err
 	}
 	return v, nil
+}
+
+// SetPassphrase replaces the header, so that a crash leaves exactly one passphrase that opens the vault.
+func (v *Vault) SetPassphrase(passphrase []byte) error {
+	data, err := sealHeader(passphrase, v.secrets())
+	if err != nil {
+		return err
+	}
+	return v.exclusively(func() error { return atomicfile.Write(filepath.Join(v.dir, headerName), data, 0o600) })
 }
 
 func readHeader(dir string) (header, error) {

@@ -2,19 +2,27 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
+	"syscall"
 	"testing"
 
+	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/passcost"
 	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/member/internal/box"
 	"github.com/tutti/tutti/member/internal/lockfile"
 )
 
-var cheap = Cost{Passes: 1, MemoryKiB: 8, Lanes: 1}
+func TestMain(m *testing.M) {
+	passcost.Lower()
+	m.Run()
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -24,14 +32,14 @@ func must(t testing.TB, err error) {
 }
 
 func filled(t testing.TB) *Vault {
-	v, err := OpenOrCreate(filepath.Join(t.TempDir(), "home"), []byte("caf\u00e9"), cheap)
+	v, err := OpenOrCreate(filepath.Join(t.TempDir(), "home"), []byte("caf\u00e9 au lait"))
 	must(t, err)
 	must(t, v.Put(Keys, "treasury", "a secret share"))
 	return v
 }
 
 func TestRecords(t *testing.T) {
-	v, err := Open(filled(t).dir, []byte("cafe\u0301")) // as another system spells it
+	v, err := Open(filled(t).dir, []byte("cafe\u0301 au lait")) // as another system spells it
 	must(t, err)
 	if err := v.Add(Keys, "treasury", "another"); !errors.Is(err, ErrExists) {
 		t.Fatal(err)
@@ -67,7 +75,7 @@ func TestNothingIsReadableOnDisk(t *testing.T) {
 func TestEveryDamagedByteIsFound(t *testing.T) {
 	v := filled(t)
 	for path, read := range map[string]func() error{
-		filepath.Join(v.dir, headerName):           func() error { _, err := Open(v.dir, []byte("caf\u00e9")); return err },
+		filepath.Join(v.dir, headerName):           func() error { _, err := Open(v.dir, []byte("caf\u00e9 au lait")); return err },
 		v.path(Keys, v.fileName(Keys, "treasury")): func() error { return v.Get(Keys, "treasury", new(string)) },
 	} {
 		whole, err := os.ReadFile(path)
@@ -110,17 +118,17 @@ func TestRecordIsTiedToItsHomeAndName(t *testing.T) {
 func TestLostHeaderIsNotReplaced(t *testing.T) {
 	v := filled(t)
 	must(t, os.Remove(filepath.Join(v.dir, headerName)))
-	if _, err := OpenOrCreate(v.dir, []byte("new"), cheap); !errors.Is(err, ErrDamaged) {
+	if _, err := OpenOrCreate(v.dir, []byte("new")); !errors.Is(err, ErrDamaged) {
 		t.Fatal(err)
 	}
 }
 
 func TestExtremeCostIsRefusedUnspent(t *testing.T) {
-	for _, cost := range []Cost{{Passes: 1 << 30, MemoryKiB: 8, Lanes: 1}, {Passes: 1, MemoryKiB: 1 << 31, Lanes: 1}, {Passes: 1}, {Lanes: 1}} {
-		h := header{Cost: cost}
+	for _, c := range []cost{{Passes: 1 << 30, MemoryKiB: 8, Lanes: 1}, {Passes: 1, MemoryKiB: 1 << 31, Lanes: 1}, {Passes: 1}, {Lanes: 1}} {
+		h := header{Cost: c}
 		h.Checksum = h.checksum()
 		if _, err := parseHeader(wire.MarshalVersion(formatVersion, h)); err == nil {
-			t.Errorf("accepted %+v", cost)
+			t.Errorf("accepted %+v", c)
 		}
 	}
 }
@@ -131,7 +139,7 @@ func TestRacingFirstCommandsShareOneIdentity(t *testing.T) {
 	var errs [8]error
 	var group sync.WaitGroup
 	for i := range vaults {
-		group.Go(func() { vaults[i], errs[i] = OpenOrCreate(dir, []byte("passphrase"), cheap) })
+		group.Go(func() { vaults[i], errs[i] = OpenOrCreate(dir, []byte("passphrase")) })
 	}
 	group.Wait()
 	must(t, errors.Join(errs[:]...))
@@ -156,11 +164,53 @@ func TestClaimIsExclusive(t *testing.T) {
 }
 
 func FuzzParseHeader(f *testing.F) {
-	genuine, _ := newHeader([]byte("passphrase"), cheap, [32]byte{})
+	genuine, _ := sealHeader([]byte("passphrase"), new(roots))
 	f.Add(genuine)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if h, err := parseHeader(data); err == nil && !bytes.Equal(wire.MarshalVersion(formatVersion, h), data) {
 			t.Fatal("a header has two encodings")
 		}
 	})
+}
+
+func TestOnlyANewPassphraseMustBeLong(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "home")
+	for _, short := range []string{"", "a", "123456789", "e\u0301e\u0301e\u0301e\u0301e\u0301"} {
+		if _, err := OpenOrCreate(dir, []byte(short)); !errors.Is(err, ErrShortPassphrase) || Exists(dir) {
+			t.Fatalf("%q: %v", short, err)
+		}
+	}
+	v, err := OpenOrCreate(dir, []byte("1234567890"))
+	must(t, err)
+	if err := v.SetPassphrase([]byte("a")); !errors.Is(err, ErrShortPassphrase) {
+		t.Fatal(err)
+	}
+
+	h := header{Cost: newCost()}
+	h.Sealed = box.Seal(h.stretch([]byte("a")), wire.Marshal(v.secrets()), binding(headerName))
+	h.Checksum = h.checksum()
+	must(t, os.WriteFile(filepath.Join(dir, headerName), wire.MarshalVersion(formatVersion, h), 0o600))
+	_, err = OpenOrCreate(dir, []byte("a"))
+	must(t, err)
+}
+
+func TestExactlyOnePassphraseOpensAfterAFailedChange(t *testing.T) {
+	t.Cleanup(func() { atomicfile.BeforeStep = nil })
+	for _, failing := range []string{"create", "write", "sync", "rename", "sync folder", "none"} {
+		v := filled(t)
+		atomicfile.BeforeStep = func(step, _ string) error {
+			if step == failing {
+				return syscall.ENOSPC
+			}
+			return nil
+		}
+		changeErr := v.SetPassphrase([]byte("battery staple"))
+		atomicfile.BeforeStep = nil
+		old, oldErr := Open(v.dir, []byte("caf\u00e9 au lait"))
+		changed, newErr := Open(v.dir, []byte("battery staple"))
+		if (oldErr == nil) == (newErr == nil) || changeErr == nil && newErr != nil {
+			t.Fatalf("failing at %s: %v; old: %v; new: %v", failing, changeErr, oldErr, newErr)
+		}
+		must(t, cmp.Or(old, changed).Get(Keys, "treasury", new(string)))
+	}
 }

@@ -20,13 +20,6 @@ import (
 
 const page = "docs/guides/operations.md"
 
-func TestMain(m *testing.M) {
-	if sweep.Enabled() {
-		clitest.Main(m)
-	}
-	m.Run()
-}
-
 type hosts struct {
 	*clitest.Stage
 	*clitest.Guide

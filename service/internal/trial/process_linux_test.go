@@ -42,7 +42,7 @@ func (p *process) logPath() string { return filepath.Join(p.stage.Dir, p.name+".
 func (p *process) start() {
 	log, err := os.OpenFile(p.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	p.stage.Check(err)
-	p.cmd = p.stage.Command(p.stage.Context(), p.name, clitest.Binary(), p.args...)
+	p.cmd = p.stage.Command(p.stage.Context(), p.name, p.stage.Binary(), p.args...)
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // also if the test times out
 	p.stage.Check(p.cmd.Start())

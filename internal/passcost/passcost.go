@@ -1,0 +1,33 @@
+// Package passcost says how much work guards a new home or backup against
+// guesses at its passphrase. Each file records its own cost.
+package passcost
+
+import "testing"
+
+// lowered is a string so that the linker can set it, for the binary that tests run.
+var lowered string
+
+// Lower makes new files cheap to open, and to crack. Call it from TestMain; it
+// panics in any program that is not a test.
+func Lower() {
+	if !testing.Testing() {
+		panic("passcost: only a test may lower the cost")
+	}
+	lowered = "yes"
+}
+
+// Argon2 is the second recommendation of RFC 9106.
+func Argon2() (passes, memoryKiB uint32, lanes uint8) {
+	if lowered != "" {
+		return 1, 8, 1
+	}
+	return 3, 64 << 10, 4
+}
+
+// Scrypt is the logarithm of the work factor, and is age's own default.
+func Scrypt() int {
+	if lowered != "" {
+		return 1
+	}
+	return 18
+}
