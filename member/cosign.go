@@ -56,7 +56,7 @@ func (m *Member) cosign(ctx context.Context, name string, p Payload, options Opt
 		return nil, err
 	}
 	result := new(Cosigned)
-	err = m.withNonces(fmt.Sprintf("%x %x", signer.secret.PublicKey(), tx.ID()), func(book *nonceBook) (err error) {
+	err = m.withNonces(fmt.Sprintf("%x %x", signer.secret.PublicKey(), tx.ID()), options, func(book *nonceBook) (err error) {
 		if result.Nonces, err = countTurns(turns, book.addNonce); err == nil {
 			result.Partials, err = countTurns(turns, book.addPartial)
 		}

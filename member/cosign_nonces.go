@@ -49,10 +49,11 @@ type nonceBook struct {
 
 // withNonces runs use, and saves what it has done even if it fails, since any
 // attempt spends a nonce. Only after nil is returned may a result of use leave.
-func (m *Member) withNonces(name string, use func(*nonceBook) error) error {
-	m.dropExpiredNonces()
+func (m *Member) withNonces(name string, options Options, use func(*nonceBook) error) error {
+	options.SurviveReboot = false
+	m.dropExpiredNonces(options)
 	return m.vault.Holding(vault.Nonces, name, func() error {
-		book, err := m.openNonces(name)
+		book, err := m.openNonces(name, options)
 		if err != nil {
 			return err
 		}
@@ -62,7 +63,7 @@ func (m *Member) withNonces(name string, use func(*nonceBook) error) error {
 		}
 		state := wire.Marshal(book.nonces)
 		defer clear(state)
-		saveErr := book.guard.Replace(state, func(copies [][]byte) error {
+		saveErr := book.guard.Replace(state, nonceLifetime, func(copies [][]byte) error {
 			book.record.Saved.Copies, book.record.Expires = copies, time.Now().Add(nonceLifetime).Unix()
 			return m.vault.Put(vault.Nonces, name, book.record)
 		})
@@ -74,11 +75,11 @@ func (m *Member) withNonces(name string, use func(*nonceBook) error) error {
 }
 
 // openNonces starts an empty book, under a new key, where the old one is lost.
-func (m *Member) openNonces(name string) (*nonceBook, error) {
+func (m *Member) openNonces(name string, options Options) (*nonceBook, error) {
 	book := new(nonceBook)
 	err := m.vault.Get(vault.Nonces, name, &book.record)
 	if err == nil {
-		err = m.unseal(book)
+		err = m.unseal(book, options)
 	}
 	switch {
 	case errors.Is(err, onetime.ErrGone) || errors.Is(err, onetime.ErrStale):
@@ -86,13 +87,13 @@ func (m *Member) openNonces(name string) (*nonceBook, error) {
 	case !errors.Is(err, vault.ErrNotFound):
 		return book, err
 	}
-	book.record = nonceRecord{Name: name, Saved: savedState{KeyName: rand.Text(), KeyDir: []byte(onetime.RuntimeDir())}}
-	book.guard, err = m.guardOf(book.record)
+	book.record = nonceRecord{Name: name}
+	book.record.Saved, book.guard, err = m.newOneTimeKey(options)
 	return book, err
 }
 
-func (m *Member) unseal(book *nonceBook) (err error) {
-	if book.guard, err = m.guardOf(book.record); err != nil {
+func (m *Member) unseal(book *nonceBook, options Options) (err error) {
+	if book.guard, err = m.findOneTimeKey(book.record.Saved, nonceLifetime, options); err != nil {
 		return err
 	}
 	state, err := book.guard.Open(book.record.Saved.Copies)
@@ -103,22 +104,15 @@ func (m *Member) unseal(book *nonceBook) (err error) {
 	return err
 }
 
-// guardOf applies a task's rules for where a one-time key may be.
-func (m *Member) guardOf(record nonceRecord) (*onetime.Guard, error) {
-	t := &task{member: m, record: taskRecord{Saved: &record.Saved}}
-	err := t.openGuard(onetime.RuntimeDir())
-	return t.guard, err
-}
-
 // dropExpiredNonces only tidies, so what it cannot remove stays for the next call.
-func (m *Member) dropExpiredNonces() {
+func (m *Member) dropExpiredNonces(options Options) {
 	records, _ := vault.All[nonceRecord](m.vault, vault.Nonces)
 	for _, record := range records {
 		if time.Now().Unix() < record.Expires {
 			continue
 		}
 		_ = m.vault.Holding(vault.Nonces, record.Name, func() error {
-			book, err := m.openNonces(record.Name)
+			book, err := m.openNonces(record.Name, options)
 			if err != nil || time.Now().Unix() < book.record.Expires {
 				return err
 			}
@@ -206,7 +200,7 @@ func (b *nonceBook) addPartial(t turn) (bool, error) {
 	nonces, missing := t.Nonces()
 	switch {
 	case n == nil && b.lost != nil:
-		return false, t.refuse("this member's nonce cannot sign: %w, as after a reboot, under another XDG_RUNTIME_DIR or in a restored home", b.lost)
+		return false, t.refuse("this member's nonce cannot sign: %w, as after a reboot or in a restored home", b.lost)
 	case n == nil:
 		return false, t.refuse("this home did not make that nonce of %x for this transaction, sighash and key", own)
 	case len(missing) > 0:

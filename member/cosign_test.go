@@ -32,7 +32,6 @@ type jointWallet struct {
 const plainJointWallet = "tr(musig($A,$B)/<0;1>/*)"
 
 func newJointWallet(t *testing.T, template string, leaf int) jointWallet {
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
 	w := jointWallet{T: t, alice: newMember(t), bob: newMember(t)}
 	for placeholder, m := range map[string]*Member{"$A": w.alice, "$B": w.bob} {
 		p, err := m.NewParticipant(keyName)
@@ -215,7 +214,6 @@ func TestCosignBoundsItsSeats(t *testing.T) {
 }
 
 func TestCosignAsMembers(t *testing.T) {
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
 	g := newGroupFor(t, KeySpec{Members: 3, Purpose: PurposeBitcoin})
 	key, _, err := g.members[0].PayloadKey(keyName)
 	must(t, err)
@@ -297,9 +295,10 @@ func TestCosignCopiesRace(t *testing.T) {
 }
 
 func TestCosignLosesNoncesInARebootAndWithAge(t *testing.T) {
+	keys := ownKeyFolder(t)
 	w := newJointWallet(t, plainJointWallet, 0)
 	answer := w.pass(w.unsigned, w.alice, w.bob)
-	must(t, os.RemoveAll(os.Getenv("XDG_RUNTIME_DIR")))
+	must(t, os.RemoveAll(keys))
 	w.wantRefusal(w.alice, answer, "one-time key is gone")
 
 	answer = w.pass(w.unsigned, w.alice, w.bob)

@@ -10,12 +10,14 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/tutti/tutti/internal/atomicfile"
 	"github.com/tutti/tutti/internal/passcost"
+	"github.com/tutti/tutti/member/internal/holder"
 )
 
 const childVariable = "TUTTI_TEST_CHILD"
@@ -29,7 +31,15 @@ func TestMain(m *testing.M) {
 		}
 		os.Exit(c.main())
 	}
-	dir, err := os.MkdirTemp("", "tutti-runtime")
+	dir, err := os.MkdirTemp("/dev/shm", "tutti-runtime")
+	if err != nil {
+		dir, err = os.MkdirTemp("", "tutti")
+		keys := holder.Client{Dir: filepath.Join(dir, "tutti")}
+		go func() { log.Print(HoldKeys(context.Background(), keys.Dir)) }()
+		for found := [32]byte{}; found == [32]byte{}; time.Sleep(time.Millisecond) {
+			found, _ = keys.Swap("keeps the holder alive", found, [32]byte{1}, time.Hour)
+		}
+	}
 	if err == nil {
 		err = os.Setenv("XDG_RUNTIME_DIR", dir)
 	}
@@ -38,6 +48,17 @@ func TestMain(m *testing.M) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	m.Run()
+}
+
+// ownKeyFolder gives a test a folder in memory for its one-time keys, which it may remove as a reboot would.
+func ownKeyFolder(t *testing.T) string {
+	dir, err := os.MkdirTemp("/dev/shm", "tutti-runtime")
+	if err != nil {
+		t.Skip(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	t.Setenv("XDG_RUNTIME_DIR", dir)
+	return filepath.Join(dir, "tutti")
 }
 
 type fault string

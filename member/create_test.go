@@ -13,7 +13,6 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/scheme/musig2/rounds"
 )
@@ -233,7 +232,7 @@ func withheldConfirmation(t *testing.T) *founded {
 }
 
 func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	keys := ownKeyFolder(t)
 	synctest.Test(t, func(t *testing.T) {
 		f := withheldConfirmation(t)
 		alice := f.members[0]
@@ -247,7 +246,7 @@ func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
 		_, err = alice.Resume(after(t, time.Minute), f.ids[0], yes)
 		wantError(t, err, TimedOut, "bob")
 		time.Sleep(2 * DefaultLifetime)
-		must(t, os.RemoveAll(onetime.RuntimeDir()))
+		must(t, os.RemoveAll(keys))
 		must(t, alice.Cancel(t.Context(), f.ids[0], Options{}))
 		if tasks, _ := alice.Tasks(); len(tasks) != 1 || tasks[0].State != Shelved {
 			t.Fatalf("%+v", tasks)

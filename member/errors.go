@@ -90,7 +90,7 @@ func classify(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
 	}
-	if errors.Is(err, relay.ErrAddress) || errors.Is(err, ErrShortPassphrase) {
+	if errors.Is(err, relay.ErrAddress) || errors.Is(err, ErrShortPassphrase) || errors.Is(err, ErrNoMemory) {
 		return &Error{Class: BadInput, Err: err}
 	}
 	return &Error{Class: Local, Err: err}

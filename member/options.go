@@ -23,9 +23,14 @@ type Options struct {
 	Relay relay.Relay
 
 	// Detach makes the call return a [Detached] error instead of waiting. The
-	// state is sealed under a one-time key outside the home, which a reboot
-	// may remove; that loses the task and never a confirmed key.
+	// state is sealed under a one-time key that stays in memory. A reboot
+	// loses the task, and never a confirmed key.
 	Detach bool
+	// KeyHolder is the command that starts a process to keep one-time keys where the
+	// system has no folder in memory, as on macOS and Windows: {"tutti", "key-holder"},
+	// or a program that passes its last argument to [HoldKeys]. It gets no environment.
+	// With neither a folder nor a holder, Detach and [Member.Cosign] fail with [ErrNoMemory].
+	KeyHolder []string
 	// SurviveReboot keeps that one-time key inside the home. Restoring a copy of
 	// the home can then reuse a nonce, which reveals this member's signing key.
 	SurviveReboot bool

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/member/internal/lockfile"
-	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 )
@@ -52,7 +51,7 @@ func (t *task) reload(held *keyRecord) error {
 	var saved []byte
 	err := error(failf(Refused, "%w, and its secrets were only in memory", errInterrupted))
 	if t.record.Saved != nil {
-		saved, err = t.restore(onetime.RuntimeDir())
+		saved, err = t.restore()
 		defer clear(saved)
 	}
 	switch {
@@ -102,7 +101,7 @@ func (m *Member) Cancel(ctx context.Context, id string, options Options) error {
 
 func (t *task) cancel(ctx context.Context, cause error) error {
 	if t.record.Saved != nil {
-		_, _ = t.restore(string(t.record.Saved.KeyDir)) // only to get hold of the one-time key, if there still is one
+		_, _ = t.restore() // only to get hold of the one-time key, if there still is one
 	}
 	if connection, err := t.options.connect(string(t.record.Via), relay.Open); err == nil {
 		defer closeRelay(connection)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/member/internal/onetime"
 )
 
 // failSyncs lets files in dir change, but never safely, until mend is called.
@@ -24,13 +23,13 @@ func failSyncs(t *testing.T, dir string) (mend func()) {
 }
 
 func TestNoPartialLeavesWhileItsKeyCouldComeBack(t *testing.T) {
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	keys := ownKeyFolder(t)
 	f := newFork(t, newGroup(t, 2), detached)
 	resume := func() error {
 		_, err := f.bob.Resume(t.Context(), f.id, via(detached, f.mailboxes[0]))
 		return err
 	}
-	mend := failSyncs(t, onetime.RuntimeDir())
+	mend := failSyncs(t, keys)
 	for range 2 {
 		wantError(t, resume(), Local, "the disk failed")
 	}

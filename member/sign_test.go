@@ -17,7 +17,6 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/clitest/program"
 	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/signature/bip340"
 )
@@ -260,19 +259,16 @@ func TestInterruptedRequestIsWithdrawnByTheNextOne(t *testing.T) {
 }
 
 func TestRebootLosesOnlyThePendingSignature(t *testing.T) {
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	keys := ownKeyFolder(t)
 	g := newGroup(t, 2)
 	alice, bob := g.members[0], g.members[1]
 	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), Options{Detach: true, SurviveReboot: true}))(t)
 	savedTask(bob.Approve(t.Context(), keyName, "", detached))(t)
 
-	before := os.Getenv("XDG_RUNTIME_DIR")
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
-	_, err := bob.Resume(t.Context(), id, detached)
-	wantError(t, err, Local, "set XDG_RUNTIME_DIR as it was")
-	t.Setenv("XDG_RUNTIME_DIR", before)
+	ownKeyFolder(t) // as under cron: the key is found where it was put
+	savedTask(bob.Resume(t.Context(), id, detached))(t)
 
-	must(t, os.RemoveAll(onetime.RuntimeDir()))
+	must(t, os.RemoveAll(keys))
 	savedTask(alice.Resume(t.Context(), id, detached))(t)
 	_, errs := takeTurns(t, g.members, []string{id, id})
 	wantError(t, errs[0], Refused, "bob stopped")
@@ -280,7 +276,7 @@ func TestRebootLosesOnlyThePendingSignature(t *testing.T) {
 	g.mustSign(t)
 
 	t.Setenv("XDG_RUNTIME_DIR", filepath.Join(alice.home, "run"))
-	_, err = alice.Sign(t.Context(), keyName, Message(message), detached)
+	_, err := alice.Sign(t.Context(), keyName, Message(message), detached)
 	wantError(t, err, BadInput, "inside the home")
 }
 
@@ -352,12 +348,12 @@ func TestRequestIsWithdrawnOnceTheFolderIsBack(t *testing.T) {
 }
 
 func TestCancelFindsTheOneTimeKeyWhereItWasPut(t *testing.T) {
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
-	alice, dir := newGroup(t, 2).members[0], onetime.RuntimeDir()
+	keys := ownKeyFolder(t)
+	alice := newGroup(t, 2).members[0]
 	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
-	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
+	ownKeyFolder(t)
 	must(t, alice.Cancel(t.Context(), id, Options{}))
-	if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "lock" {
+	if left, _ := os.ReadDir(keys); len(left) != 1 || left[0].Name() != "lock" {
 		t.Fatal(left)
 	}
 }

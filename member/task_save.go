@@ -1,10 +1,8 @@
 package member
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/tutti/tutti/internal/wire"
@@ -30,14 +28,6 @@ type taskRecord struct {
 	Epoch [32]byte `cbor:"10,keyasint"`
 }
 
-type savedState struct {
-	// KeyName is the file of the one-time key, in KeyDir, or in the home if that is empty.
-	KeyName string `cbor:"1,keyasint"`
-	KeyDir  []byte `cbor:"2,keyasint"`
-	// Copies are checkpoints, of which the one-time key opens one.
-	Copies [][]byte `cbor:"3,keyasint"`
-}
-
 type checkpoint struct {
 	Outbox   []parcel      `cbor:"1,keyasint"`
 	Activity []byte        `cbor:"2,keyasint"`
@@ -57,48 +47,9 @@ func (m *Member) newTask(record taskRecord, options Options) (*task, error) {
 	if !options.Detach {
 		return t, nil
 	}
-	t.record.Saved = &savedState{KeyName: rand.Text()}
-	if !options.SurviveReboot {
-		t.record.Saved.KeyDir = []byte(onetime.RuntimeDir())
-	}
-	return t, t.openGuard(onetime.RuntimeDir())
-}
-
-// openGuard looks for the one-time key in dir, unless it belongs in the home.
-func (t *task) openGuard(dir string) error {
-	saved := t.record.Saved
-	if len(saved.KeyDir) == 0 {
-		var err error
-		t.guard, err = onetime.New(filepath.Join(t.member.home, "one-time"), saved.KeyName)
-		return err
-	}
-	if within(dir, t.member.home) {
-		return failf(BadInput, "one-time keys would go to %s, inside the home, where a restore could bring them back; set XDG_RUNTIME_DIR to another folder", dir)
-	}
-	guard, err := onetime.New(dir, saved.KeyName)
-	if err == nil {
-		err = guard.CheckPrivate()
-	}
-	if err == nil {
-		t.guard = guard
-	}
-	return err
-}
-
-func within(path, dir string) bool {
-	relative, err := filepath.Rel(resolve(dir), resolve(path))
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// resolve follows links in as much of the path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
+	saved, guard, err := m.newOneTimeKey(options)
+	t.record.Saved, t.guard = &saved, guard
+	return t, err
 }
 
 // checkpoint saves the task with its outbox, and consumes the one-time key
@@ -117,23 +68,23 @@ func (t *task) checkpoint() error {
 	}
 	state := wire.Marshal(next)
 	defer clear(state)
-	err := t.guard.Replace(state, func(copies [][]byte) error {
+	err := t.guard.Replace(state, t.record.keyLife(), func(copies [][]byte) error {
 		t.record.Saved.Copies = copies
 		return t.storeRecord()
 	})
 	t.saved = t.saved || err == nil
-	return t.explainLoss(err)
+	return explainLoss(err)
 }
 
 // restore opens the checkpoint, and returns the activity's part of it.
-func (t *task) restore(keyDir string) ([]byte, error) {
+func (t *task) restore() (_ []byte, err error) {
 	t.saved = true
-	if err := t.openGuard(keyDir); err != nil {
+	if t.guard, err = t.member.findOneTimeKey(*t.record.Saved, t.record.keyLife(), t.options); err != nil {
 		return nil, err
 	}
 	state, err := t.guard.Open(t.record.Saved.Copies)
 	if err != nil {
-		return nil, t.explainLoss(err)
+		return nil, explainLoss(err)
 	}
 	defer clear(state)
 	var last checkpoint
@@ -147,11 +98,8 @@ func (t *task) restore(keyDir string) ([]byte, error) {
 	return last.Activity, nil
 }
 
-func (t *task) explainLoss(err error) error {
-	savedIn := string(t.record.Saved.KeyDir)
+func explainLoss(err error) error {
 	switch {
-	case errors.Is(err, onetime.ErrGone) && savedIn != "" && savedIn != onetime.RuntimeDir():
-		return failf(Local, "the task's one-time key was put in %s, but this command looks in %s; set XDG_RUNTIME_DIR as it was, or cancel the task", savedIn, onetime.RuntimeDir())
 	case errors.Is(err, onetime.ErrGone):
 		return failf(Refused, "the saved task cannot go on: %w, as after a reboot or when a home is restored from a copy", err)
 	case errors.Is(err, onetime.ErrStale):

@@ -55,6 +55,7 @@ func (f *groupFlags) addAllow(cmd *cobra.Command) {
 func (a *app) options(f *groupFlags) member.Options {
 	options := member.Options{
 		Via: f.via, Detach: f.detach, SurviveReboot: f.surviveReboot, Lifetime: f.expires, Yes: a.yes, Allow: f.allow,
+		KeyHolder: keyHolder(),
 		Trace: member.Trace{
 			Invite:     a.showInvite,
 			Group:      a.showGroup,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -108,4 +109,14 @@ func TestHintsAreSafeToPaste(t *testing.T) {
 	if got := a.command("approve", "petty cash"); got != `tutti approve 'petty cash' --home 'it'\''s $(mine)'` {
 		t.Fatal(got)
 	}
+}
+
+// runtime-on-disk points XDG_RUNTIME_DIR at a disk, even where the temporary folder is in memory.
+func scriptRuntimeOnDisk(ts *testscript.TestScript, _ bool, _ []string) {
+	cache, err := os.UserCacheDir()
+	ts.Check(errors.Join(err, os.MkdirAll(cache, 0o700)))
+	dir, err := os.MkdirTemp(cache, "tutti")
+	ts.Check(err)
+	ts.Defer(func() { _ = os.RemoveAll(dir) }) // which also ends its holder
+	ts.Setenv("XDG_RUNTIME_DIR", dir)
 }

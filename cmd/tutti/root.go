@@ -60,6 +60,7 @@ Exit codes: 0 done; 1 a clear no; 2 bad usage or input; 3 a member misbehaved;
 	addGroup(root, "Sign alone and verify:", a.verifyCommand(), a.schnorrCommand(), a.signAloneCommand(), a.musig2Command())
 	addGroup(root, "Learn how it works:", a.labCommand())
 	addGroup(root, "Check this build:", a.vectorsCommand(), a.benchCommand())
+	root.AddCommand(a.keyHolderCommand())
 	tightenBuiltIns(root)
 	return root
 }

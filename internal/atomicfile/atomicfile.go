@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"syscall"
 )
 
 // BeforeStep is nil except in tests, which set it to fail or to kill the
@@ -65,7 +63,7 @@ func write(path, temp string, data []byte, mode fs.FileMode) error {
 		}},
 		step{"write", func() error { _, err := file.Write(data); return err }},
 		step{"sync", func() error { return errors.Join(file.Sync(), file.Close()) }},
-		step{"rename", func() error { return os.Rename(temp, path) }},
+		step{"rename", func() error { return rename(temp, path) }},
 		step{"sync folder", func() error { return syncParent(path) }},
 	)
 	if err != nil && file != nil {
@@ -78,7 +76,7 @@ func write(path, temp string, data []byte, mode fs.FileMode) error {
 // Settle finishes a [Write] that a crash or an error may have cut off after the new
 // content became visible. Call it before acting on what a power loss could undo.
 func Settle(path string) error {
-	return run(path, step{"sync folder", func() error { return syncParent(path) }})
+	return run(path, step{"sync folder", func() error { return settle(path) }})
 }
 
 // Remove deletes the file at path, if there is one.
@@ -110,23 +108,8 @@ func MkdirPrivate(dir string) error {
 }
 
 func removeIfPresent(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	if err := remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
-}
-
-func syncParent(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a folder cannot be opened for syncing there
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	err = dir.Sync()
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		err = nil // some network and FUSE file systems
-	}
-	return errors.Join(err, dir.Close())
 }

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
+	"time"
 )
 
 func TestFailureLeavesOldOrNew(t *testing.T) {
@@ -55,5 +57,30 @@ func TestLeftoversAreRemoved(t *testing.T) {
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) != 0 {
 		t.Errorf("left %v", entries)
+	}
+}
+
+// Windows refuses to replace or remove a file for as long as it is open.
+func TestChangesOutlastAReader(t *testing.T) {
+	path := filepath.Join(t.TempDir(), strings.Repeat("long", 60))
+	for want, change := range map[string]func() error{
+		"new": func() error { return errors.Join(Write(path, []byte("new"), 0o600), Settle(path)) },
+		"":    func() error { return Remove(path) },
+	} {
+		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		reader, err := os.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		closer := time.AfterFunc(100*time.Millisecond, func() { _ = reader.Close() })
+		err = change()
+		if closer.Stop() {
+			_ = reader.Close()
+		}
+		if got, _ := os.ReadFile(path); err != nil || string(got) != want {
+			t.Errorf("%q, %v", got, err)
+		}
 	}
 }

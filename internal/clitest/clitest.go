@@ -114,8 +114,7 @@ func (s *Stage) Command(ctx context.Context, person, name string, args ...string
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = s.Dir
 	cmd.Env = append(os.Environ(), "TUTTI_HOME="+filepath.Join(s.Dir, person), "TUTTI_PASSPHRASE="+Passphrase,
-		"XDG_RUNTIME_DIR="+filepath.Join(s.Dir, "run"), "PATH="+filepath.Dir(s.Binary())+string(os.PathListSeparator)+os.Getenv("PATH"))
-	s.Check(os.MkdirAll(filepath.Join(s.Dir, "run"), 0o700))
+		"PATH="+filepath.Dir(s.Binary())+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return cmd
 }
 

@@ -2,21 +2,17 @@
 //
 // The state is sealed under a key that lives apart from it, and that key is
 // replaced before each answer leaves. An earlier copy of the state, brought
-// back by a restore, no longer opens.
+// back by a restore, no longer opens. The key stays in memory, so that no
+// restore of a disk brings it back too.
 package onetime
 
 import (
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"time"
 
-	"github.com/tutti/tutti/internal/atomicfile"
 	"github.com/tutti/tutti/member/internal/box"
-	"github.com/tutti/tutti/member/internal/lockfile"
 )
 
 var (
@@ -26,104 +22,89 @@ var (
 	ErrStale = errors.New("another copy of this home has already continued it")
 )
 
-// RuntimeDir returns the folder for keys that should not outlive a reboot.
-func RuntimeDir() string {
-	if dir := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "tutti")
-	}
-	return filepath.Join(os.TempDir(), fmt.Sprintf("tutti-%d", max(os.Getuid(), 0)))
+// A key of all zeros stands for none.
+type key = [32]byte
+
+var none key
+
+func same(a, b key) bool { return subtle.ConstantTimeCompare(a[:], b[:]) == 1 }
+
+// A store keeps named keys.
+type store interface {
+	// Swap replaces the named key with next if it is old, atomically, and returns
+	// the key that it found. The store may forget next once life has passed.
+	Swap(name string, old, next key, life time.Duration) (found key, err error)
 }
+
+func read(s store, name string) (key, error) { return s.Swap(name, none, none, 0) }
 
 // A Guard holds the current key of one piece of state.
 type Guard struct {
-	dir, name string
-	key       *[32]byte // nil before the first Open or Replace
-	sealed    []byte    // what key opens
+	store  store
+	name   string
+	key    key    // none before the first Open or Replace
+	sealed []byte // what key opens
 }
 
-// New returns the guard for the key called name in dir, which it makes if needed.
-func New(dir, name string) (*Guard, error) {
-	if err := atomicfile.MkdirPrivate(dir); err != nil {
-		return nil, err
-	}
-	return &Guard{dir: dir, name: name}, nil
-}
+// OnDisk returns the guard of a key in dir, which outlasts a reboot and comes back with any copy of dir.
+func OnDisk(dir, name string) *Guard { return &Guard{store: folder(dir), name: name} }
 
 // Open returns the state from whichever of the sealed copies the key opens.
 func (g *Guard) Open(copies [][]byte) ([]byte, error) {
-	key, err := g.read()
+	found, err := read(g.store, g.name)
 	if err != nil {
 		return nil, err
 	}
+	if same(found, none) {
+		return nil, ErrGone
+	}
 	for _, sealed := range copies {
-		if state, ok := box.Open(key, sealed, []byte(g.name)); ok {
-			g.key, g.sealed = key, sealed
-			// A power loss must not bring back the key before this one, once an answer has left.
-			if err := atomicfile.Settle(g.path()); err != nil {
-				clear(state)
-				return nil, err
-			}
+		if state, ok := box.Open(&found, sealed, []byte(g.name)); ok {
+			g.key, g.sealed = found, sealed
 			return state, nil
 		}
 	}
 	return nil, ErrStale
 }
 
-// Replace seals the next state under a new key, has store save it, and then
-// consumes the old key. Only after it succeeds may anything that depends on the
-// next state be sent.
+// Replace seals the next state under a new key that lasts for at least life, has
+// save store it, and then consumes the old key. Only after it succeeds may
+// anything that depends on the next state be sent.
 //
-// store gets the old copy too, so that a crash at any point leaves one that opens.
-func (g *Guard) Replace(state []byte, store func(copies [][]byte) error) error {
-	return g.ifCurrent(func() error {
-		next := new([32]byte)
-		rand.Read(next[:])
-		sealed := box.Seal(next, state, []byte(g.name))
-		copies := [][]byte{sealed}
-		if g.sealed != nil {
-			copies = append(copies, g.sealed)
-		}
-		if err := store(copies); err != nil {
+// save gets the old copy too, so that a crash at any point leaves one that opens.
+func (g *Guard) Replace(state []byte, life time.Duration, save func(copies [][]byte) error) error {
+	if err := g.checkCurrent(read(g.store, g.name)); err != nil {
+		return err
+	}
+	var next key
+	rand.Read(next[:])
+	sealed := box.Seal(&next, state, []byte(g.name))
+	copies := [][]byte{sealed}
+	if g.sealed != nil {
+		copies = append(copies, g.sealed)
+	}
+	if err := save(copies); err != nil {
+		return err
+	}
+	// A store finds next if it had to ask twice, and the first time took effect.
+	if found, err := g.store.Swap(g.name, g.key, next, life); err != nil || !same(found, next) {
+		if err := g.checkCurrent(found, err); err != nil {
 			return err
 		}
-		if err := atomicfile.Write(g.path(), next[:], 0o600); err != nil {
-			return err
-		}
-		g.key, g.sealed = next, sealed
-		return nil
-	})
+	}
+	g.key, g.sealed = next, sealed
+	return nil
 }
 
 // Destroy consumes the key for good, unless another copy has replaced it.
-func (g *Guard) Destroy() error {
-	return g.ifCurrent(func() error { return atomicfile.Remove(g.path()) })
-}
+func (g *Guard) Destroy() error { return g.checkCurrent(g.store.Swap(g.name, g.key, none, 0)) }
 
-// ifCurrent is the compare of a compare-and-swap. Its lock is beside the key,
-// so it also orders two copies of one home.
-func (g *Guard) ifCurrent(do func() error) error {
-	return lockfile.With(filepath.Join(g.dir, "lock"), func() error {
-		key, err := g.read()
-		switch {
-		case g.key == nil && errors.Is(err, ErrGone):
-		case err != nil:
-			return err
-		case g.key == nil || subtle.ConstantTimeCompare(key[:], g.key[:]) == 0:
-			return ErrStale
-		}
-		return do()
-	})
-}
-
-func (g *Guard) path() string { return filepath.Join(g.dir, g.name) }
-
-func (g *Guard) read() (*[32]byte, error) {
-	key, err := os.ReadFile(g.path())
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(key) != 32 {
-		return nil, ErrGone
+func (g *Guard) checkCurrent(found key, err error) error {
+	switch {
+	case err != nil || same(found, g.key):
+		return err
+	case same(found, none):
+		return ErrGone
 	}
-	if err != nil {
-		return nil, err
-	}
-	return (*[32]byte)(key), nil
+	return ErrStale
 }

@@ -1,6 +1,5 @@
-//go:build !unix
+//go:build !unix && !windows
 
 package onetime
 
-// CheckPrivate has nothing to refuse: here each user has a temporary folder of their own.
-func (g *Guard) CheckPrivate() error { return nil }
+func keepPrivate(string) error { return ErrNoMemory }

@@ -8,16 +8,15 @@ import (
 	"syscall"
 )
 
-// CheckPrivate refuses a folder that another user could have planted, since
-// whoever controls it can put a consumed key back.
-func (g *Guard) CheckPrivate() error {
-	info, err := os.Lstat(g.dir)
+// keepPrivate refuses a folder that another user could have planted.
+func keepPrivate(dir string) error {
+	info, err := os.Lstat(dir)
 	if err != nil {
 		return err
 	}
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	if !ok || !info.IsDir() || int(stat.Uid) != os.Geteuid() || info.Mode().Perm()&0o077 != 0 {
-		return fmt.Errorf("%s is not a private folder of this user; remove it, or set XDG_RUNTIME_DIR", g.dir)
+		return fmt.Errorf("%s is not a private folder of this user; remove it, or set XDG_RUNTIME_DIR", dir)
 	}
 	return nil
 }
