@@ -11,9 +11,11 @@ import (
 )
 
 // Approve takes one request for the named key, asks [Options.ConfirmRequest]
-// about it, and signs, or takes part in the refresh or reshare that it proposes. The request is the one with the given id, or the oldest
-// that is open if id is empty; Approve waits for it to arrive. A request that
-// has ended or expired, or that this home has answered, is never offered.
+// about it, and signs, or takes part in the refresh or reshare that it proposes.
+// The request is the one with the given id, or the oldest that is open if id is
+// empty; Approve waits for it to arrive. A request that has ended or expired, or
+// that this home has answered, is never offered. Under [Options.Yes], a reshare
+// is taken only by its id.
 func (m *Member) Approve(ctx context.Context, key, id string, options Options) (*Result, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
@@ -42,11 +44,11 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 	}
 	defer closeRelay(connection)
 
-	requests := &requestList{member: m, key: k, relay: connection, wanted: wanted}
+	requests := &requestList{member: m, key: k, relay: connection, wanted: wanted, passedOver: options.Trace.PassedOver}
 	defer requests.close()
 	c, release, err := requests.await(ctx, options)
 	if err != nil {
-		return nil, inTime(ctx, err, Wait{For: "a request"})
+		return nil, requests.explain(inTime(ctx, err, Wait{For: "a request"}))
 	}
 	defer release()
 	if c.held != nil {
@@ -128,7 +130,7 @@ func (m *Member) requests(ctx context.Context, key string, options Options) ([]R
 	if k, err = m.settle(ctx, connection, k); err != nil {
 		return nil, err
 	}
-	requests := &requestList{member: m, key: k, relay: connection}
+	requests := &requestList{member: m, key: k, relay: connection, passedOver: options.Trace.PassedOver}
 	defer requests.close()
 	var open []Request
 	for _, held := range m.heldRequests(k) {

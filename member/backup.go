@@ -171,20 +171,27 @@ func (b *Backup) checkCurrent(ctx context.Context, home *Member, options Options
 		}
 	}
 	for _, k := range b.content().Keys {
-		if len(k.Share) == 0 || k.Roster.Offer.Scheme == schemeMuSig2 {
-			continue // it has no share, or one that never changes
-		}
-		connection, err := options.connect(string(k.Via), relay.Open)
-		if err != nil {
-			return fmt.Errorf("the backup is usable, but whether its share of %s is current is unknown: %w", k.Name, err)
-		}
-		err = k.checkBackup(ctx, connection, b.identity, home != nil)
-		closeRelay(connection)
-		if err != nil {
+		err := k.askRelay(options, func(connection relay.Relay) error { return k.checkBackup(ctx, connection, b.identity, home != nil) })
+		if e, ok := errors.AsType[*Error](err); err != nil && (!ok || e.Class != Refused) {
+			return &Error{Class: classify(err).Class, Err: fmt.Errorf("the backup is usable, but %w", err)}
+		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// askRelay runs a check of a share that could have been replaced.
+func (k *keyRecord) askRelay(options Options, check func(relay.Relay) error) error {
+	if len(k.Share) == 0 || k.Roster.Offer.Scheme == schemeMuSig2 {
+		return nil // it has no share, or one that never changes
+	}
+	connection, err := options.connect(string(k.Via), relay.Open)
+	if err != nil {
+		return fmt.Errorf("whether its share of %s is current is unknown: %w", k.Name, err)
+	}
+	defer closeRelay(connection)
+	return check(connection)
 }
 
 // checkBackup asks the relay about a backed-up key. Its silence proves something
@@ -201,7 +208,7 @@ func (k *keyRecord) checkBackup(ctx context.Context, connection relay.Relay, sel
 	}
 	envelopes, err := readTopic(ctx, connection, k.Invite.channel())
 	if err == nil && !vouched && k.epoch().certificate(k.Invite.channel(), envelopes) == nil {
-		err = failf(Local, "the backup is usable, but %q knows nothing of %s, so whether its share is current is unknown", connection.Address(), k.Name)
+		err = failf(Local, "%q knows nothing of %s, so whether its share is current is unknown", connection.Address(), k.Name)
 	}
 	return err
 }

@@ -116,6 +116,9 @@ func (c child) main() int {
 	case Joining:
 		_, err = m.Join(ctx, JoinSpec{Invite: c.Argument, As: cmp.Or(c.As, "bob")}, options)
 	case Approving:
+		if c.Argument == "" {
+			options.Yes, options.ConfirmRequest, options.ConfirmGroup = false, asked.ConfirmRequest, asked.ConfirmGroup
+		}
 		_, err = m.Approve(ctx, keyName, c.Argument, options)
 	case Resharing:
 		_, err = m.Reshare(ctx, keyName, Change{Remove: []string{c.Argument}}, options)

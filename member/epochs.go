@@ -91,14 +91,15 @@ func merge(stored, added *keyRecord) *keyRecord {
 	}
 	slices.SortFunc(epochs, func(a, b *keyRecord) int { return b.epoch().compare(a.epoch()) })
 	lead := epochs[max(slices.IndexFunc(epochs, (*keyRecord).certified), 0)]
+	used := listModuli(append(stored.all(), added))
 	var others []*keyRecord
 	for _, other := range epochs {
 		if other != lead && (!lead.certified() || !lead.epoch().supersedes(other.epoch())) {
-			other.Others, other.Successions = nil, nil
+			other.Others, other.Successions, other.Used = nil, nil, nil
 			others = append(others, other)
 		}
 	}
-	lead.Others, lead.Successions = others, stored.Successions
+	lead.Others, lead.Successions, lead.Used = others, stored.Successions, used
 	return lead
 }
 

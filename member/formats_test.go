@@ -71,7 +71,7 @@ func newSharingFixture(t *testing.T, kind string) (f fixture) {
 		g = newGroupFor(t, spec)
 		f.PublicKey = g.key.PublicKey
 		f.Task = savedTask(g.members[0].Reshare(t.Context(), keyName, Change{Threshold: 1}, lasting(g.mailbox)))(t)
-		savedTask(g.members[1].Approve(t.Context(), keyName, "", lasting(g.mailbox)))(t)
+		savedTask(g.members[1].Approve(t.Context(), keyName, f.Task, lasting(g.mailbox)))(t)
 	}
 	for turn := range 6 {
 		savedTask(g.members[turn%2].Resume(t.Context(), f.task(turn%2), lasting(g.mailbox)))(t)

@@ -27,6 +27,11 @@ var (
 	message  = []byte("pay 10 to the baker, and no more") // btcec verifies 32 bytes only
 	yes      = Options{Yes: true}
 	detached = Options{Yes: true, Detach: true}
+	// asked is a person who says yes at each prompt.
+	asked = Options{
+		ConfirmRequest: func(context.Context, Request) (bool, error) { return true, nil },
+		ConfirmGroup:   func(context.Context, Group) (bool, error) { return true, nil },
+	}
 )
 
 func must(t testing.TB, err error) {

@@ -59,6 +59,8 @@ type keyRecord struct {
 	BackedUp    bool     `cbor:"14,keyasint,omitempty"`
 	// Moduli is what a Paillier scheme's setup has added to the share.
 	Moduli []byte `cbor:"15,keyasint,omitempty"`
+	// Used joins the marks of the moduli of every epoch that this member has confirmed.
+	Used []byte `cbor:"16,keyasint,omitempty"`
 }
 
 // publicName names the records that outlast an epoch.

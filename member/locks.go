@@ -13,6 +13,16 @@ import (
 // key, so that it outlasts a refresh or reshare.
 type lockRecord struct {
 	Since instant `cbor:"1,keyasint"`
+	// Epoch is that of the share in use. Format 1 began without it.
+	Epoch uint64 `cbor:"2,keyasint,omitempty"`
+}
+
+// predates reports whether the lock is about an earlier share than k's.
+func (l lockRecord) predates(k *keyRecord) bool {
+	if l.Epoch == 0 {
+		return l.Since < k.epoch().attempt()
+	}
+	return l.Epoch < k.Epoch
 }
 
 // guard implements [lindell.Guard] for all processes that share the home.
@@ -20,7 +30,7 @@ func (m *Member) guard(k *keyRecord) lindell.Guard {
 	name := k.publicName()
 	return func(check func() error) error {
 		return m.vault.Holding(vault.Locked, name, func() error {
-			err := m.vault.Add(vault.Locked, name, lockRecord{now()})
+			err := m.vault.Add(vault.Locked, name, lockRecord{now(), k.Epoch})
 			if errors.Is(err, vault.ErrExists) {
 				return lindell.ErrLocked
 			}
@@ -76,13 +86,19 @@ func (m *Member) LockedSince(key string) (time.Time, error) {
 	return since, nil
 }
 
-// Unlock lets a locked key sign again. Refresh it first, so that what has leaked is of no use.
+// Unlock lets a locked key sign again, once a refresh or reshare has made what may have leaked useless.
 func (m *Member) Unlock(key string) error {
 	k, err := m.loadKey(key)
 	if err == nil {
 		err = m.vault.Holding(vault.Locked, k.publicName(), func() error {
-			if err := m.vault.Get(vault.Locked, k.publicName(), new(lockRecord)); errors.Is(err, vault.ErrNotFound) {
+			var lock lockRecord
+			switch err := m.vault.Get(vault.Locked, k.publicName(), &lock); {
+			case errors.Is(err, vault.ErrNotFound):
 				return failf(BadInput, "%s is not locked", k.Name)
+			case err != nil:
+				return err
+			case !lock.predates(k):
+				return failf(Refused, "%s stays %w until it has new shares, since a bit of this one may have leaked", k.Name, ErrLocked)
 			}
 			return m.vault.Delete(vault.Locked, k.publicName())
 		})

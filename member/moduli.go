@@ -1,9 +1,14 @@
 package member
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"maps"
+	"slices"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/scheme/lindell"
 	"github.com/tutti/tutti/scheme/safeprime"
@@ -16,6 +21,7 @@ import (
 type moduliSetup interface {
 	ceremony.Suspender
 	stored() []byte
+	Vet(func(holder int, modulus []byte) error)
 }
 
 type cggmpSetup struct{ *cggmp.Setup }
@@ -48,12 +54,83 @@ func (f *founding) awaitModuli(k *keyRecord, primes []*safeprime.Prime) {
 			own, err := share.Parse(k.Share)
 			unspent := primes
 			primes = nil // a resumed run has them in its state
+			var setup moduliSetup
 			if k.Roster.Offer.Scheme == schemeLindell {
-				return lindellSetup{lindell.NewSetup(own, unspent)}, err
+				setup = lindellSetup{lindell.NewSetup(own, unspent)}
+			} else {
+				setup = cggmpSetup{cggmp.NewSetup(own, unspent)}
 			}
-			return cggmpSetup{cggmp.NewSetup(own, unspent)}, err
+			vet, vetErr := t.member.moduliCheck(k)
+			setup.Vet(vet)
+			return setup, errors.Join(err, vetErr)
 		},
 	}
+}
+
+// A mark stands for a modulus in the list of those that a key has had.
+type mark = [16]byte
+
+func markOf(modulus []byte) mark {
+	sum := transcript.Sum("tutti/key/modulus", modulus)
+	return mark(sum[:])
+}
+
+// usedModuli returns the marks of the epochs' moduli, and of those that they remember.
+func usedModuli(epochs ...*keyRecord) map[mark]bool {
+	used := map[mark]bool{}
+	for _, k := range epochs {
+		for rest := k.Used; len(rest) >= len(mark{}); rest = rest[len(mark{}):] {
+			used[mark(rest)] = true
+		}
+		for _, modulus := range k.moduli() {
+			used[markOf(modulus)] = true
+		}
+	}
+	return used
+}
+
+// listModuli returns those marks as a record stores them.
+func listModuli(epochs []*keyRecord) (list []byte) {
+	for _, each := range slices.SortedFunc(maps.Keys(usedModuli(epochs...)), func(a, b mark) int { return bytes.Compare(a[:], b[:]) }) {
+		list = append(list, each[:]...)
+	}
+	return list
+}
+
+func (k *keyRecord) moduli() [][]byte {
+	if len(k.Moduli) == 0 {
+		return nil
+	}
+	h, err := k.open()
+	switch {
+	case err != nil || h.addModuli(k.Moduli, nil) != nil:
+		return nil // loading a record checks it
+	case h.lindell != nil:
+		return h.lindell.Moduli()
+	case h.cggmp != nil:
+		return h.cggmp.Moduli()
+	}
+	return nil
+}
+
+// moduliCheck refuses a modulus of an earlier epoch of next's key. New shares are
+// meant to make old secrets useless, and a copied home offers its primes again.
+func (m *Member) moduliCheck(next *keyRecord) (func(int, []byte) error, error) {
+	k, err := m.loadKey(next.Name)
+	if errors.Is(err, ErrNoKey) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	used := usedModuli(k.all()...)
+	return func(holder int, modulus []byte) error {
+		if !used[markOf(modulus)] {
+			return nil
+		}
+		return failf(Refused, "%s offered primes that an earlier epoch of %s has used, as a copied or rolled-back home does; they have left its stock, so start again",
+			next.Roster.Seats[holder].Name, next.Name)
+	}, nil
 }
 
 func (f *founding) startSetup(ctx context.Context) error {

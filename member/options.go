@@ -42,7 +42,8 @@ type Options struct {
 	// exists. ConfirmRequest shows a request and asks whether to sign it.
 	ConfirmGroup   func(context.Context, Group) (bool, error)
 	ConfirmRequest func(context.Context, Request) (bool, error)
-	// Yes answers in their place, also when the task is resumed.
+	// Yes answers in their place, also when the task is resumed. It does not
+	// consent to a reshare unless the call names its id; see [ConsentError].
 	Yes bool
 
 	// Allow names the warnings of a payload that this member overrides. See [OverrideError].
@@ -61,6 +62,8 @@ type Trace struct {
 	Group func(Group)
 	// Request gets a request that this member has made, or is about to answer.
 	Request func(Request)
+	// PassedOver gets the reason why a request is not offered, where the user may be waiting for it.
+	PassedOver func(error)
 	// Setback gets the reason why an attempt to sign was given up for another.
 	Setback func(error)
 	// Progress is called often during a long computation, from one goroutine at a time.

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/internal/fixedprimes"
 	"github.com/tutti/tutti/internal/independent"
 	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/scheme/lindell"
 	"github.com/tutti/tutti/scheme/safeprime"
 	"github.com/tutti/tutti/share/derive"
@@ -116,6 +117,7 @@ func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
 		}
 	}
 	refuses(restarted(t, alice))
+	wantError(t, alice.Unlock(keyName), Refused, "until it has new shares")
 
 	stockUp(t, 8, alice)
 	id := savedTask(alice.Refresh(t.Context(), keyName, detached))(t)
@@ -136,6 +138,46 @@ func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
 	if _, signErr := signed(); !errors.Is(err, ErrLocked) || classify(err).Class != Refused || signErr == nil {
 		t.Fatal(err, signErr)
 	}
+}
+
+func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
+	for _, scheme := range []string{"lindell17", "cggmp24"} {
+		t.Run(scheme, func(t *testing.T) {
+			t.Parallel()
+			_, g := openFixture(t, scheme, newFixture)
+			alice, bob := g.members[0], g.members[1]
+			options := via(yes, t.TempDir())
+			propose := func(to string) (error, error) {
+				approved := startApprove(patient(t), alice, via(asked, options.Via))
+				_, err := bob.Reshare(patient(t), keyName, Change{Scheme: to}, options)
+				_, approveErr := approved()
+				return err, approveErr
+			}
+			// The epoch between has no moduli, and alice's memory of the first passes through a backup.
+			must(t, errors.Join(propose("dkls23")))
+			alice = restored(t, backupOf(t, alice))
+			must(t, vault.Update(bob.vault, vault.Keys, keyName, func(k *keyRecord) (*keyRecord, error) { k.Used = nil; return k, nil }))
+			stockUp(t, 8, alice)
+			must(t, bob.vault.Delete(vault.Primes, stockName))
+			stockUp(t, 4, bob)
+			bobs, alices := propose(scheme)
+			if e := wantError(t, alices, Refused, "bob offered primes that an earlier epoch"); bobs == nil || len(e.Culprits) > 0 {
+				t.Fatal(bobs, e)
+			}
+			if k := keyOf(t, alice); k.Roster.Offer.Scheme != "dkls23" || len(k.Others) > 0 {
+				t.Fatal("alice has confirmed")
+			}
+		})
+	}
+}
+
+func TestALockWithoutItsEpochGoesByTime(t *testing.T) {
+	g := newThresholdGroup(t, 2, 2)
+	alice := g.members[0]
+	must(t, alice.vault.Put(vault.Locked, keyOf(t, alice).publicName(), lockRecord{Since: now() - 1}))
+	wantError(t, alice.Unlock(keyName), Refused, "until it has new shares")
+	reshare(t, alice, Change{}, g.members[1:])
+	must(t, alice.Unlock(keyName))
 }
 
 func TestManyFailingChecksRunOnce(t *testing.T) {

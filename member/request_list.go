@@ -24,6 +24,14 @@ type requestList struct {
 	key    *keyRecord
 	relay  relay.Relay
 	wanted *taskID
+	// passedOver may get the reason why a request is not offered, once for each.
+	passedOver func(error)
+	explained  []taskID
+	lastReason error
+	// lapsed is the latest of the others' requests that had expired when it was first read.
+	lapsed *candidate
+	// following is set once all that was on the relay at first has been read.
+	following bool
 
 	inbox      relay.Inbox
 	candidates []*candidate
@@ -54,6 +62,10 @@ func (l *requestList) await(ctx context.Context, options Options) (found *candid
 			}
 		}
 		err := l.scan(ctx, func(c *candidate) (bool, error) {
+			if options.Yes && l.wanted == nil && l.changesGroup(c) {
+				l.passOver(c, &ConsentError{Key: l.key.Name, Request: c.id.String(), From: c.request.requester(l.key)})
+				return false, nil
+			}
 			if release, err = l.claim(c); release != nil {
 				found = c
 			}
@@ -109,6 +121,7 @@ func (l *requestList) scan(ctx context.Context, visit func(*candidate) (bool, er
 	if err := l.inbox.Drain(ctx, l.hear); err != nil {
 		return err
 	}
+	l.following = true
 	slices.SortFunc(l.candidates, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(a.request.Announcement.Created, b.request.Announcement.Created), bytes.Compare(a.id[:], b.id[:]))
 	})
@@ -131,7 +144,7 @@ func (l *requestList) scan(ctx context.Context, visit func(*candidate) (bool, er
 		}
 		return c.closed != nil
 	})
-	return nil
+	return l.explainLapse(ctx)
 }
 
 func (l *requestList) hear(envelope []byte) {
@@ -150,6 +163,8 @@ func (l *requestList) hear(envelope []byte) {
 	}
 	if l.wanted == nil && !c.request.Announcement.Expires.passed() || l.wanted != nil && *l.wanted == c.id {
 		l.candidates = append(l.candidates, c)
+	} else if l.wanted == nil {
+		l.noteLapse(c)
 	}
 }
 
@@ -161,9 +176,14 @@ func (l *requestList) update(ctx context.Context, c *candidate) (err error) {
 		}
 	}
 	if c.request.Announcement.Expires.passed() {
-		c.closed = failf(Refused, "request %s has expired", c.id)
+		c.closed = failf(Refused, "request %s has expired: %s", c.id, byThisClock(c.request.Announcement.Expires, c.request.requester(l.key)))
 		return nil
 	}
+	return l.follow(ctx, c)
+}
+
+// follow reads the request's own channel.
+func (l *requestList) follow(ctx context.Context, c *candidate) (err error) {
 	if c.channel == nil {
 		c.channel = l.key.requestChannel(c.id)
 	}
@@ -183,7 +203,7 @@ func (l *requestList) update(ctx context.Context, c *candidate) (err error) {
 	}
 	closeInbox(c.inbox)
 	c.inbox = nil
-	return l.update(ctx, c)
+	return l.follow(ctx, c)
 }
 
 func (l *requestList) read(c *candidate, letter ceremony.Letter) {

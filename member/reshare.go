@@ -100,6 +100,13 @@ func (m *Member) lead(ctx context.Context, k *keyRecord, origin Origin, change C
 	f.open()
 	f.task.post(k.requestChannel(r.id()), kindPayload, nil, wire.Marshal(r.Payload))
 	f.task.post(k.channel(), kindAnnouncement, nil, wire.Marshal(r.Announcement))
+	showInvite := f.task.afterPublish
+	f.task.afterPublish = func() {
+		report(options.Trace.Request, r.describe(k))
+		if showInvite != nil {
+			showInvite()
+		}
+	}
 	return f.finish(ctx)
 }
 

@@ -20,7 +20,7 @@ func reshare(t testing.TB, lead *Member, change Change, approvers []*Member, new
 	var waits []func() (*Key, error)
 	for _, m := range approvers {
 		waits = append(waits, inBackground(func() (*Key, error) {
-			result, err := m.Approve(ctx, keyName, "", yes)
+			result, err := m.Approve(ctx, keyName, "", asked)
 			if err != nil {
 				return nil, err
 			}
@@ -272,7 +272,7 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 			c := child{Home: bob.home, Via: g.mailbox, Call: Resharing, Argument: "alice", Fault: fault, Step: step}
 			other := inBackground(func() (any, error) {
 				if victim == 1 {
-					return carol.Approve(ctx, keyName, "", options)
+					return carol.Approve(ctx, keyName, "", via(asked, options.Via))
 				}
 				return bob.Reshare(ctx, keyName, change, options)
 			})
@@ -326,7 +326,7 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 		options, invites := via(yes, g.mailbox), make(chan string, 1)
 		options.Trace.Invite = func(invite string) { invites <- invite }
 		led := inBackground(func() (*Key, error) { return bob.Reshare(ctx, keyName, change, options) })
-		approved := inBackground(func() (*Result, error) { return carol.Approve(ctx, keyName, "", via(yes, g.mailbox)) })
+		approved := inBackground(func() (*Result, error) { return carol.Approve(ctx, keyName, "", via(asked, g.mailbox)) })
 		exit := child{Home: dave.home, Call: Joining, As: "dave", Argument: <-invites, Fault: fault, Step: step}.start(t)()
 		if exit == exitAfterFault {
 			cancel()

@@ -2,12 +2,15 @@ package member
 
 import (
 	"bytes"
+	"context"
 
 	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/relay"
 )
 
 // Restore puts the backup's shares into a home, which it makes if there is none.
-// It never replaces a newer share. It returns the keys as the home then holds them.
+// It never replaces a newer share. It returns the keys as the home then holds them,
+// and asks no relay: [Member.CheckCurrent] tells whether they are outdated.
 func (b *Backup) Restore(home string, passphrase []byte) ([]Key, error) {
 	m, err := open(home, func(dir string) (*vault.Vault, error) {
 		return vault.OpenOrCreateAs(dir, passphrase, b.content().Identity)
@@ -39,4 +42,25 @@ func (b *Backup) Restore(home string, passphrase []byte) ([]Key, error) {
 		}
 	}
 	return keys, m.storeBackedUp(b.content().Participants)
+}
+
+// CheckCurrent asks the named key's relay whether the group has replaced this
+// member's share, and then fails with an [OutdatedError]. Any other error means that it cannot tell.
+func (m *Member) CheckCurrent(ctx context.Context, key string, options Options) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	k, err := m.loadKey(key)
+	if err == nil {
+		err = k.askRelay(options, func(connection relay.Relay) error {
+			settled, err := m.settle(ctx, connection, k)
+			if err != nil {
+				return err
+			}
+			return settled.checkBackup(ctx, connection, m.Identity(), false)
+		})
+	}
+	if err != nil {
+		return classify(inTime(ctx, err, Wait{For: "the relay"}))
+	}
+	return nil
 }

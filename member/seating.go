@@ -141,7 +141,7 @@ func (f *founding) acceptOffer() error {
 		return failf(Refused, "the group's offer cannot be taken: %w", err)
 	}
 	if o.Expires.passed() {
-		return failf(Refused, "the invite has expired; ask %s for a new one", o.Creator)
+		return failf(Refused, "the invite has expired, so ask %s for a new one: %s", o.Creator, byThisClock(o.Expires, o.Creator))
 	}
 	name := cmp.Or(f.state.Name, o.Name)
 	if err := cmp.Or(checkExpectedCount(f.state.Expect, o.Seats), t.member.checkNameIsFree(name, o), f.checkSource(o)); err != nil {

@@ -16,7 +16,7 @@ func (a *app) approveCommand() *cobra.Command {
 		Long: `Take the oldest open request for the key, waiting if there is none, show it and
 ask. A yes signs it, or joins the refresh or reshare that it proposes; a no
 ends it if the others cannot do without you. With --yes it is approved
-unasked, so scripts should name the request that they mean.`,
+unasked, but a reshare only if --request names it.`,
 		Example: `  tutti approve treasury
   tutti approve releases --save release.tar
   tutti approve treasury --request ID --yes --json`,
@@ -42,7 +42,7 @@ unasked, so scripts should name the request that they mean.`,
 		options := a.options(flags)
 		options.Trace.Request = a.showRequest
 		if *save != "" {
-			options = a.savingFirst(options, *save)
+			options = a.savingFirst(options, *save, *id != "")
 		}
 		result, err := m.Approve(ctx, args[0], *id, options)
 		if err == nil {
@@ -54,10 +54,13 @@ unasked, so scripts should name the request that they mean.`,
 }
 
 // savingFirst writes the message to a file before it is approved, also under --yes.
-func (a *app) savingFirst(options member.Options, path string) member.Options {
+func (a *app) savingFirst(options member.Options, path string, named bool) member.Options {
 	ask := options.ConfirmRequest
 	options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
 		if r.Proposal != nil {
+			if a.yes && !named && r.Proposal.Origin != member.Refreshed {
+				return false, &member.Error{Class: member.BadInput, Err: &member.ConsentError{Key: r.Key, Request: r.ID, From: r.From}}
+			}
 			path = "" // there is no message
 		}
 		if err := writeNewFile("--save", path, r.Payload.Data); err != nil || a.yes {

@@ -61,9 +61,13 @@ func addCreateFlags(cmd *cobra.Command) *createFlags {
 	return f
 }
 
+func (f *createFlags) readPurpose() member.Purpose {
+	return member.Purpose(strings.ToLower(text.Trim(f.purpose)))
+}
+
 func (a *app) create(ctx context.Context, cmd *cobra.Command, f *createFlags) (err error) {
 	spec := f.spec
-	spec.Purpose = member.Purpose(strings.ToLower(text.Trim(f.purpose)))
+	spec.Purpose = f.readPurpose()
 	if spec.As, spec.Expect, err = f.seat.parse(); err != nil {
 		return err
 	}

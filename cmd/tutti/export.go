@@ -108,11 +108,11 @@ func (a *app) signAloneCommand() *cobra.Command {
 			return err
 		}
 		name := strings.ToLower(text.Trim(*scheme))
-		whole, _, err := a.readWholeKey(ctx, *keyFile, name, on)
+		key, err := a.readWholeKey(ctx, *keyFile, name, on)
 		if err != nil {
 			return err
 		}
-		signature, err := member.SignAlone(name, whole, payload)
+		signature, err := member.SignAlone(name, key.Whole, payload)
 		if err == nil {
 			a.showResult(&member.Result{Signature: signature})
 		}

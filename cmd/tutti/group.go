@@ -61,6 +61,7 @@ func (a *app) options(f *groupFlags) member.Options {
 			Group:      a.showGroup,
 			Connecting: a.showInvitedRelay,
 			Setback:    func(cause error) { a.out.progress("That attempt failed, and its nonces are spent: %v.", cause) },
+			PassedOver: a.showPassedOver,
 			Progress:   newWorkMeter(a.out).show,
 			Waiting: func(w member.Wait) {
 				a.waited.Store(true)
@@ -118,10 +119,20 @@ func (a *app) memberFailure(err error) error {
 	return f
 }
 
+func (a *app) showPassedOver(reason error) {
+	a.out.progress("Passed over a request: %v.", reason)
+	if hint := a.nextStep(&member.Error{Err: reason}); hint != "" {
+		a.out.progress("  next: %s", hint)
+	}
+}
+
 func (a *app) nextStep(e *member.Error) string {
 	stale, isStale := errors.AsType[*member.OutdatedError](e)
 	override, needsOverride := errors.AsType[*member.OverrideError](e)
+	consent, needsConsent := errors.AsType[*member.ConsentError](e)
 	switch {
+	case needsConsent:
+		return "to see it and decide, run " + a.command("approve", consent.Key, "--request", consent.Request)
 	case needsOverride:
 		return "if that is really meant, run the same command with --allow " + override.Override
 	case isStale && stale.Removed:

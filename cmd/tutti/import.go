@@ -19,19 +19,7 @@ import (
 const importLimit = 4 << 20
 
 func (a *app) importCommand() *cobra.Command {
-	key := &cobra.Command{
-		Use:   "key FILE --name KEY",
-		Short: "Share an existing key among a new group",
-		Long: `Deal shares of a whole key to a new group, as tutti create does for a new key; the
-others run tutti join. FILE holds a key in hex, an xprv, an OpenSSH Ed25519 key,
-or what tutti export wrote; - reads standard input.
-
-The key has been whole, so it is only as safe as every copy of FILE. Destroy
-them once the members have made backups.`,
-		Example: `  tutti import key id_ed25519 --name releases --threshold 2 --members 3 --as alice --via ./mailbox
-  tutti import key secret.hex --scheme dkls23 --curve p256 --dry-run`,
-		Args: oneArgument("FILE"),
-	}
+	key := a.importKeyCommand()
 	tssLib := &cobra.Command{
 		Use:   "tss-lib FILE",
 		Short: "Move a tss-lib key here, without ever assembling it",
@@ -39,37 +27,32 @@ them once the members have made backups.`,
 tutti create, and the others pass the invite to --join. Newcomers without a file
 run tutti join. It takes a quorum of the old holders; the public key is unchanged.
 
-The old files still make the key, so destroy them afterwards. An EdDSA key becomes
+The old files still make the key, so destroy them once the group shows the addresses
+that you know, has signed, and has backups. An EdDSA key becomes
 frost-ed25519, and an ECDSA key ` + ecdsaSchemes()[0] + ` unless --scheme names another ECDSA scheme.`,
 		Example: `  tutti import tss-lib share.json --dry-run
   alice$ tutti import tss-lib share.json --name treasury --members 5 --as alice --via ./mailbox
   bob$   tutti import tss-lib share.json --join INVITE --as bob`,
 		Args: oneArgument("FILE"),
 	}
-	a.makeImporter(key, nil, func(ctx context.Context, path string, spec member.KeySpec) (*share.Share, error) {
-		whole, hasChainCode, err := a.readWholeKey(ctx, path, spec.Scheme, spec.Curve)
-		if err == nil && !hasChainCode {
-			a.out.progress("The key has no chain code, so it gets one that follows from its public key. Anyone who knows that key can link its children.")
-		}
-		return whole, err
-	})
 	chainCode := tssLib.Flags().String("chain-code", "", "the chain code in `HEX`, if children of the key are in use; the file holds none")
 	invite := tssLib.Flags().String("join", "", "join the `INVITE` of the holder who began")
-	a.makeImporter(tssLib, invite, func(ctx context.Context, path string, _ member.KeySpec) (*share.Share, error) {
+	a.makeImporter(tssLib, invite, func(ctx context.Context, path string, _ *member.KeySpec) (*share.Share, error) {
 		return a.readTSSLib(ctx, path, *chainCode, tssLib.Flags().Changed("dry-run"))
 	})
 	return withSubcommands(&cobra.Command{Use: "import", Short: "Bring an existing key into a group", Example: key.Example}, key, tssLib)
 }
 
-// makeImporter gives cmd the flags of create. With an invite it joins instead.
-func (a *app) makeImporter(cmd *cobra.Command, invite *string, read func(ctx context.Context, path string, spec member.KeySpec) (*share.Share, error)) {
+// makeImporter gives cmd the flags of create, and read may settle the scheme. With an invite it joins instead.
+func (a *app) makeImporter(cmd *cobra.Command, invite *string, read func(ctx context.Context, path string, spec *member.KeySpec) (*share.Share, error)) {
 	f := addCreateFlags(cmd)
 	cmd.Flags().Lookup("scheme").DefValue, f.spec.Scheme = "", ""
 	cmd.Flags().StringVar(&f.spec.Name, "name", "", "the name of the `KEY`")
 	dryRun := cmd.Flags().Bool("dry-run", false, "only read FILE and print its public key; needs no home")
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
 		f.spec.Scheme = strings.ToLower(text.Trim(f.spec.Scheme))
-		own, err := read(ctx, args[0], f.spec)
+		f.spec.Purpose = f.readPurpose()
+		own, err := read(ctx, args[0], &f.spec)
 		if err != nil {
 			return err
 		}
@@ -102,7 +85,7 @@ func importScheme(spec member.KeySpec, own *share.Share, fromTSSLib bool) (strin
 	if wasECDSA {
 		scheme = cmp.Or(spec.Scheme, ecdsaSchemes()[0])
 	}
-	err := member.KeySpec{Name: "key", As: "holder", Members: max(public.Threshold(), 2), Scheme: scheme, Curve: spec.Curve, Import: own}.Check()
+	err := member.KeySpec{Name: "key", As: "holder", Members: max(public.Threshold(), 2), Scheme: scheme, Purpose: spec.Purpose, Curve: spec.Curve, Import: own}.Check()
 	if err == nil && wasECDSA && !member.IsECDSA(scheme) {
 		err = fail(classUsage, "this is a share of an ECDSA key, and %s makes other signatures", scheme).
 			withHint("choose one of %s", strings.Join(ecdsaSchemes(), ", "))

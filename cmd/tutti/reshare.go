@@ -26,7 +26,9 @@ Afterwards, make new backups and destroy the old ones.`,
 	flags := addGroupFlags(cmd)
 	flags.addExpires(cmd, "proposal")
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
-		return a.renew(ctx, args[0], func(m *member.Member) (*member.Key, error) { return m.Refresh(ctx, args[0], a.options(flags)) })
+		return a.renew(ctx, flags, func(m *member.Member, options member.Options) (*member.Key, error) {
+			return m.Refresh(ctx, args[0], options)
+		})
 	})
 	return cmd
 }
@@ -36,8 +38,9 @@ func (a *app) reshareCommand() *cobra.Command {
 		Use:   "reshare KEY",
 		Short: "Change a key's members, threshold or ECDSA scheme, and keep the key",
 		Long: `Move the key to a changed group, all or nothing. Members who stay run tutti
-approve, and newcomers tutti join with the invite. A member who is removed is
-needed only if too few others are left for a quorum of the old group.
+approve, and answer its question or name the request; newcomers run tutti join with
+the invite. A member who is removed is needed only if too few others are left for
+a quorum of the old group.
 
 To repair a lost or outdated share, remove and add the same name.
 
@@ -74,18 +77,26 @@ key. If you distrust that many old members, move to a new key.`,
 		if err := a.mustConfirm("the roster"); err != nil && len(change.Add) > 0 && !flags.detach {
 			return err
 		}
-		return a.renew(ctx, args[0], func(m *member.Member) (*member.Key, error) { return m.Reshare(ctx, args[0], change, a.options(flags)) })
+		return a.renew(ctx, flags, func(m *member.Member, options member.Options) (*member.Key, error) {
+			return m.Reshare(ctx, args[0], change, options)
+		})
 	})
 	return cmd
 }
 
-func (a *app) renew(ctx context.Context, name string, do func(*member.Member) (*member.Key, error)) error {
+func (a *app) renew(ctx context.Context, flags *groupFlags, do func(*member.Member, member.Options) (*member.Key, error)) error {
 	m, err := a.openHome(ctx)
 	if err != nil {
 		return err
 	}
-	a.out.progress("The other members run: %s", commandLine([]string{"approve", name}))
-	key, err := do(m)
+	options := a.options(flags)
+	options.Trace.Request = func(r member.Request) {
+		a.out.progress("The other members run: %s", commandLine([]string{"approve", r.Key, "--request", r.ID}))
+		if a.out.json {
+			a.out.result(requestEventOf(r))
+		}
+	}
+	key, err := do(m, options)
 	if err == nil {
 		a.showResult(&member.Result{Key: key})
 	}

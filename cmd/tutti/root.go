@@ -55,7 +55,7 @@ Exit codes: 0 done; 1 a clear no; 2 bad usage or input; 3 a member misbehaved;
 	addGroup(root, "Sign as a group:", a.demoCommand(), a.createCommand(), a.joinCommand(), a.signCommand(), a.approveCommand())
 	addGroup(root, "Wallets and releases:", append([]*cobra.Command{a.addressCommand(), a.inspectCommand()}, a.payloadCommands()...)...)
 	addGroup(root, "Look after a home:", a.keysCommand(), a.statusCommand(), a.resumeCommand(), a.cancelCommand(), a.unbanCommand(), a.unlockCommand(), a.primesCommand(), a.identityCommand(), a.passphraseCommand())
-	addGroup(root, "Keep a key alive:", a.refreshCommand(), a.reshareCommand(), a.backupCommand(), a.restoreCommand(), a.importCommand(), a.exportCommand())
+	addGroup(root, "Keep a key alive:", a.refreshCommand(), a.reshareCommand(), a.backupCommand(), a.restoreCommand(), a.importCommand(), a.exportCommand(), a.forgetCommand())
 	addGroup(root, "Run a service:", a.relayCommand(), a.serveCommand(), a.callerCommand(), a.freezeCommand(), a.unfreezeCommand(), a.auditCommand())
 	addGroup(root, "Sign alone and verify:", a.verifyCommand(), a.schnorrCommand(), a.signAloneCommand(), a.musig2Command())
 	addGroup(root, "Learn how it works:", a.labCommand())

@@ -49,7 +49,7 @@ func (a *app) statusCommand() *cobra.Command {
 			if lockErr == nil && !since.IsZero() {
 				a.out.result(lockEvent{Key: key.Name, Since: since.UTC(), Next: a.command("unlock", key.Name)})
 			}
-			requests, err := m.Requests(ctx, key.Name, member.Options{Via: flags.via})
+			requests, err := m.Requests(ctx, key.Name, member.Options{Via: flags.via, Trace: member.Trace{PassedOver: a.showPassedOver}})
 			errs = append(errs, bansErr, lockErr, err)
 			for _, request := range requests {
 				e := requestEventOf(request)

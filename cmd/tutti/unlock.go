@@ -19,7 +19,7 @@ command dies at that moment. Each such failure can tell the other member a bit o
 your share, and a few hundred tell all of it.
 
 Find out what went wrong. Then run tutti refresh, which makes what has leaked
-useless, and only then unlock the key.`,
+useless; until then the key cannot be unlocked.`,
 		Example:           "  tutti unlock treasury",
 		Args:              oneArgument("KEY"),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/member"
-	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/share/foreign"
 )
 
@@ -29,23 +28,23 @@ func keyCurves(scheme string, chosen curve.Name) (required, assumed curve.Name, 
 	return required, curves[0], checkCurve(scheme, curves, chosen)
 }
 
-func (a *app) readWholeKey(ctx context.Context, path, scheme string, chosen curve.Name) (*share.Share, bool, error) {
+func (a *app) readWholeKey(ctx context.Context, path, scheme string, chosen curve.Name) (foreign.Key, error) {
 	required, assumed, err := keyCurves(scheme, chosen)
 	if err != nil {
-		return nil, false, err
+		return foreign.Key{}, err
 	}
 	saved, err := a.readText(ctx, "FILE", path, importLimit)
 	if err != nil {
-		return nil, false, err
+		return foreign.Key{}, err
 	}
-	whole, hasChainCode, err := foreign.ParseKey(required, []byte(saved), func() ([]byte, error) {
+	key, err := foreign.ReadKey(required, []byte(saved), func() ([]byte, error) {
 		if !a.canAsk() {
 			return nil, fail(classUsage, "the key has a passphrase, and there is no terminal to ask on")
 		}
 		return a.askSecret(ctx, "Passphrase for "+path+": ")
 	})
 	if errors.Is(err, foreign.ErrCurveNeeded) && assumed != "" {
-		whole, hasChainCode, err = foreign.ParseKey(assumed, []byte(saved), nil)
+		key, err = foreign.ReadKey(assumed, []byte(saved), nil)
 	}
 	if err != nil {
 		f := fail(classUsage, "%s: %w", hideLongHex(path), err)
@@ -55,7 +54,7 @@ func (a *app) readWholeKey(ctx context.Context, path, scheme string, chosen curv
 		case errors.Is(err, foreign.ErrWrongCurve):
 			f.hint = "check --scheme and --curve"
 		}
-		return nil, false, f
+		return foreign.Key{}, f
 	}
-	return whole, hasChainCode, nil
+	return key, nil
 }

@@ -17,7 +17,11 @@ import (
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 	promptLine   = regexp.MustCompile(`(?m)^(\w+)\$ +((?:.*\\\n)*.*)$`)
-	invitation   = regexp.MustCompile(`\btutti1[a-z2-7]{40,}`)
+	// printed finds the placeholders that one person gets from another's command.
+	printed = map[string]*regexp.Regexp{
+		"INVITE":  regexp.MustCompile(`\b(tutti1[a-z2-7]{40,})`),
+		"REQUEST": regexp.MustCompile(`--request ([0-9a-f]{32})`),
+	}
 )
 
 // A Guide is a page whose console blocks hold lines like "alice$ tutti keys".
@@ -26,11 +30,12 @@ var (
 type Guide struct {
 	stage  *Stage
 	blocks []string
-	// Words replaces placeholders. INVITE is the latest that a command has printed.
+	// Words replaces placeholders. INVITE and REQUEST are what a command of the same block has printed.
 	Words map[string]string
 
 	mu      sync.Mutex
 	outputs map[string]*strings.Builder
+	said    strings.Builder // by anyone, on either stream
 }
 
 // Guide reads a page, given from the project's root. The test fails unless every block is run.
@@ -77,6 +82,7 @@ func (g *Guide) Next() map[string]string {
 	defer cancel(nil)
 	defer time.AfterFunc(3*time.Minute, func() { cancel(errors.New("the block takes too long")) }).Stop()
 	lines := g.Take()
+	g.said.Reset()
 	g.outputs = map[string]*strings.Builder{}
 	for person := range lines {
 		g.outputs[person] = new(strings.Builder)
@@ -93,45 +99,47 @@ func (g *Guide) Next() map[string]string {
 	}
 	people.Wait()
 	g.stage.Check(context.Cause(ctx))
-	printed := map[string]string{}
+	stdout := map[string]string{}
 	for person, output := range g.outputs {
-		printed[person] = strings.TrimSpace(output.String())
+		stdout[person] = strings.TrimSpace(output.String())
 	}
-	return printed
+	return stdout
 }
 
 func (g *Guide) run(ctx context.Context, person, line string) error {
-	for strings.Contains(line, "INVITE") && ctx.Err() == nil {
-		time.Sleep(10 * time.Millisecond)
-		line = strings.ReplaceAll(line, "INVITE", g.invite())
+	for word := range printed {
+		for strings.Contains(line, word) && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+			line = strings.ReplaceAll(line, word, g.find(word))
+		}
 	}
 	var stderr strings.Builder
 	cmd := g.stage.Command(ctx, person, "sh", "-c", `tutti() { command tutti --yes "$@"; }; `+line)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output{g, person}, &stderr, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output{g, g.outputs[person]}, output{g, &stderr}, time.Second
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%w\n%s", err, stderr.String())
 	}
 	return nil
 }
 
-func (g *Guide) invite() string {
+// find returns a placeholder's value, or the placeholder while there is none.
+func (g *Guide) find(word string) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, output := range g.outputs {
-		if found := invitation.FindString(output.String()); found != "" {
-			return found
-		}
+	if found := printed[word].FindStringSubmatch(g.said.String()); found != nil {
+		return found[1]
 	}
-	return "INVITE"
+	return word
 }
 
 type output struct {
-	guide  *Guide
-	person string
+	guide *Guide
+	own   *strings.Builder
 }
 
 func (o output) Write(p []byte) (int, error) {
 	o.guide.mu.Lock()
 	defer o.guide.mu.Unlock()
-	return o.guide.outputs[o.person].Write(p)
+	o.guide.said.Write(p)
+	return o.own.Write(p)
 }

@@ -26,7 +26,8 @@ type (
 // proves a Paillier key and Pedersen parameters. Party i is holder i.
 type Setup struct {
 	pausable
-	made *Signer
+	made     *Signer
+	exchange *moduli.Exchange
 }
 
 // NewSetup spends the primes, so that they serve no other key. Its method Err
@@ -39,8 +40,17 @@ func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 		plan = layout.Plan(own)
 		engine.Exchange, err = layout.NewExchange(own, primes)
 	}
+	s.exchange = engine.Exchange
 	s.Driver = drive.New(plan, engine, err)
 	return s
+}
+
+// Vet has the run pass each holder's moduli to check, and end with its error. Use it
+// to refuse the [Signer.Moduli] of the key's earlier shares, which a thief may have factored.
+func (s *Setup) Vet(check func(holder int, modulus []byte) error) {
+	if s.exchange != nil {
+		s.exchange.Vet = check
+	}
 }
 
 // Signer returns nil until every proof has passed.
@@ -68,6 +78,9 @@ type Signer struct {
 	own    *share.Share
 	moduli *moduli.Set
 }
+
+// Moduli returns every holder's public moduli. See [Setup.Vet].
+func (s *Signer) Moduli() [][]byte { return s.moduli.Moduli() }
 
 // MarshalSecret returns what the setup has added to the share. Guard it like the share.
 func (s *Signer) MarshalSecret() []byte { return s.moduli.MarshalSecret() }

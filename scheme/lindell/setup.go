@@ -46,7 +46,8 @@ func checkShare(own *share.Share) error {
 // moduli, and holder 0 hands over its share encrypted. Party i is holder i.
 type Setup struct {
 	pausable
-	made *Signer
+	made     *Signer
+	exchange *moduli.Exchange
 }
 
 type encryptedShare struct {
@@ -64,14 +65,22 @@ func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 	if err == nil {
 		plan = layout.Plan(own)
 		if own.Public().Curve() == curve.P256 {
-			engine, err = newSetup(p256.Group{}, s.made, primes)
+			engine, err = newSetup(p256.Group{}, s, primes)
 		} else {
-			engine, err = newSetup(k256.Group{}, s.made, primes)
+			engine, err = newSetup(k256.Group{}, s, primes)
 		}
 	}
 	plan.Rounds = append(plan.Rounds, ceremony.Round{MaxBroadcast: paillier.CiphertextSize + zk.EncryptionProofSize + framing, Echo: ceremony.EchoNone})
 	s.Driver = drive.New(plan, engine, err)
 	return s
+}
+
+// Vet has the run pass each holder's moduli to check, and end with its error. Use it
+// to refuse the [Signer.Moduli] of the key's earlier shares, which a thief may have factored.
+func (s *Setup) Vet(check func(holder int, modulus []byte) error) {
+	if s.exchange != nil {
+		s.exchange.Vet = check
+	}
 }
 
 // Signer returns nil until every proof has passed. The guard is as for [ParseSigner].
@@ -91,11 +100,12 @@ type setup[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	made   *Signer
 }
 
-func newSetup[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], made *Signer, primes []*safeprime.Prime) (s setup[P, S], err error) {
-	s.made = made
-	if s.quorum, err = cosign.NewQuorum(g, made.own, pair, nil); err == nil {
-		s.Exchange, err = layout.NewExchange(made.own, primes)
+func newSetup[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], outer *Setup, primes []*safeprime.Prime) (s setup[P, S], err error) {
+	s.made = outer.made
+	if s.quorum, err = cosign.NewQuorum(g, s.made.own, pair, nil); err == nil {
+		s.Exchange, err = layout.NewExchange(s.made.own, primes)
 	}
+	outer.exchange = s.Exchange
 	return s, err
 }
 

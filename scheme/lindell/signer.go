@@ -19,6 +19,9 @@ type Signer struct {
 	lock      *lock
 }
 
+// Moduli returns every holder's public moduli. See [Setup.Vet].
+func (s *Signer) Moduli() [][]byte { return s.moduli.Moduli() }
+
 // MarshalSecret returns what the setup has added to the share. Guard it like the share.
 func (s *Signer) MarshalSecret() []byte { return s.moduli.MarshalSecret() }
 

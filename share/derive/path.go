@@ -32,11 +32,13 @@ type Path []uint32
 // ParsePath reads a path such as 0/7 or m/0/7, with any spaces around its steps.
 // Both m and the empty string are the empty path. An empty step is refused,
 // since an unset variable in a script would else select another key.
-func ParsePath(text string) (Path, error) {
+func ParsePath(text string) (Path, error) { return parseSteps(text, false) }
+
+func parseSteps(text string, mayHarden bool) ([]uint32, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	var path Path
+	var path []uint32
 	first := true
 	for step := range strings.SplitSeq(text, "/") {
 		step = strings.TrimSpace(step)
@@ -48,7 +50,7 @@ func ParsePath(text string) (Path, error) {
 		if len(path) == maxDepth {
 			return nil, ErrDepth
 		}
-		index, err := parseStep(step)
+		index, err := parseStep(step, mayHarden)
 		if err != nil {
 			return nil, fmt.Errorf("step %d of the path, %.24q: %w", len(path)+1, step, err)
 		}
@@ -57,21 +59,27 @@ func ParsePath(text string) (Path, error) {
 	return path, nil
 }
 
-func parseStep(step string) (uint32, error) {
+func parseStep(step string, mayHarden bool) (uint32, error) {
 	unsigned, negative := strings.CutPrefix(step, "-") // some wallets write hardened steps so
 	mark := strings.TrimLeft(unsigned, "0123456789")
 	digits := strings.TrimSuffix(unsigned, mark)
+	hardened := slices.Contains(hardenedMarks, strings.TrimSpace(mark))
 	switch {
 	case digits == "":
 		return 0, ErrSyntax
-	case negative || slices.Contains(hardenedMarks, strings.TrimSpace(mark)):
+	case (negative || hardened) && !mayHarden:
 		return 0, ErrHardened
-	case mark != "":
+	case negative || mark != "" && !hardened:
 		return 0, ErrSyntax
 	}
-	index, err := strconv.ParseUint(digits, 10, 32)
-	if err != nil || index >= firstHardened {
+	index, err := strconv.ParseUint(digits, 10, 31)
+	switch {
+	case err != nil && mayHarden:
+		return 0, errors.New("an index is below 2147483648, with ' after it if it is hardened")
+	case err != nil:
 		return 0, errLargeIndex
+	case hardened:
+		index += firstHardened
 	}
 	return uint32(index), nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
 )
 
 // The largest inputs, in bytes.
@@ -41,6 +42,23 @@ type parsedKey struct {
 	scalar    []byte
 	chainCode *[32]byte // nil if the format has none
 	public    []byte    // nil if the format has none
+	extended  *Extended
+}
+
+// A Key is a whole secret key, with what its file says about it.
+type Key struct {
+	Whole *share.Share
+	// HasChainCode is false if the chain code is one that anyone can compute from the public key.
+	HasChainCode bool
+	// Extended is nil unless the key is an xprv or tprv.
+	Extended *Extended
+}
+
+// Extended is an xprv's place. At depth 0 it is a master key, whose wallets have
+// their addresses below some [Key.Account] and not below the key itself.
+type Extended struct {
+	Depth   int
+	Testnet bool
 }
 
 // ParseKey reads a whole secret key in one of these forms:
@@ -57,19 +75,49 @@ type parsedKey struct {
 // c may be empty where the text names its curve. If the text has no chain code,
 // the key gets one that anyone can compute from its public key.
 func ParseKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (whole *share.Share, hasChainCode bool, err error) {
+	key, err := ReadKey(c, text, passphrase)
+	return key.Whole, key.HasChainCode, err
+}
+
+// ReadKey is [ParseKey] for a key that may be a wallet's.
+func ReadKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (Key, error) {
 	if c != "" && !slices.Contains(curve.Names(), c) {
-		return nil, false, fmt.Errorf("there is no curve %q", c)
+		return Key{}, fmt.Errorf("there is no curve %q", c)
 	}
-	if text, err = trim(text, MaxKeySize); err != nil {
-		return nil, false, err
+	text, err := trim(text, MaxKeySize)
+	if err != nil {
+		return Key{}, err
 	}
 	key, err := parseAnyKey(c, text, passphrase)
 	if err != nil {
-		return nil, false, err
+		return Key{}, err
 	}
 	defer clear(key.scalar)
-	whole, err = key.whole()
-	return whole, err == nil && key.chainCode != nil, err
+	whole, err := key.whole()
+	if err != nil {
+		return Key{}, err
+	}
+	return Key{whole, key.chainCode != nil, key.extended}, nil
+}
+
+// Account returns the key at a path below a master xprv. The empty path gives any key itself.
+func (k Key) Account(path derive.Account) (*share.Share, error) {
+	switch {
+	case len(path) == 0:
+		return k.Whole, nil
+	case k.Extended == nil:
+		return nil, errors.New("only an xprv has accounts, and this key is none")
+	case k.Extended.Depth > 0:
+		return nil, fmt.Errorf("only a master xprv has accounts, and this one is already at depth %d", k.Extended.Depth)
+	}
+	master := k.Whole.Secret()
+	defer clear(master)
+	secret, chainCode, err := path.Secret(master, k.Whole.Public().ChainCode())
+	defer clear(secret)
+	if err != nil {
+		return nil, err
+	}
+	return share.FromSecret(curve.Secp256k1, secret, chainCode)
 }
 
 func parseAnyKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (parsedKey, error) {

@@ -24,7 +24,7 @@ func parseXPrv(c curve.Name, text []byte) (parsedKey, error) {
 	if err != nil {
 		return parsedKey{}, fmt.Errorf("not a valid xprv: %w", err)
 	}
-	return parsedKey{curve: curve.Secp256k1, scalar: key.Data[1:], chainCode: &key.ChainCode}, expectCurve(c, curve.Secp256k1)
+	return parsedKey{curve: curve.Secp256k1, scalar: key.Data[1:], chainCode: &key.ChainCode, extended: &Extended{Depth: int(key.Depth), Testnet: key.Version == xkey.TPrv}}, expectCurve(c, curve.Secp256k1)
 }
 
 func formatXPrv(scalar []byte, chainCode [32]byte) []byte {

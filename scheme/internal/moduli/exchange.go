@@ -49,6 +49,8 @@ type Exchange struct {
 	layout Layout
 	own    *share.Share
 	state  exchangeState
+	// Vet may refuse a modulus once it is opened, before anything is encrypted under it.
+	Vet func(holder int, modulus []byte) error
 }
 
 type exchangeState struct {
@@ -195,6 +197,11 @@ func (e *Exchange) takeOpenings(session ceremony.Session, in []ceremony.Message)
 	e.state.Opening, e.state.Joint = nil, transcript.Sum("tutti/moduli/joint", append(contributions, session.ID[:])...)
 	holders, err := e.holders()
 	for party, o := range openings {
+		for _, modulus := range o.Moduli.moduli() {
+			if err == nil && e.Vet != nil {
+				err = e.Vet(party, modulus)
+			}
+		}
 		if err == nil && party != session.Self {
 			err = Verdict(party, ErrPedersen, o.Proof.Verify(Context(session, "pedersen", party, party, 0), holders[party].Pedersen))
 		}

@@ -53,6 +53,13 @@ type published struct {
 	Paillier      []byte
 }
 
+func (p published) moduli() [][]byte {
+	if len(p.Paillier) == 0 {
+		return [][]byte{p.Modulus}
+	}
+	return [][]byte{p.Modulus, p.Paillier}
+}
+
 type secrets struct {
 	_      struct{} `cbor:",toarray"`
 	Primes [][]byte // the Pedersen modulus's two, then the Paillier key's
@@ -161,6 +168,16 @@ func (l Layout) Parse(own *share.Share, data []byte) (*Set, error) {
 
 // MarshalSecret holds the primes, which are as sensitive as the share.
 func (s *Set) MarshalSecret() []byte { return wire.MarshalVersion(storedVersion, s.stored) }
+
+// Moduli returns a copy of every holder's.
+func (s *Set) Moduli() (all [][]byte) {
+	for _, holder := range s.stored.Holders {
+		for _, modulus := range holder.moduli() {
+			all = append(all, bytes.Clone(modulus))
+		}
+	}
+	return all
+}
 
 // Extra returns what the scheme has stored beside the moduli.
 func (s *Set) Extra() []byte { return s.stored.Extra }

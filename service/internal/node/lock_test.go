@@ -2,6 +2,8 @@ package node
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"reflect"
 	"sync"
 	"testing"
@@ -27,7 +29,7 @@ func TestALockedKeyStartsNoRun(t *testing.T) {
 	withCluster(t, messageKey("lindell17"), func(c *cluster) {
 		c.startAll()
 		c.locker()()
-		defer func() { must(c, homes()[alice].Unlock(c.key.Name)) }()
+		defer func() { must(c, liftLocks(alice)) }()
 		c.intercept(func(p *packet) {
 			if p.from == alice && len(p.Envelopes) > 0 {
 				c.Error("alice takes part in a run")
@@ -51,7 +53,7 @@ func TestALockDuringARunStopsItUntilItIsLifted(t *testing.T) {
 		})
 		r := c.transfer("id", 0)
 		answer := c.ask(alice, r)
-		must(c, homes()[alice].Unlock(c.key.Name))
+		must(c, liftLocks(alice))
 		c.wantError(answer, api.CodeNoQuorum, "alice has locked")
 		if failed := c.count("failed"); failed != 1 {
 			c.Errorf("%d runs have failed, want 1", failed)
@@ -59,3 +61,6 @@ func TestALockDuringARunStopsItUntilItIsLifted(t *testing.T) {
 		c.mustSign(alice, r)
 	})
 }
+
+// liftLocks does to the home what Unlock does, without the refresh that it asks for.
+func liftLocks(who int) error { return os.RemoveAll(filepath.Join(scratch, names[who], "locked")) }

@@ -148,10 +148,14 @@ func TestAnApprovalCoversOnePayload(t *testing.T) {
 
 // renew has the operators approve what alice proposes.
 func (c *cluster) renew(propose func() (*member.Key, error), approvers ...int) {
+	asked := member.Options{
+		ConfirmRequest: func(context.Context, member.Request) (bool, error) { return true, nil },
+		ConfirmGroup:   func(context.Context, member.Group) (bool, error) { return true, nil },
+	}
 	var others sync.WaitGroup
 	for _, i := range approvers {
 		others.Go(func() {
-			if _, err := homes()[i].Approve(c.Context(), c.key.Name, "", member.Options{Yes: true}); err != nil {
+			if _, err := homes()[i].Approve(c.Context(), c.key.Name, "", asked); err != nil {
 				c.Error(err)
 			}
 		})

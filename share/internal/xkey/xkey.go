@@ -29,9 +29,10 @@ const (
 // ErrChecksum means that a character is wrong.
 var ErrChecksum = errors.New("its checksum does not match, so a character is wrong")
 
-// A Key is an extended key without its place in a tree.
+// A Key is an extended key without its parent and index.
 type Key struct {
 	Version   uint32
+	Depth     byte
 	ChainCode [32]byte
 	// Data is a compressed point, or a zero byte and a scalar.
 	Data [33]byte
@@ -87,7 +88,7 @@ func Decode(text []byte) (*Key, error) {
 	if depth, parentAndIndex := raw[4], binary.BigEndian.Uint64(raw[5:]); depth == 0 && parentAndIndex != 0 {
 		return nil, errors.New("it is at depth 0 but has a parent or an index")
 	}
-	return &Key{Version: binary.BigEndian.Uint32(raw[:]), ChainCode: [32]byte(raw[13:]), Data: [33]byte(raw[45:])}, nil
+	return &Key{Version: binary.BigEndian.Uint32(raw[:]), Depth: raw[4], ChainCode: [32]byte(raw[13:]), Data: [33]byte(raw[45:])}, nil
 }
 
 func checksum(payload []byte) []byte {
