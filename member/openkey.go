@@ -58,6 +58,12 @@ func (m *Member) SomeKeys(permit custody.Permit, limit int) ([]string, error) {
 	return names, err
 }
 
+// Home is for package service. It returns the folder's absolute path.
+func (m *Member) Home(permit custody.Permit) string {
+	permit.Require()
+	return m.home
+}
+
 // Pair is for package service: this member's side of a line to another.
 func (m *Member) Pair(permit custody.Permit, peer ceremony.ID) (*pair.Pair, error) {
 	permit.Require()

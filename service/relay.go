@@ -119,7 +119,7 @@ func (s *Service) connect(c *Config, p *prepared) (err error) {
 		address = cmp.Or(address, s.hosted.URL())
 	}
 	p.relay.Log = s.log
-	live, err := relay.OpenNATS(address, p.relay)
+	live, err := openFlushable(func() (relay.Live, error) { return relay.OpenNATS(address, p.relay) }, s.log)
 	if errors.Is(err, relay.ErrAddress) {
 		return c.mistake("relay.url", "%v", err)
 	}

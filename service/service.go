@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
 	"reflect"
 	"sync"
 
@@ -32,7 +31,8 @@ type Service struct {
 	member  *member.Member
 	started settings
 	hosted  *server.Server
-	relay   relay.Live
+	relay   *flushableRelay
+	freezes *freeze.Attendant
 	node    *node.Node
 	handler *httpapi.Handler
 	servers []*http.Server
@@ -97,8 +97,7 @@ func Start(c *Config, m *member.Member, log *slog.Logger) (*Service, error) {
 }
 
 func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error) {
-	markers := freeze.In(c.State)
-	if err := os.MkdirAll(string(markers), 0o700); err != nil {
+	if s.freezes, err = s.attend(c); err != nil {
 		return err
 	}
 	if err := s.connect(c, p); err != nil {
@@ -107,18 +106,18 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	if s.hosted != nil {
 		s.RelayURL = s.hosted.URL()
 	}
-	metrics, watch := httpapi.NewMetrics(), &freeze.Watch{Markers: markers}
+	metrics := httpapi.NewMetrics()
 	rules, rates := c.rules()
 	s.node, err = node.Start(node.Config{
 		Member: s.member, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
 		Deadline: c.file.Deadline.Duration, MaxInFlight: c.file.MaxInFlight, Retention: c.file.Retention.Duration,
-		Presignatures: c.file.Presignatures, Frozen: watch.Frozen, OnAttempt: metrics.Attempt,
+		Presignatures: c.file.Presignatures, Frozen: s.freezes.Frozen, OnAttempt: metrics.Attempt,
 	})
 	if err != nil {
 		return err
 	}
-	s.busy.Go(func() { s.noteFreezes(ctx, markers) })
-	s.handler = httpapi.New(s.node, watch.Frozen, metrics, s.log)
+	s.busy.Go(func() { s.freezes.Run(ctx) })
+	s.handler = httpapi.New(s.node, s.freezes.Frozen, metrics, s.log)
 	s.handler.SetRates(rates)
 	if s.URL, err = s.listen(c.file.Listen, p.tls, s.handler); err == nil && p.ethereum != nil {
 		p.ethereum.Sign = s.handler.Sign
@@ -162,6 +161,9 @@ func (s *Service) Close(ctx context.Context) (err error) {
 			})
 		}
 		draining.Wait()
+		if s.node != nil {
+			s.node.Drain(ctx) // while freezes are still answered
+		}
 		s.stop()
 		s.busy.Wait()
 		if s.node != nil {
@@ -172,6 +174,9 @@ func (s *Service) Close(ctx context.Context) (err error) {
 		}
 		if s.hosted != nil {
 			s.hosted.Close()
+		}
+		if s.freezes != nil {
+			err = errors.Join(err, s.freezes.Close())
 		}
 	})
 	return err

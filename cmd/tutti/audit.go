@@ -24,18 +24,18 @@ kept elsewhere shows that: this command prints one, and so does /readyz.`,
 		Example: "  tutti audit verify\n  tutti audit verify audit.log --head HASH",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	findState := a.addStateFlags(verify)
+	locate := a.addLocationFlags(verify)
 	heads := verify.Flags().StringArray("head", nil, "require an entry with this `HASH`, an earlier head")
 	completeFlag(verify, "head")
 	verify.RunE = a.action(func(ctx context.Context, args []string) error {
 		if len(args) == 1 {
 			return a.verifyAudit(ctx, args[0], *heads)
 		}
-		state, err := findState()
+		location, err := locate()
 		if err != nil {
 			return err
 		}
-		return a.verifyAudit(ctx, state.AuditFile(), *heads)
+		return a.verifyAudit(ctx, location.AuditFile(), *heads)
 	})
 	return withSubcommands(&cobra.Command{Use: "audit", Short: "Check a service's audit log", Example: verify.Example}, verify)
 }

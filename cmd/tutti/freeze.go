@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -10,25 +12,22 @@ import (
 	"github.com/tutti/tutti/service"
 )
 
-// addStateFlags returns the function that finds a service's state folder.
-func (a *app) addStateFlags(cmd *cobra.Command) func() (service.State, error) {
-	path := cmd.Flags().String("config", "", "take the home and the state folder from the service's `FILE`")
-	state := cmd.Flags().String("state", "", "the service's state folder, `DIR` (default: service in the home)")
+// addLocationFlags returns the function that finds a service's files.
+func (a *app) addLocationFlags(cmd *cobra.Command) func() (service.Location, error) {
+	config := cmd.Flags().String("config", "", "take the home and the state folder from the service's `FILE`")
+	state := cmd.Flags().String("state", "", "the service's state folder, `DIR` (default: the one that the home's signer uses)")
 	cmd.MarkFlagsMutuallyExclusive("config", "state")
 	must(cmd.MarkFlagDirname("state"))
-	return func() (service.State, error) {
-		if *state != "" {
-			return service.State(*state), nil
+	return func() (service.Location, error) {
+		usualHome, err := a.homeDir()
+		if err != nil && (a.home != "" || *config+*state == "") {
+			return service.Location{}, err
 		}
-		if *path == "" {
-			dir, err := a.defaultState()
-			return service.State(dir), err
-		}
-		config, err := a.loadServiceConfig(*path)
+		location, err := service.Location{Home: a.home, State: service.State(*state)}.Complete(*config, usualHome)
 		if err != nil {
-			return "", fail(classUsage, "%w", err).withHint("--state DIR or --home DIR works without the file")
+			return location, fail(classUsage, "%w", err).withHint("--home DIR or --state DIR works without the file")
 		}
-		return service.State(config.State), nil
+		return location, nil
 	}
 }
 
@@ -50,34 +49,45 @@ func (a *app) freezeCommand() *cobra.Command {
 		Long: `Stop this host's service from signing with KEY, or with any key, until tutti
 unfreeze. It needs no passphrase, and lasts across restarts.
 
+It succeeds once every running signer of the home has confirmed that no further
+contribution to a signature will leave it, or if none is running. Exit code 4 means
+that one did not confirm within 15 seconds, or --timeout: end that process.
+
 The other signers can still sign if they are a quorum: for 2-of-3, freeze two hosts.`,
 		Example:           "  tutti freeze\n  tutti freeze hot --config tutti.toml",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	findState := a.addStateFlags(cmd)
-	cmd.RunE = a.action(func(_ context.Context, args []string) error {
+	locate := a.addLocationFlags(cmd)
+	cmd.RunE = a.action(func(ctx context.Context, args []string) error {
 		key, err := frozenKey(args)
 		if err != nil {
 			return err
 		}
-		state, err := findState()
-		if err == nil {
-			err = state.Freeze(key)
-		}
-		if errors.Is(err, service.ErrNoState) {
-			return fail(classUsage, "nothing is frozen: %w", err).withHint("give the service's --config, --home or --state")
-		}
+		location, err := locate()
 		if err != nil {
-			return err
+			return fmt.Errorf("nothing is frozen: %w", err)
 		}
-		if key != "" {
-			a.out.progress("Without the passphrase, the key's name cannot be checked. If in doubt, name no key.")
+		running, err := location.Freeze(ctx, key)
+		if err != nil {
+			return freezeFailure(key, err)
 		}
-		a.out.result(freezeEvent{key, true})
+		a.out.result(freezeEvent{Key: key, Frozen: true, Home: location.Home, Confirmed: &running})
 		return nil
 	})
 	return cmd
+}
+
+func freezeFailure(key string, err error) error {
+	switch {
+	case errors.Is(err, service.ErrNoState):
+		return fail(classUsage, "nothing is frozen: %w", err).withHint("give the service's --config, --home or --state")
+	case errors.Is(err, service.ErrNoSuchKey):
+		return fail(classUsage, "nothing is frozen: %s: %w", text.Quote(key), err).withHint("capitals count; to freeze all keys, name none")
+	case errors.Is(err, service.ErrUnconfirmed):
+		return fail(classTimeout, "%w", err).withHint("end that signer's process; the freeze is on the disk, and holds when it starts again")
+	}
+	return fail(classLocal, "the signer may still be signing: %w", err).withHint("run this as the signer's user, or end its process")
 }
 
 func (a *app) unfreezeCommand() *cobra.Command {
@@ -90,24 +100,28 @@ It asks for the home's passphrase.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	findState := a.addStateFlags(cmd)
+	locate := a.addLocationFlags(cmd)
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
 		key, err := frozenKey(args)
 		if err != nil {
 			return err
 		}
-		state, err := findState()
-		if err == nil {
-			_, err = a.openHome(ctx)
+		location, err := locate()
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			err = state.Unfreeze(key)
+		a.home = location.Home
+		if config, err := service.LoadConfig(cmd.Flag("config").Value.String()); err == nil {
+			a.passphraseFile = cmp.Or(a.passphraseFile, config.PassphraseFile)
+		}
+		if _, err = a.openHome(ctx); err == nil {
+			err = location.Unfreeze(key)
 		}
 		if errors.Is(err, service.ErrNotFrozen) {
-			return fail(classUsage, "%s: %w", state, err).withHint("name the same KEY, or none, as for tutti freeze")
+			return fail(classUsage, "%s: %w", location, err).withHint("name the same KEY, or none, as for tutti freeze")
 		}
 		if err == nil {
-			a.out.result(freezeEvent{key, false})
+			a.out.result(freezeEvent{Key: key, Home: location.Home})
 		}
 		return err
 	})
@@ -117,6 +131,9 @@ It asks for the home's passphrase.`,
 type freezeEvent struct {
 	Key    string `json:"key,omitempty"`
 	Frozen bool   `json:"frozen"`
+	Home   string `json:"home,omitempty"`
+	// Confirmed counts the running signers, after a freeze.
+	Confirmed *int `json:"confirmed,omitempty"`
 }
 
 func (freezeEvent) kind() string { return "freeze" }
@@ -126,8 +143,18 @@ func (e freezeEvent) human() string {
 	if e.Key != "" {
 		what = text.Escape(e.Key)
 	}
-	if e.Frozen {
-		return "Froze " + what + " on this host."
+	if e.Home != "" {
+		what += " in " + text.Escape(e.Home)
 	}
-	return "Lifted the freeze of " + what + " on this host."
+	switch {
+	case !e.Frozen:
+		return "Lifted the freeze of " + what + "."
+	case *e.Confirmed == 1:
+		return "Froze " + what + ". The running signer has confirmed it."
+	case *e.Confirmed > 1:
+		return fmt.Sprintf("Froze %s. All %d running signers have confirmed it.", what, *e.Confirmed)
+	case e.Key != "":
+		return "Froze " + what + ". No signer is running there; the next will not start unless it has that key."
+	}
+	return "Froze " + what + ". No signer is running there; the next starts frozen."
 }

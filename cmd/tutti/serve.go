@@ -68,6 +68,9 @@ func (a *app) writeStartingConfig(path string) error {
 }
 
 func (a *app) serviceFailure(err error) error {
+	if errors.Is(err, service.ErrNoSuchKey) {
+		return fail(classUsage, "%w", err).withHint("tutti keys lists the names")
+	}
 	if errors.Is(err, service.ErrConfig) {
 		return fail(classUsage, "%w", err).withHint("tutti serve --init prints a commented example")
 	}

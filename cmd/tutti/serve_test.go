@@ -1,8 +1,9 @@
+//go:build unix
+
 package main
 
 import (
 	"regexp"
-	"runtime"
 	"syscall"
 	"testing"
 	"time"
@@ -11,9 +12,6 @@ import (
 )
 
 func TestServeScripts(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the script sends signals")
-	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/serve",
 		RequireExplicitExec: true,
@@ -28,10 +26,12 @@ func TestServeScripts(t *testing.T) {
 	})
 }
 
-// signal VARIABLE HUP|TERM signals a launched command.
+// signal VARIABLE HUP|TERM|STOP|CONT signals a launched command.
 func scriptSignal(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := ts.Value(launchedKey{}).(map[string]launched)[args[0]]
-	ts.Check(cmd.Process.Signal(map[string]syscall.Signal{"HUP": syscall.SIGHUP, "TERM": syscall.SIGTERM}[args[1]]))
+	ts.Check(cmd.Process.Signal(map[string]syscall.Signal{
+		"HUP": syscall.SIGHUP, "TERM": syscall.SIGTERM, "STOP": syscall.SIGSTOP, "CONT": syscall.SIGCONT,
+	}[args[1]]))
 }
 
 // await-text PATTERN FILE waits until the file matches.

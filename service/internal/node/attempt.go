@@ -21,6 +21,8 @@ const (
 	stepPatience = 2 * time.Second
 )
 
+var errFrozen = errors.New("it is frozen")
+
 // An attempt is one ballot, with one quorum.
 type attempt struct {
 	ballot  uint64
@@ -118,6 +120,10 @@ func (w *worker) promise() error {
 // join promises, counts the request against the limits, and starts the run.
 func (w *worker) join(s stand, presignature *cggmp.Presignature) (envelopes [][]byte, err error) {
 	r, a, before := w.request, w.attempt, w.record
+	if w.node.config.Frozen(r.key.Name) { // a leader's stand is as old as its poll
+		presignature.Discard()
+		return nil, errFrozen
+	}
 	entry := r.entry("allowed")
 	if entry.Rule, entry.Signers = s.permit.Rule.Name, namesOf(r.key, a.signers); s.permit.NeedsApproval {
 		entry.Detail = "a person approved it"
@@ -148,7 +154,7 @@ func (w *worker) feed(a arrival) (out [][]byte, err error) {
 	case !a.inStep:
 		err = errors.New("it has missed some of what has been signed")
 	case w.node.config.Frozen(w.request.key.Name):
-		err = errors.New("it is frozen")
+		err = errFrozen
 	}
 	for i := 0; i < len(a.Envelopes) && err == nil; i++ {
 		var more [][]byte

@@ -13,6 +13,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,10 +37,17 @@ type Rules struct {
 	Policy  policy.Policy
 }
 
+// A Relay is the part of [relay.Live] that a node uses.
+type Relay interface {
+	Send(topic relay.Topic, message []byte) error
+	Listen(topic relay.Topic, deliver func(message []byte)) (stop func(), err error)
+	Connected() bool
+}
+
 // Config is a node's settings. All are needed, unless they say otherwise.
 type Config struct {
 	Member *member.Member
-	Relay  relay.Live
+	Relay  Relay
 	// Dir holds the ledger and the audit log.
 	Dir   string
 	Rules Rules
@@ -74,6 +83,8 @@ type Node struct {
 
 	keys     openKeys
 	admitted admitted
+	// presigning is held for reading from a look at Frozen until the envelopes are sent.
+	presigning sync.RWMutex
 
 	ctx  context.Context
 	stop context.CancelFunc
@@ -133,25 +144,42 @@ func (n *Node) SetRules(rules Rules) error {
 	for _, name := range names {
 		_, _ = n.Key(name) // a pattern, or a key that is yet to be made
 	}
-	return errors.Join(err, n.Note("rules", fmt.Sprintf("%d callers, %d rules", len(rules.Callers), len(rules.Policy))))
+	return errors.Join(err, n.Note(time.Now(), "rules", fmt.Sprintf("%d callers, %d rules", len(rules.Callers), len(rules.Policy))))
 }
 
 // Rules returns those in force.
 func (n *Node) Rules() *Rules { return n.rules.Load() }
 
 // Note adds an event of the service itself to the audit log.
-func (n *Node) Note(event, detail string) error {
-	return n.ledger.Audit.Append(audit.Entry{Time: time.Now(), Event: event, Detail: detail})
+func (n *Node) Note(at time.Time, event, detail string) error {
+	return n.ledger.Audit.Append(audit.Entry{Time: at, Event: event, Detail: detail})
 }
 
-// Close refuses new requests, lets those in flight finish until ctx ends, and stops.
-func (n *Node) Close(ctx context.Context) error {
+// Settle waits for the steps under way, which may have asked Frozen before its answer changed.
+func (n *Node) Settle() {
+	n.presigning.Lock()
+	n.mu.Lock()
+	workers := slices.Collect(maps.Values(n.workers))
+	n.mu.Unlock()
+	n.presigning.Unlock()
+	for _, w := range workers {
+		w.step(func() {})
+	}
+}
+
+// Drain refuses new requests, and lets those in flight finish until ctx ends.
+func (n *Node) Drain(ctx context.Context) {
 	n.mu.Lock()
 	n.closing = true
 	n.mu.Unlock()
 	for n.inUse() && ctx.Err() == nil {
 		time.Sleep(5 * time.Millisecond)
 	}
+}
+
+// Close drains the node, and stops it.
+func (n *Node) Close(ctx context.Context) error {
+	n.Drain(ctx)
 	return n.shut()
 }
 

@@ -129,7 +129,7 @@ func (p *presigner) run(key *Key, f frame, inbox chan arrival) *cggmp.Presignatu
 	for {
 		if f.Envelopes = out; len(out) > 0 {
 			due = time.Now().Add(presignPatience) // which chatter does not put off
-			n.mesh.sendTo(key, signers, f)
+			err = errors.Join(err, p.send(key, signers, f))
 		}
 		if err != nil || run.Done() {
 			break
@@ -148,6 +148,16 @@ func (p *presigner) run(key *Key, f frame, inbox chan arrival) *cggmp.Presignatu
 	return nil
 }
 
+func (p *presigner) send(key *Key, signers []int, f frame) error {
+	p.node.presigning.RLock()
+	defer p.node.presigning.RUnlock()
+	if p.node.config.Frozen(key.Name) {
+		return errFrozen
+	}
+	p.node.mesh.sendTo(key, signers, f)
+	return nil
+}
+
 func (p *presigner) step(key *Key, signers []int, run live.Run, inbox chan arrival, due time.Time) (out [][]byte, err error) {
 	select {
 	case <-p.node.ctx.Done():
@@ -156,7 +166,7 @@ func (p *presigner) step(key *Key, signers []int, run live.Run, inbox chan arriv
 		return nil, fmt.Errorf("no answer from %v", namesOf(key, run.Missing()))
 	case a := <-inbox:
 		if p.node.config.Frozen(key.Name) {
-			return nil, errors.New("the key was frozen")
+			return nil, errFrozen
 		}
 		from := place(key, a.from)
 		if a.Kind == kindPresignAbort && slices.Contains(signers, from) {

@@ -3,6 +3,7 @@ package node
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,9 +26,10 @@ type worker struct {
 	node  *Node
 	id    [32]byte
 	inbox chan any // an arrival or a *submission
-	// These two are for other goroutines.
+	// These three are for other goroutines.
 	shown      atomic.Pointer[api.Answer]
 	attempting atomic.Bool
+	stepping   sync.Mutex
 
 	request *request // nil until a call has been verified
 	record  ledger.Record
@@ -66,12 +68,12 @@ func (w *worker) work() {
 		select {
 		case event := <-w.inbox:
 			if s, ok := event.(*submission); ok {
-				w.submit(s)
+				w.step(func() { w.submit(s) })
 			} else {
-				w.hear(event.(arrival))
+				w.step(func() { w.hear(event.(arrival)) })
 			}
 		case <-timer.C:
-			w.tick()
+			w.step(w.tick)
 		case <-w.node.ctx.Done():
 			w.endAttempt()
 			w.lead, w.idle = nil, time.Time{}
@@ -82,6 +84,12 @@ func (w *worker) work() {
 			return
 		}
 	}
+}
+
+func (w *worker) step(do func()) {
+	w.stepping.Lock()
+	defer w.stepping.Unlock()
+	do()
 }
 
 func (w *worker) due() time.Time {

@@ -1,0 +1,27 @@
+package service
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+
+	"github.com/tutti/tutti/internal/clitest"
+)
+
+func TestASignerThatIsCutOffDropsItsQueueAndConfirms(t *testing.T) {
+	t.Parallel()
+	stage := clitest.New(t)
+	url, _ := gate(t, "")
+	config := sure(parseConfig(filepath.Join(stage.Dir, "tutti.toml"), "listen = '127.0.0.1:0'\nstate = 'state'\nrelay.url = '"+url+"'"))
+	s := sure(Start(config, stage.Open("alice"), nil))
+	defer func() { stage.Check(s.Close(t.Context())) }()
+	queued := s.relay.live()
+	stage.Check(State(config.State).Freeze(""))
+	if !s.freezes.Frozen("any") || s.relay.live() == queued {
+		t.Error("the signer is not frozen, or keeps what it had queued")
+	}
+	stage.Check(Location{Home: filepath.Join(stage.Dir, "alice")}.Unfreeze(""))
+	if err := State(config.State).Unfreeze(""); s.freezes.Frozen("any") || !errors.Is(err, ErrNotFrozen) {
+		t.Errorf("a marker is left: %v", err)
+	}
+}
