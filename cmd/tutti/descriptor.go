@@ -129,6 +129,8 @@ type importRequest struct {
 	Timestamp int  `json:"timestamp"`
 	Active    bool `json:"active"`
 	Internal  bool `json:"internal"`
+	// Range has the first and the last index, so that a node with a small keypool misses no change.
+	Range []int `json:"range,omitempty"`
 }
 
 func coreImport(d *descriptor.Descriptor, network descriptor.Network) (json.RawMessage, error) {
@@ -140,6 +142,9 @@ func coreImport(d *descriptor.Descriptor, network descriptor.Network) (json.RawM
 	for i, branch := range branches {
 		// Bitcoin Core hands out addresses of one ranged descriptor, and change of one more.
 		requests[i] = importRequest{Descriptor: branch, Active: d.Ranged() && i < 2, Internal: i == 1}
+		if d.Ranged() {
+			requests[i].Range = []int{0, descriptor.SearchRange - 1}
+		}
 	}
 	return json.Marshal(requests)
 }

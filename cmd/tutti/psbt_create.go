@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 )
 
 // draftFlags hold numbers as text, since a number flag would take 010 for 8.
@@ -42,7 +43,7 @@ from your node or a block explorer. An amount always has its unit: btc or sat.`,
 	flags.StringArrayVar(&f.coins, "coin", nil, "spend the Taproot coin `TXID:OUTPUT:AMOUNT:BRANCH/INDEX`; may be repeated")
 	flags.StringArrayVar(&f.payments, "to", nil, "pay `ADDRESS=AMOUNT`, such as 0.01btc, 1500sat or rest; may be repeated")
 	flags.StringVar(&f.feeRate, "fee-rate", "", "pay `N` satoshis per virtual byte")
-	flags.StringVar(&f.changeIndex, "change-index", "", "send change to address `N` of branch 1 (default: one above the coins' highest)")
+	flags.StringVar(&f.changeIndex, "change-index", "", "send change to address `N` of branch 1, below 1000 (default: one above the coins' highest, and 0 after 999)")
 	flags.StringVar(&f.leaf, "leaf", "0", "set the locks and the fee for the descriptor's script `N`, counted from 1; 0 is the key path")
 	flags.StringVar(&f.lockTime, "locktime", "0", "be valid only after this block height or Unix time `N`")
 	flags.StringVar(&f.version, "psbt-version", "0", "write a PSBT of version `N`: 0 or 2")
@@ -104,14 +105,23 @@ func (a *app) readDraft(ctx context.Context, f *draftFlags, args []string) (d bi
 		}
 		d.Coins = append(d.Coins, coins...)
 	}
+	d.ChangeIndex, err = f.chooseChangeIndex(d)
+	return d, err
+}
+
+func (f *draftFlags) chooseChangeIndex(d bitcoin.Draft) (index uint32, err error) {
 	if f.changeIndex != "" {
-		d.ChangeIndex, err = parseCount("--change-index", f.changeIndex)
-	} else if d.Descriptor.Ranged() {
+		if index, err = parseCount("--change-index", f.changeIndex); index >= descriptor.SearchRange {
+			err = fail(classUsage, "--change-index: a wallet is searched only below %d, so change at %d would not be found", descriptor.SearchRange, index)
+		}
+		return index, err
+	}
+	if d.Descriptor.Ranged() {
 		for _, coin := range d.Coins {
-			d.ChangeIndex = max(d.ChangeIndex, coin.Index+1)
+			index = max(index, coin.Index+1)
 		}
 	}
-	return d, err
+	return index % descriptor.SearchRange, nil
 }
 
 func (f *draftFlags) parse(d *bitcoin.Draft) (err error) {

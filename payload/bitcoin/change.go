@@ -2,14 +2,13 @@ package bitcoin
 
 import (
 	"bytes"
-	"slices"
 
+	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 	"github.com/tutti/tutti/share/derive"
 )
 
 // Coins at a path that nobody would search are as good as lost, or held to ransom.
 const (
-	maxChangeIndex  = 50_000
 	maxChangeBranch = 20
 	maxChangeSteps  = 4
 )
@@ -26,19 +25,56 @@ type output struct {
 	doubt string
 }
 
+// A source says which wallets hold every coin that the key signs for. Change must return to one
+// of them: its owner watches no other. One coin is not enough, since anyone can plant one.
+type source struct {
+	// descriptor is the requester's word, and could have a leaf of the requester's.
+	// It gives away nothing new only if everything that is signed for already obeys it.
+	descriptor    bool
+	defaultWallet bool
+	// script is set if all the coins are at one address.
+	script []byte
+}
+
+func (s *spend) readSource() source {
+	if len(s.signings) == 0 {
+		return source{defaultWallet: true}
+	}
+	from := source{descriptor: true, defaultWallet: true, script: s.coins[s.signings[0].Input].PkScript}
+	for _, signing := range s.signings {
+		hasTree := signing.leaf != nil || len(signing.MerkleRoot) > 0
+		from.descriptor = from.descriptor && s.inputs[signing.Input].inWallet
+		from.defaultWallet = from.defaultWallet && !hasTree && isOnDefaultBranch(signing.Path)
+		if !bytes.Equal(from.script, s.coins[signing.Input].PkScript) {
+			from.script = nil
+		}
+	}
+	// The default wallet needs no descriptor, and one that differs could only lead change out of it.
+	from.descriptor = from.descriptor && !from.defaultWallet
+	return from
+}
+
+// doubtAbout is for an output that a child of the key spends alone. It is empty for change.
+func (from source) doubtAbout(path derive.Path, script []byte) string {
+	switch {
+	case bytes.Equal(script, from.script):
+	case !isOnDefaultBranch(path) || path[1] >= descriptor.SearchRange:
+		return "is this key's at " + originText(path) + ", where no wallet would look"
+	case !from.defaultWallet:
+		return "is this key's at " + originText(path) + ", which is in another wallet than the coins that are spent"
+	}
+	return ""
+}
+
 func (s *spend) readOutputs() (err error) {
 	s.outputs = make([]output, len(s.tx.TxOut))
 	if s.owner == nil {
 		return nil
 	}
-	// A descriptor is the requester's word, and could have a leaf of the requester's.
-	// It gives away nothing new only if everything that is signed for already obeys it.
-	trustWallet := len(s.signings) > 0 &&
-		!slices.ContainsFunc(s.inputs, func(in input) bool { return len(in.signings) > 0 && !in.inWallet })
-	bound := s.allSignings(bindsOutputs)
+	from, bound := s.readSource(), s.allSignings(bindsOutputs)
 	for i := range s.outputs {
 		out := &s.outputs[i]
-		if *out, err = s.readOutput(i, trustWallet); err != nil {
+		if *out, err = s.readOutput(i, from); err != nil {
 			return err
 		}
 		if out.change && !bound {
@@ -48,7 +84,7 @@ func (s *spend) readOutputs() (err error) {
 	return nil
 }
 
-func (s *spend) readOutput(index int, trustWallet bool) (out output, err error) {
+func (s *spend) readOutput(index int, from source) (out output, err error) {
 	m, script := &s.packet.Outputs[index], s.tx.TxOut[index].PkScript
 	children, err := s.owner.claimed(m, outputSide, index, script)
 	if err != nil {
@@ -61,10 +97,9 @@ func (s *spend) readOutput(index int, trustWallet bool) (out output, err error) 
 		if !bytes.Equal(s.owner.plainScript(c), script) {
 			continue
 		}
-		if isDefault(c.path) {
+		if out.doubt = from.doubtAbout(c.path, script); out.doubt == "" {
 			return output{change: true, path: c.path}, nil
 		}
-		out.doubt = "is this key's at " + originText(c.path) + ", where no wallet would look"
 	}
 	if s.wallet == nil {
 		return out, nil
@@ -76,18 +111,22 @@ func (s *spend) readOutput(index int, trustWallet bool) (out output, err error) 
 	switch children, err = s.owner.childrenIn(at); {
 	case err != nil || len(children) == 0:
 		return out, err
-	case !at.isEasyToFind():
+	case !s.wallet.willFind(at):
 		out.doubt = doubtLostInWallet
-	case trustWallet || bytes.Equal(s.owner.plainScript(children[0]), script) && isDefault(children[0].path):
+	case from.descriptor:
 		return output{change: true, path: children[0].path}, nil
+	case bytes.Equal(s.owner.plainScript(children[0]), script):
+		if out.doubt = from.doubtAbout(children[0].path, script); out.doubt == "" {
+			return output{change: true, path: children[0].path}, nil
+		}
 	default:
 		out.doubt = "is the descriptor's, but not all of the key's inputs are, so it may have scripts that they have not"
 	}
 	return out, nil
 }
 
-// isEasyToFind looks at every key, since the key path needs them all to rebuild the tree.
-func (at *located) isEasyToFind() bool {
+// willFind looks at every key, since the key path needs them all to rebuild the tree.
+func (w *wallet) willFind(at *located) bool {
 	for _, key := range keysOf(at.Output) {
 		if len(key.Path) > maxChangeSteps {
 			return false
@@ -98,10 +137,7 @@ func (at *located) isEasyToFind() bool {
 			}
 		}
 	}
-	return at.index < maxChangeIndex
+	return at.index < w.reach()
 }
 
-// isDefault reports whether a path is the key itself, or among the first of its default wallet.
-func isDefault(path derive.Path) bool {
-	return len(path) == 0 || len(path) == 2 && path[0] <= 1 && path[1] < maxChangeIndex
-}
+func isOnDefaultBranch(path derive.Path) bool { return len(path) == 2 && path[0] <= 1 }

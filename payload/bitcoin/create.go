@@ -48,7 +48,8 @@ type Draft struct {
 	Payments   []Payment
 	// FeeRate is in satoshis per 1,000 virtual bytes.
 	FeeRate int64
-	// ChangeIndex is on the descriptor's branch 1, if it has one. Change that would be dust joins the fee.
+	// ChangeIndex is on the descriptor's branch 1, if it has one. Signers count it as change
+	// only below [descriptor.SearchRange]. Change that would be dust joins the fee.
 	ChangeIndex uint32
 	// LeafNumber counts the tree's leaves from 1, and sets the locks and the fee for that script. 0 is the key path.
 	LeafNumber int
@@ -58,7 +59,7 @@ type Draft struct {
 }
 
 // FindCoins returns the outputs of a transaction, given in binary, that pay to the first
-// 1,000 addresses of each of a wallet's branches. It cannot know whether they are spent.
+// [descriptor.SearchRange] addresses of each of a wallet's branches. It cannot know whether they are spent.
 func FindCoins(d *descriptor.Descriptor, network descriptor.Network, transaction []byte) (coins []Coin, err error) {
 	tx, err := psbt.ParseTransaction(transaction)
 	if err != nil {
@@ -68,6 +69,7 @@ func FindCoins(d *descriptor.Descriptor, network descriptor.Network, transaction
 	if err != nil {
 		return nil, err
 	}
+	w.scan = w.reach()
 	id := tx.TxID()
 	for i, out := range tx.TxOut {
 		at, err := w.locate(out.PkScript, nil)

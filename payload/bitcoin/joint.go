@@ -49,7 +49,7 @@ func (s *spend) SignJointly(inputs []int) error {
 		case err != nil:
 			return err
 		case at == nil:
-		case at.isEasyToFind():
+		case s.wallet.willFind(at):
 			*out = output{change: true, at: at}
 		default:
 			out.doubt = doubtLostInWallet

@@ -27,25 +27,29 @@ func TestOnlyProvedChangeIsChange(t *testing.T) {
 	unmarked, lying := create(recoverable), mix(plain, plain, stolen)
 	unmarked.Outputs[1].Delete(psbt.OutTapBIP32Derivation)
 	lying.Outputs[1].Delete(psbt.OutTapTree)
-	const hiddenHeir = "tr(GROUP/<0;1>/*,pk(HEIR/0/<7;40000>))"
+	const hiddenHeir, account = "tr(GROUP/<0;1>/*,pk(HEIR/0/<7;40000>))", "tr(GROUP/7/<0;1>/*)"
 	for name, c := range map[string]struct {
 		p          *psbt.Packet
 		descriptor string
 		change     bool
 	}{
-		"the key's alone":                   {create(plain), "", true},
-		"the key's alone, from a tree":      {mix(recoverable, recoverable, plain), "", true},
-		"a tree with its descriptor":        {create(recoverable), recoverable, true},
-		"a tree by its descriptor alone":    {unmarked, recoverable, true},
-		"a tree far beyond the search":      {create(recoverable, at(49_999)), recoverable, true},
-		"a tree without a descriptor":       {create(recoverable), "", false},
-		"a hidden leaf":                     {lying, "", false},
-		"a descriptor of none of the coins": {mix(plain, plain, stolen), stolen, false},
-		"a descriptor of one planted coin":  {mix(plain, stolen, stolen), stolen, false},
-		"an absurd index":                   {create(plain, at(50_000)), "", false},
-		"an absurd index in a descriptor":   {create(recoverable, at(1<<30)), recoverable, false},
-		"an absurd branch":                  {create("tr(GROUP/<0;77777>/*)"), "tr(GROUP/<0;77777>/*)", false},
-		"an absurd path in a leaf":          {create(hiddenHeir), hiddenHeir, false},
+		"the key's alone":                    {create(plain), "", true},
+		"the key's alone, from a tree":       {mix(recoverable, recoverable, plain), "", false},
+		"a tree with its descriptor":         {create(recoverable), recoverable, true},
+		"a tree by its descriptor alone":     {unmarked, recoverable, true},
+		"a tree far beyond the search":       {create(recoverable, at(49_999)), recoverable, false},
+		"out of a tree, with a planted coin": {mix(plain, recoverable, plain), recoverable, false},
+		"out of another account":             {mix(account, account, plain), "", false},
+		"within another account":             {create(account), account, true},
+		"a tree without a descriptor":        {create(recoverable), "", false},
+		"a hidden leaf":                      {lying, "", false},
+		"a descriptor of none of the coins":  {mix(plain, plain, stolen), stolen, false},
+		"a descriptor of one planted coin":   {mix(plain, stolen, stolen), stolen, false},
+		"an absurd index":                    {create(plain, at(50_000)), "", false},
+		"an absurd index in a descriptor":    {create(recoverable, at(1<<30)), recoverable, false},
+		"a branch beside the default wallet": {create("tr(GROUP/<0;19>/*)"), "tr(GROUP/<0;19>/*)", false},
+		"an absurd branch":                   {create("tr(GROUP/<0;77777>/*)"), "tr(GROUP/<0;77777>/*)", false},
+		"an absurd path in a leaf":           {create(hiddenHeir), hiddenHeir, false},
 	} {
 		s := must(read(c.p, group.Key, c.descriptor)).Describe()
 		effects, warnings := 2, 1

@@ -11,18 +11,16 @@ import (
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 )
 
-// maxScan is how many indices of each branch are searched for a script that comes without a path.
-const maxScan = 1000
-
 // A wallet finds scripts in a descriptor.
 type wallet struct {
 	*descriptor.Descriptor
 	sample *descriptor.Output
 	// cost is that of deriving one index of all branches.
-	cost          int
-	work          *budget
-	derived       map[uint32]bool
-	byScript      map[string]*located
+	cost     int
+	work     *budget
+	derived  map[uint32]bool
+	byScript map[string]*located
+	// scan is how many indices are searched for a script that comes without a path.
 	scanned, scan uint32
 }
 
@@ -39,18 +37,27 @@ func newWallet(d *descriptor.Descriptor, network descriptor.Network, work *budge
 	if network == descriptor.Mainnet && d.HasTestKeys() {
 		return nil, errors.New("the descriptor has a tpub, which is not for mainnet; name its network")
 	}
-	w = &wallet{Descriptor: d, work: work, derived: map[uint32]bool{}, byScript: map[string]*located{}, scan: 1}
+	w = &wallet{Descriptor: d, work: work, derived: map[uint32]bool{}, byScript: map[string]*located{}}
 	if w.sample, err = d.Derive(0, 0); err != nil {
 		return nil, err
 	}
 	for _, key := range keysOf(w.sample) {
 		w.cost += (1 + len(key.Path)) * d.Branches()
 	}
-	if d.Ranged() {
-		w.scan = uint32(max(1, min(maxScan, maxDerivations/4/w.cost)))
-	}
+	w.scan = w.indicesWithin(maxDerivations / 4)
 	return w, nil
 }
+
+func (w *wallet) indicesWithin(derivations int) uint32 {
+	if !w.Ranged() {
+		return 1
+	}
+	return uint32(max(1, min(descriptor.SearchRange, derivations/w.cost)))
+}
+
+// reach is how many indices [FindCoins] searches. It is the whole of [descriptor.SearchRange]
+// for any key's default wallet, and less only for a descriptor with more keys than that can have.
+func (w *wallet) reach() uint32 { return w.indicesWithin(maxDerivations) }
 
 // keysOf lists every key of an output, with the participants of its aggregates.
 func keysOf(out *descriptor.Output) []descriptor.Key {

@@ -20,6 +20,10 @@ import (
 // MaxSize is the most bytes that a descriptor's text may have.
 const MaxSize = 128 << 10
 
+// SearchRange is how many indices of each branch a wallet is searched at, and so where its
+// change may go. It is also what Bitcoin Core watches of a descriptor that came without a range.
+const SearchRange = 1000
+
 const (
 	maxKeys     = 1000 // participants included
 	maxMultiA   = 999  // BIP-387

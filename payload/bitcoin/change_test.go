@@ -1,0 +1,63 @@
+package bitcoin_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/btcsuite/btcd/wire/v2"
+
+	"github.com/tutti/tutti/internal/btc/psbt"
+	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+)
+
+func TestChangeIsWhereTheWalletIsSearched(t *testing.T) {
+	t.Parallel()
+	// A PSBT's own search of this one stops short of the last index, for its cost.
+	const costly = "tr(GROUP/<0;1>/*,multi_a(1,KEYS))"
+	keys := strings.Join([]string{hexKeys(30), "HEIR/<0;1>/*"}, ",")
+	for text, given := range map[string]bool{plain: false, strings.Replace(costly, "KEYS", keys, 1): true} {
+		d := draft(wallet(text))
+		if !given {
+			text = ""
+		}
+		paid, isChange := wire.NewMsgTx(2), map[uint32]bool{}
+		paid.AddTxIn(&wire.TxIn{})
+		for _, d.ChangeIndex = range []uint32{descriptor.SearchRange - 1, descriptor.SearchRange, 49_999} {
+			p := must(psbt.Parse(must(bitcoin.Create(d))))
+			isChange[d.ChangeIndex] = must(read(p, group.Key, text)).Describe().Outputs[1]["change"] == true
+			paid.AddTxOut(wire.NewTxOut(coin, must(d.Descriptor.Derive(1, d.ChangeIndex)).Script))
+		}
+		found := must(bitcoin.FindCoins(d.Descriptor, descriptor.Mainnet, psbt.EncodeTransaction(paid)))
+		if len(found) != 1 || found[0].Index != 999 || fmt.Sprint(isChange) != "map[999:true 1000:false 49999:false]" {
+			t.Errorf("with a descriptor %v: %d coins are found, and change is at %v", given, len(found), isChange)
+		}
+	}
+}
+
+func hexKeys(count int) string {
+	var keys []string
+	for i := range count {
+		keys = append(keys, fmt.Sprintf("%x", newSigner(fmt.Sprint(i), payload.BIP340).PublicKey[1:]))
+	}
+	return strings.Join(keys, ",")
+}
+
+// No default wallet has the key itself among its addresses.
+func TestTheKeyItselfTakesOnlyItsOwnChange(t *testing.T) {
+	t.Parallel()
+	single := func() *psbt.Packet {
+		return create(plain, func(d *bitcoin.Draft) {
+			d.Descriptor, d.ChangeIndex, d.Coins[1].Index = wallet("tr(GROUP)"), 0, 0
+		})
+	}
+	strayed, planted := create(plain), single()
+	strayed.Outputs[1], planted.Inputs[1] = single().Outputs[1], create(plain).Inputs[1]
+	for p, want := range map[*psbt.Packet]bool{single(): true, strayed: false, planted: false} {
+		if s := must(read(p, group.Key, "")).Describe(); s.Outputs[1]["change"] != want {
+			t.Errorf("want change %v: %v", want, s.Lines)
+		}
+	}
+}
