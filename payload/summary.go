@@ -23,7 +23,11 @@ type Summary struct {
 	// Effects is complete: whatever is not understood is among them as a [Call].
 	Effects []Effect
 	// Fee is the most that the key can pay, in the chain's smallest unit, or nil if none applies or it is unknown.
+	// It leaves out the data fee of DataFeeBytes.
 	Fee *big.Int
+	// DataFeeBytes is the most that the signed transaction can measure, on a chain that may
+	// charge for its size at a price that no signer can bound, as rollups do. Elsewhere it is 0.
+	DataFeeBytes int
 
 	// Inputs and Outputs are the payload's parts for programs, as JSON objects.
 	Inputs, Outputs []map[string]any
@@ -59,6 +63,9 @@ type Effect struct {
 	Asset string
 	// Amount is in the asset's smallest unit, or nil where none applies.
 	Amount *big.Int
+	// AnyAsset marks a [Call] of a program that itself keeps the key's assets, as Solana's
+	// token programs do. Such a call can move any of them, and its bytes may not say which.
+	AnyAsset bool
 }
 
 // Decimal writes an amount of smallest units exactly, as in 0.00012 for 12000 and 8 places.

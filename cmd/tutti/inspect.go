@@ -60,6 +60,8 @@ type summaryEvent struct {
 	Fee      any              `json:"fee"` // an exact integer, or null
 	Effects  []effectFields   `json:"effects"`
 	Warnings []warningFields  `json:"warnings"`
+	// DataFeeBytes says that Fee is not the whole fee.
+	DataFeeBytes int `json:"data_fee_bytes,omitempty"`
 
 	lines []string
 }
@@ -69,7 +71,8 @@ type effectFields struct {
 	To     string         `json:"to,omitempty"`
 	Asset  string         `json:"asset,omitempty"`
 	// Amount is a string, since many readers of JSON would round a number this large.
-	Amount string `json:"amount,omitempty"`
+	Amount   string `json:"amount,omitempty"`
+	AnyAsset bool   `json:"any_asset,omitempty"`
 }
 
 type warningFields struct {
@@ -79,12 +82,12 @@ type warningFields struct {
 
 func summaryEventOf(s payload.Summary) summaryEvent {
 	e := summaryEvent{
-		Title: s.Title, Chain: s.Chain, Fee: s.Fee, lines: summaryLines(s),
+		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: summaryLines(s),
 		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
 		Effects: []effectFields{}, Warnings: []warningFields{},
 	}
 	for _, effect := range s.Effects {
-		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset}
+		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset, AnyAsset: effect.AnyAsset}
 		if effect.Amount != nil {
 			fields.Amount = effect.Amount.String()
 		}

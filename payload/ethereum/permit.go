@@ -14,7 +14,7 @@ const erc2612Permit = "Permit(address owner,address spender,uint256 value,uint25
 var permitWord = regexp.MustCompile(`(?i)permit|spender|authorization`)
 
 // describePowers decodes ERC-2612. Whatever else looks like a permit, or can hold
-// call data, is an unknown call, so that allowing typed data does not allow it too.
+// call data or its hash, is an unknown call, so that allowing typed data does not allow it too.
 func (t *typedData) describePowers(s *summary, contract string) {
 	switch spender, amount, isPermit := t.erc2612(); {
 	case isPermit:
@@ -23,8 +23,11 @@ func (t *typedData) describePowers(s *summary, contract string) {
 	case t.resemblesPermit():
 		s.warn("this looks like a PERMIT, of an unknown form: whoever holds the signature may be able to take the account's tokens")
 		s.effect(payload.Call, contract, "", nil)
-	case t.holdsBytes():
+	case t.holds(isBytes):
 		s.warn("it holds bytes that are not decoded: a contract may run them as a call by the account, which could move or approve anything")
+		s.effect(payload.Call, contract, "", nil)
+	case t.holds(isHash):
+		s.warn("it holds what may be the hash of an unknown order or call, by which a contract moves funds")
 		s.effect(payload.Call, contract, "", nil)
 	}
 }
@@ -45,9 +48,18 @@ func (t *typedData) resemblesPermit() bool {
 	})
 }
 
-// holdsBytes is true of meta-transactions, and of the orders of smart accounts.
-func (t *typedData) holdsBytes() bool {
+// isBytes finds meta-transactions, and the orders of smart accounts.
+func isBytes(kind string) bool { return kind == "bytes" }
+
+// isHash takes any fixed bytes that are long enough to commit to something, whatever stands beside them.
+func isHash(kind string) bool {
+	const shortestHash = 20
+	family, size := builtIn(kind)
+	return family == "bytes" && size >= shortestHash
+}
+
+func (t *typedData) holds(is func(kind string) bool) bool {
 	return slices.ContainsFunc(t.schema.referenced(t.primaryType), func(name string) bool {
-		return slices.ContainsFunc(t.schema[name], func(m structMember) bool { return elementOf(m.kind) == "bytes" })
+		return slices.ContainsFunc(t.schema[name], func(m structMember) bool { return is(elementOf(m.kind)) })
 	})
 }

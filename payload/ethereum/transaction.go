@@ -121,7 +121,7 @@ func (t *transaction) preimage() []byte {
 	return t.encode()
 }
 
-func (t *transaction) finish(signature payload.Signature) payload.Output {
+func (t *transaction) signed(signature payload.Signature) []byte {
 	v := big.NewInt(int64(signature.RecoveryID))
 	switch {
 	case t.isEIP155():
@@ -129,7 +129,11 @@ func (t *transaction) finish(signature payload.Signature) payload.Output {
 	case t.kind == legacy:
 		v.Add(v, big.NewInt(27))
 	}
-	raw := t.encode(v, new(big.Int).SetBytes(signature.Bytes[:32]), new(big.Int).SetBytes(signature.Bytes[32:]))
+	return t.encode(v, new(big.Int).SetBytes(signature.Bytes[:32]), new(big.Int).SetBytes(signature.Bytes[32:]))
+}
+
+func (t *transaction) finish(signature payload.Signature) payload.Output {
+	raw := t.signed(signature)
 	text := fmt.Sprintf("0x%x", raw)
 	return payload.Output{Text: text, Fields: map[string]string{"transaction": text, "hash": fmt.Sprintf("0x%x", keccak(raw))}}
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/tutti/tutti/payload"
 )
 
-// highFee is one whole coin, in wei.
-var highFee = big.NewInt(1e18)
-
 func (t *transaction) describe(signer *address) payload.Summary {
 	s := newSummary("an Ethereum transaction", t.chainID)
 	switch {
@@ -85,19 +82,6 @@ func (t *transaction) describeUnknown(s *summary, to string) {
 	}
 }
 
-func (t *transaction) describeFee(s *summary) {
-	s.Fee = new(big.Int).Mul(t.gas, t.price)
-	s.line("fee", "at most %s", t.coins(s.Fee))
-	if t.kind == feeMarket {
-		s.line("gas", "up to %s at up to %s gwei, of which the tip is up to %s", t.gas, payload.Decimal(t.price, 9), payload.Decimal(t.tip, 9))
-	} else {
-		s.line("gas", "up to %s at %s gwei", t.gas, payload.Decimal(t.price, 9))
-	}
-	if s.Fee.Cmp(highFee) > 0 {
-		s.require(AllowHighFee, "the fee can reach %s, which is more than one whole coin", t.coins(s.Fee))
-	}
-}
-
 // describeAccessList only counts: thousands of entries would push the payment off the screen.
 func (t *transaction) describeAccessList(s *summary) {
 	slots := 0
@@ -105,6 +89,6 @@ func (t *transaction) describeAccessList(s *summary) {
 		slots += len(entry.slots)
 	}
 	if len(t.accessList) > 0 {
-		s.line("access", "a list of %d accounts and %d storage slots, which changes only the cost in gas", len(t.accessList), slots)
+		s.line("access", "a list of %d accounts and %d storage slots, which changes only the fee", len(t.accessList), slots)
 	}
 }

@@ -80,8 +80,16 @@ func permit(value string, changes object) string {
 
 func TestEffectsOfMessages(t *testing.T) {
 	const data, message = "typed-data <nil> of '' to 'token'", "message <nil> of '' to ''"
+	hash := `"0x` + strings.Repeat("ab", 32) + `"`
+	nested := object{"types": object{"Order": []object{{"name": "x", "type": "Part"}}, "Part": []object{{"name": "h", "type": "bytes32"}}}}
 	for _, c := range [][3]string{
 		{oneValue("bool", "true"), data, ""},
+		{oneValue("bytes32", hash), data + "; call <nil> of '' to 'token'", "the hash of an unknown order"},
+		{oneValue("bytes32[1]", "["+hash+"]"), data + "; call <nil> of '' to 'token'", "the hash of an unknown order"},
+		{oneValue("bytes20", hash[:43]+`"`), data + "; call <nil> of '' to 'token'", "the hash of an unknown order"},
+		{typed("Agent", []string{"string source", "bytes32 id"}, `{"source":"a","id":`+hash+`}`, nil), data + "; call <nil> of '' to 'token'", "the hash of an unknown order"},
+		{typed("Order", nil, `{"x":{"h":`+hash+`}}`, nested), data + "; call <nil> of '' to 'token'", "the hash of an unknown order"},
+		{typed("Order", []string{"bool x"}, `{"x":true}`, object{"domain": object{"chainId": 1, "verifyingContract": token, "salt": hash[1:67]}}), data, ""},
 		{permit("5", nil), data + "; approval 5 of 'token' to 'payee'", "PERMIT"},
 		{permit(maxWord.String(), nil), data + "; approval " + maxWord.String() + " of 'token' to 'payee'", "UNLIMITED"},
 		// An approval without an asset would read as one of the chain's coin.

@@ -102,8 +102,11 @@ func (d *description) addStep(number int, program string, s step) {
 			output["to"], output["asset"], output["amount"] = e.To, e.Asset, e.Amount.String()
 		}
 	}
+	if s.assigned != nil && d.slot != noSlot && d.isOwn(*s.assigned) {
+		s.anyAsset, s.warning = true, "hands this key's own account to a program, with all that is paid to it later"
+	}
 	if s.opaque {
-		d.Effects = append(d.Effects, payload.Effect{Action: payload.Call, To: program})
+		d.Effects = append(d.Effects, payload.Effect{Action: payload.Call, To: program, AnyAsset: s.anyAsset})
 		d.warn("instruction %d is unknown, wholly or in part: it could do anything that its signers can", number)
 	}
 	if s.warning != "" {

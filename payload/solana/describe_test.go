@@ -11,7 +11,7 @@ import (
 )
 
 func TestEffectsAndWords(t *testing.T) {
-	amount := u64(1500)
+	amount, seed := u64(1500), append(u64(4), "seed"...)
 	for name, c := range map[string]struct {
 		instruction    []byte
 		effects, words string
@@ -30,7 +30,16 @@ func TestEffectsAndWords(t *testing.T) {
 		"approval":           {call(token, []byte{alpha, beta, own}, []byte{4}, amount), "approval beta unknown-mint:alpha 1500", "let beta take up to 1500"},
 		"checked approval":   {call(token, []byte{alpha, mint, beta, own}, []byte{13}, amount, []byte{4}), "approval beta mint 1500", "up to 0.15 of the token mint"},
 		"no owner":           {call(token, []byte{alpha, mint, beta}, []byte{12}, amount, []byte{3}), "call token", "UNKNOWN"},
-		"burn":               {call(token, []byte{alpha, mint, own}, []byte{8}, amount), "call token", "UNKNOWN"},
+		"burn":               {call(token, []byte{alpha, mint, own}, []byte{8}, amount), "transfer mint mint 1500; call token", "BURN 1500 smallest units of the token mint, from the token account alpha"},
+		"checked burn":       {call(token, []byte{alpha, mint, own}, []byte{15}, amount, []byte{3}), "transfer mint mint 1500; call token", "BURN 1.5 of the token mint"},
+		"mint":               {call(token, []byte{mint, beta, own}, []byte{7}, amount), "transfer beta mint 1500; call token", "MINT 1500 smallest units"},
+		"checked mint":       {call(token2022, []byte{mint, beta, own}, []byte{14}, amount, []byte{2}), "transfer beta mint 1500; call token2022", "MINT 15 of the token mint into the token account beta"},
+		"with a fee":         {call(token2022, []byte{alpha, mint, beta, own}, []byte{26, 1}, amount, []byte{2}, u64(5)), "transfer beta mint 1500", "15 of the token mint (of which its issuer keeps 0.05)"},
+		"create":             {call(system, []byte{own, other}, []byte{0, 0, 0, 0}, amount, u64(165), filled(3)), "transfer other 1500; call system", "an account of the program alpha"},
+		"create with seed":   {call(system, []byte{own, beta}, []byte{3, 0, 0, 0}, filled(1), seed, amount, u64(165), filled(3)), "transfer beta 1500; call system", "an account of the program alpha"},
+		"endless seed":       {call(system, []byte{own, beta}, []byte{3, 0, 0, 0}, filled(1), u64(math.MaxUint64), amount, u64(165), filled(3)), "call system", "UNKNOWN"},
+		"send with seed":     {call(system, []byte{alpha, own, beta}, []byte{11, 0, 0, 0}, amount, seed, filled(3)), "transfer beta 1500; call system", "to beta, from alpha"},
+		"out of a nonce":     {call(system, []byte{alpha, beta, mint, mint, other, own}, []byte{5, 0, 0, 0}, amount), "transfer beta 1500; call system", "to beta, from alpha"},
 		"empty token call":   {call(token, nil), "call token", "UNKNOWN"},
 		"false token":        {call(alpha, []byte{alpha, beta, own}, []byte{3}, amount), "call alpha", "UNKNOWN"},
 		"new account":        {call(associated, []byte{own, alpha, beta, mint, system, token}), "transfer alpha 2039280", "of the wallet beta for the token mint"},
@@ -127,6 +136,59 @@ func TestWhoCanCancelADurableNonce(t *testing.T) {
 		words := short.Replace(fmt.Sprint(s.Lines, s.Warnings))
 		if !strings.Contains(words, c.words) || strings.Contains(words, "cannot cancel") != c.warned {
 			t.Errorf("%s: %s", name, words)
+		}
+	}
+}
+
+// Every tag is tried with the lengths that the programs take, and with trailing bytes, which they ignore.
+func TestWhatAnAssetProgramDoesIsCountedOrMarked(t *testing.T) {
+	t.Parallel()
+	accounts := []byte{own, own, own, own, own, token}
+	for program, idle := range map[byte][]byte{system: {4, 6}, token: {1, 5, 16, 17, 18, 22}, token2022: {1, 5, 16, 17, 18, 22}, associated: nil} {
+		for tag := range 256 {
+			for _, size := range []int{1, 2, 4, 9, 10, 11, 12, 13, 19, 20, 35, 36, 52} {
+				data := append([]byte{byte(tag)}, make([]byte, size-1)...)
+				s := interpret(instruction{program: listed[program], data: data, accounts: accountsOf(accounts)})
+				isIdle := slices.Contains(idle, byte(tag)) && (program != system || size >= 4)
+				if counted := s.effect != nil && s.effect.Amount != nil; s.anyAsset != (!counted && !isIdle) || s.anyAsset && !s.opaque {
+					t.Errorf("%s, %x: %+v", short.Replace(listed[program]), data, s)
+				}
+			}
+		}
+	}
+}
+
+func accountsOf(indexes []byte) (accounts []account) {
+	for _, index := range indexes {
+		accounts = append(accounts, account{name: listed[index]})
+	}
+	return accounts
+}
+
+func TestCallsThatReachAnyAsset(t *testing.T) {
+	t.Parallel()
+	create := func(account byte) []byte {
+		return call(system, []byte{other, account}, []byte{0, 0, 0, 0}, u64(1), u64(0), filled(3))
+	}
+	for name, c := range map[string]struct {
+		instruction []byte
+		want        bool
+	}{
+		"a new owner":              {call(token, []byte{alpha, own}, []byte{6, 2, 1}, filled(4)), true},
+		"closing":                  {call(token, []byte{alpha, beta, own}, []byte{9}), true},
+		"unwrapping everything":    {call(token, []byte{alpha, beta, own}, []byte{45, 0}), true},
+		"a batch":                  {call(token, []byte{alpha, beta, own}, []byte{255, 3, 9, 3}, u64(1)), true},
+		"a padded transfer":        {call(token, []byte{alpha, mint, beta, own}, []byte{12}, u64(1), []byte{0, 0}), true},
+		"rent for a hidden token":  {call(associated, []byte{own, alpha, beta, mint, system, loaded + 2}), true},
+		"assigning":                {call(system, []byte{own}, []byte{1, 0, 0, 0}, filled(3)), true},
+		"creating its own account": {create(own), true},
+		"creating another":         {create(other), false},
+		"a hook":                   {call(token2022, []byte{alpha, mint, beta, own, memo}, []byte{12}, u64(1), []byte{0}), false},
+		"another program":          {call(beta, []byte{own}), false},
+	} {
+		s := mustDecode(t, withTables(c.instruction), ownKey).Describe()
+		if last := s.Effects[len(s.Effects)-1]; last.Action != payload.Call || last.AnyAsset != c.want {
+			t.Errorf("%s: %+v", name, s.Effects)
 		}
 	}
 }

@@ -22,8 +22,8 @@ const (
 	oldMemoProgram    = "Memo1UhkJRfHyvLMcVucJwxXeuD728EqVDDwQDxFMNo"
 )
 
-// The system program's tags have four bytes.
-var transferTag, advanceNonceTag = []byte{2, 0, 0, 0}, []byte{4, 0, 0, 0}
+// assetPrograms keep the assets, or in the last case move them, on the key's signature alone.
+var assetPrograms = []string{systemProgram, tokenProgram, token2022Program, associatedProgram}
 
 // A step is what one instruction does.
 type step struct {
@@ -31,9 +31,13 @@ type step struct {
 	effect      *payload.Effect
 	// authorities are those whose signatures allow the effect. With none, it counts for every signer.
 	authorities []account
-	// opaque says that code which is not understood may run.
-	opaque  bool
-	warning string
+	// opaque says that it does more than its effect, or that code which is not understood may run.
+	opaque bool
+	// anyAsset says that this may move assets, of which the effect tells nothing.
+	anyAsset bool
+	// assigned is an account that is handed to a program.
+	assigned *account
+	warning  string
 }
 
 // interpret knows an instruction only in its exact form. A program may well
@@ -41,7 +45,7 @@ type step struct {
 func interpret(in instruction) (s step) {
 	switch in.program {
 	case systemProgram:
-		s = systemTransfer(in)
+		s = systemStep(in)
 	case tokenProgram, token2022Program:
 		s = tokenStep(in)
 	case associatedProgram:
@@ -52,52 +56,29 @@ func interpret(in instruction) (s step) {
 		}
 	}
 	if s.kind == "" {
-		return step{kind: "unknown", opaque: true, words: fmt.Sprintf("UNKNOWN instruction for the program %s, with the accounts [%s] and the data [%x]",
-			in.program, strings.Join(names(in.accounts), " "), in.data)}
+		return unknownStep(in)
 	}
 	return s
 }
 
-func systemTransfer(in instruction) step {
-	amount, isTransfer := bytes.CutPrefix(in.data, transferTag)
-	if !isTransfer || len(amount) != 8 || len(in.accounts) < 2 {
-		return step{}
-	}
-	effect := &payload.Effect{Action: payload.Transfer, To: in.accounts[1].name, Amount: amountOf(amount)}
-	return step{
-		kind: "transfer", effect: effect, authorities: in.accounts[:1],
-		words: fmt.Sprintf("send %s to %s, from %s", sol(effect.Amount), effect.To, in.accounts[0].name),
-	}
-}
-
-// usesDurableNonce is as lenient as the network. A lasting transaction that
-// passed for an expired one would be signed anew, and paid twice.
-func (m *message) usesDurableNonce() bool {
-	if len(m.instructions) == 0 {
-		return false
-	}
-	first := m.instructions[0]
-	return first.program == systemProgram && bytes.HasPrefix(first.data, advanceNonceTag) && len(first.accounts) > 0 && first.accounts[0].writable
-}
-
-// advanceNonce is for the first instruction alone. In another place it would cancel some other transaction.
-func (d *description) advanceNonce(in instruction) step {
-	// Libraries put the authority third, but the network takes any signer among the accounts.
-	var authorities []string
-	foreign := false
-	for _, a := range in.accounts {
-		if slices.Contains(names(d.tx.accounts[:d.tx.signers]), a.name) && !slices.Contains(authorities, a.name) {
-			authorities, foreign = append(authorities, a.name), foreign || !d.isOwn(a)
-		}
-	}
-	if len(in.data) != len(advanceNonceTag) || len(in.accounts) < 3 || len(authorities) == 0 {
-		return interpret(in)
-	}
-	s := step{kind: "advance-nonce", words: fmt.Sprintf("use up the nonce in %s, whose authority is %s", in.accounts[0].name, strings.Join(authorities, " or "))}
-	if foreign {
-		s.warning = "uses a nonce that another signer may control: then this key cannot cancel the transaction, which can be held and sent at any later time"
+// unknownStep assumes the worst of an asset program, so that an instruction which it gains later passes no limit.
+func unknownStep(in instruction) step {
+	s := step{kind: "unknown", opaque: true, words: fmt.Sprintf("UNKNOWN instruction for the program %s, with the accounts [%s] and the data [%x]",
+		in.program, strings.Join(names(in.accounts), " "), in.data)}
+	if s.anyAsset = slices.Contains(assetPrograms, in.program) && !movesNothing(in); s.anyAsset {
+		s.warning = "is for a program that keeps the assets: it may move, burn or hand over any amount of them"
 	}
 	return s
+}
+
+func movesNothing(in instruction) bool {
+	switch in.program {
+	case systemProgram:
+		return bytes.HasPrefix(in.data, advanceNonceTag) || bytes.HasPrefix(in.data, initializeNonceTag)
+	case tokenProgram, token2022Program:
+		return len(in.data) > 0 && slices.Contains(idleTokenTags, in.data[0])
+	}
+	return false
 }
 
 func amountOf(data []byte) *big.Int { return new(big.Int).SetUint64(binary.LittleEndian.Uint64(data)) }

@@ -1,52 +1,97 @@
 package solana
 
 import (
+	"bytes"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/tutti/tutti/payload"
 )
 
-// A checked instruction also names the mint and its decimals, which the program holds it to.
-var tokenInstructions = map[byte]struct {
-	action  payload.Action
-	checked bool
-}{3: {payload.Transfer, false}, 4: {payload.Approval, false}, 12: {payload.Transfer, true}, 13: {payload.Approval, true}}
+// A tokenForm is an instruction whose tag is followed by an amount.
+type tokenForm struct {
+	tag  []byte
+	kind string
+	// after counts the bytes that follow the amount. The first, if any, is the
+	// mint's decimals, which the program holds it to.
+	after int
+	// These are places among the accounts. After the authority come its signers, if it is a multisig account.
+	mint, target, authority int
+}
+
+const (
+	tokenTransfer = "token-transfer"
+	tokenApproval = "token-approval"
+	tokenMint     = "token-mint"
+	tokenBurn     = "token-burn"
+
+	unnamed = -1
+)
+
+var tokenForms = []tokenForm{
+	{[]byte{3}, tokenTransfer, 0, unnamed, 1, 2},
+	{[]byte{12}, tokenTransfer, 1, 1, 2, 3},
+	{[]byte{26, 1}, tokenTransfer, 1 + amountSize, 1, 2, 3}, // its fee is a part of the amount
+	{[]byte{4}, tokenApproval, 0, unnamed, 1, 2},
+	{[]byte{13}, tokenApproval, 1, 1, 2, 3},
+	{[]byte{7}, tokenMint, 0, 0, 1, 2},
+	{[]byte{14}, tokenMint, 1, 0, 1, 2},
+	{[]byte{8}, tokenBurn, 0, 1, 1, 2},
+	{[]byte{15}, tokenBurn, 1, 1, 1, 2},
+}
+
+// idleTokenTags are InitializeAccount in its three forms, Revoke, SyncNative and InitializeImmutableOwner.
+var idleTokenTags = []byte{1, 16, 18, 5, 17, 22}
 
 func tokenStep(in instruction) step {
-	if len(in.data) == 0 {
+	at := slices.IndexFunc(tokenForms, func(f tokenForm) bool {
+		return bytes.HasPrefix(in.data, f.tag) && len(in.data) == len(f.tag)+amountSize+f.after && len(in.accounts) > f.authority
+	})
+	if at < 0 {
 		return step{}
 	}
-	form, known := tokenInstructions[in.data[0]]
-	size, target := 1+8, 1
-	if form.checked {
-		size, target = size+1, target+1
-	}
-	if !known || len(in.data) != size || len(in.accounts) < target+2 {
-		return step{}
-	}
-	source := in.accounts[0].name
+	form, source := tokenForms[at], in.accounts[0].name
+	arguments := in.data[len(form.tag):]
 	// An empty asset would stand for SOL.
-	effect := &payload.Effect{Action: form.action, To: in.accounts[target].name, Asset: "unknown-mint:" + source, Amount: amountOf(in.data[1:])}
-	// After the owner come its signers, if it is a multisig account.
-	s := step{kind: "token-" + string(form.action), effect: effect, authorities: in.accounts[target+1:]}
+	effect := &payload.Effect{Action: payload.Transfer, To: in.accounts[form.target].name, Asset: "unknown-mint:" + source, Amount: amountOf(arguments)}
+	s := step{kind: form.kind, effect: effect, authorities: in.accounts[form.authority:]}
 	what := fmt.Sprintf("%s smallest units of an UNNAMED token", effect.Amount)
-	if form.checked {
-		effect.Asset = in.accounts[1].name
-		what = fmt.Sprintf("%s of the token %s", payload.Decimal(effect.Amount, int(in.data[size-1])), effect.Asset)
-	} else {
+	if form.mint == unnamed {
 		s.warning = "does not name its token: it is whichever " + source + " holds"
+	} else {
+		effect.Asset = in.accounts[form.mint].name
+		what = tokenAmount(effect, arguments[amountSize:])
 	}
-	from := fmt.Sprintf("from the token account %s, on the authority of %s", source, s.authorities[0].name)
-	if form.action == payload.Approval {
-		s.words = fmt.Sprintf("APPROVE: let %s take up to %s at any later time, %s", effect.To, what, from)
-		return s
-	}
-	s.words = fmt.Sprintf("send %s to the token account %s (not a wallet address), %s", what, effect.To, from)
-	if s.opaque = in.program == token2022Program && len(s.authorities) > 1; s.opaque {
-		s.words += "; its further accounts may run an UNKNOWN transfer hook"
+	by := "on the authority of " + s.authorities[0].name
+	switch form.kind {
+	case tokenApproval:
+		effect.Action = payload.Approval
+		s.words = fmt.Sprintf("APPROVE: let %s take up to %s at any later time, from the token account %s, %s", effect.To, what, source, by)
+	case tokenMint: // opaque, like a burn, so that allowing payments does not allow it too
+		s.words, s.opaque = fmt.Sprintf("MINT %s into the token account %s, %s", what, effect.To, by), true
+	case tokenBurn:
+		s.words, s.opaque = fmt.Sprintf("BURN %s, from the token account %s, %s", what, source, by), true
+	default:
+		s.words = fmt.Sprintf("send %s to the token account %s (not a wallet address), from the token account %s, %s", what, effect.To, source, by)
+		if s.opaque = in.program == token2022Program && len(s.authorities) > 1; s.opaque {
+			s.words += "; its further accounts may run an UNKNOWN transfer hook"
+		}
 	}
 	return s
+}
+
+// tokenAmount takes what follows the amount: nothing, the decimals, or those and a fee.
+func tokenAmount(effect *payload.Effect, after []byte) string {
+	if len(after) == 0 {
+		return fmt.Sprintf("%s smallest units of the token %s", effect.Amount, effect.Asset)
+	}
+	decimals := int(after[0])
+	words := fmt.Sprintf("%s of the token %s", payload.Decimal(effect.Amount, decimals), effect.Asset)
+	if len(after) > 1 {
+		words += fmt.Sprintf(" (of which its issuer keeps %s)", payload.Decimal(amountOf(after[1:]), decimals))
+	}
+	return words
 }
 
 const accountOverhead, rentPerByte = 128, 6_960
