@@ -64,6 +64,11 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{`"second"`, `"first"`, `line 15: rule.2.name`},
 		{`to = ["*"]`, `to = ["0xabc"]`, `line 18: rule.2.to`},
 		{`to = ["*"]`, `allow = ["all"]`, `line 14: rule.2: .*allow takes`},
+		{`to = ["*"]`, `allow = ["call"]`, `line 18: rule.2.allow: rule "second": its limits .*unknown call.*: uncounted = \["call"\]$`},
+		{`to = ["*"]`, `uncounted = ["calls"]`, `line 14: rule.2: .*uncounted takes`},
+		{`to = ["*"]`, `max_size = 0`, `line 14: rule.2: .*max_size`},
+		{"[[rule.asset]]\nname = \"coin\"", "max_fee = 9\n[[rule.asset]]\nname = \"T\"", `line 19: rule.2.max_fee: .*: uncounted = \["fees"\]$`},
+		{`[[rule.asset]]`, "[[rule.asset]]\nname = 'T'\nmax = 1\n[[rule.asset]]", `line 19: rule.2.asset.1: .*: uncounted = \["T"\]$`},
 		{`1_000`, `1.5`, `line 21: .*no amount`},
 		{`1_000`, `"-1"`, `line 21: .*no amount`},
 		{`1_000`, "1\nMAX = 9", `line 22: there is no setting MAX`},
@@ -117,4 +122,15 @@ func FuzzConfig(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestTheReferencesRulesHold(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(sure(readText("../docs/service.md")), -1)
+	first := strings.Replace(blocks[0][1], "HEX", basePoint, 1)
+	callers, _, _ := strings.Cut(first, "rule = ")
+	for _, text := range []string{first, callers + blocks[1][1]} {
+		if c, err := parseConfig("tutti.toml", text); err != nil || len(c.file.Rules) != 1 {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
 }

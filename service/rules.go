@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/ed25519"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -81,16 +82,11 @@ func (c *Config) hasCaller(name string) bool {
 }
 
 func (c *Config) checkRules() error {
-	seen := map[string]bool{}
+	if m, ok := errors.AsType[*policy.Mistake](c.file.Rules.Check()); ok {
+		return c.mistake(strings.TrimSuffix(fmt.Sprintf("rule.%d.%s", m.Rule, m.Setting), "."), "%v", m)
+	}
 	for i, rule := range c.file.Rules {
 		at := fmt.Sprint("rule.", i+1)
-		if rule.Name == "" || seen[rule.Name] {
-			return c.mistake(at+".name", "a rule needs a name of its own")
-		}
-		seen[rule.Name] = true
-		if err := (policy.Policy{rule}).Check(); err != nil {
-			return c.mistake(at, "%v", err)
-		}
 		for _, name := range rule.Callers {
 			if !isPattern(name) && !c.hasCaller(name) {
 				return c.mistake(at+".callers", "no [[caller]] is named %q", name)

@@ -51,7 +51,7 @@ func rulesWith(limit int64) Rules {
 		Callers: map[string]ed25519.PublicKey{caller: callerKey.Public().(ed25519.PublicKey)},
 		Policy: policy.Policy{{
 			Name: "payouts", Callers: []string{caller}, Keys: []string{"*"}, Chains: []string{"*"}, To: []string{"*"},
-			Allow: []payload.Action{payload.Message, policy.Digest}, MaxFee: amount(1e6),
+			Allow: []payload.Action{payload.Message, policy.Digest}, MaxFee: amount(1e6), Uncounted: []string{"message", "digest", "data-fee"},
 			Assets: []policy.Asset{{Name: policy.Coin, Max: amount(1e9), Limits: []policy.Limit{{Amount: amount(limit), Per: policy.Window{Duration: window}}}}},
 		}},
 	}

@@ -1,14 +1,19 @@
 package node
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/btcsuite/btcd/address/v2/base58"
+
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/ledger"
+	"github.com/tutti/tutti/service/internal/policy"
 )
 
 const unit = 100_000
@@ -150,5 +155,41 @@ func TestARetryCountsInItsOwnWindow(t *testing.T) {
 		c.crash(bob)
 		c.start(bob, carol)
 		c.wantError(c.ask(bob, c.transfer("new", unit)), api.CodeDenied, "200000 of coin")
+	})
+}
+
+func TestAReloadThatOpensAGapKeepsTheOldRules(t *testing.T) {
+	withCluster(t, solanaKey, func(c *cluster) {
+		c.start(alice)
+		rules := rulesWith(unit)
+		rules.Policy[0].Uncounted = nil
+		if err := c.nodes[alice].SetRules(rules); err == nil || c.nodes[alice].Rules().Policy[0].Uncounted == nil {
+			c.Errorf("the rules apply, with the error %v", err)
+		}
+	})
+}
+
+// The stored call is a Token-2022 transfer with a fee, which an earlier release signed as an unknown call.
+func TestAStoredSpendCountsAsItIsNowDecoded(t *testing.T) {
+	withCluster(t, solanaKey, func(c *cluster) {
+		const tokenProgram = "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb"
+		mint := bytes.Repeat([]byte{1}, 32)
+		request := func(id string, data ...byte) api.Request {
+			r := c.transfer(id, unit)
+			r.PayloadBase64 = slices.Concat([]byte{1, 0, 2, 5}, c.key.PayloadKey().PublicKey, bytes.Repeat([]byte{3}, 32), bytes.Repeat([]byte{4}, 32),
+				mint, base58.Decode(tokenProgram), make([]byte, 32), []byte{1, 4, 4, 1, 3, 2, 0, byte(len(data))}, data)
+			return r
+		}
+		old := request("old", append([]byte{26, 1, 200}, make([]byte, 16)...)...)
+		c.start(alice)
+		stored := sure(c.nodes[alice].admit(callFor(old, c.lifetime)))
+		must(c, c.nodes[alice].ledger.Commit(ledger.Change{Content: stored.content, Spend: &ledger.Spend{At: time.Now().UnixMilli(), Call: stored.call, Allowed: true}}))
+		c.stop(alice)
+
+		c.config.Rules = rulesWith(unit)
+		rule := &c.config.Rules.Policy[0]
+		rule.Assets = append(rule.Assets, policy.Asset{Name: base58.Encode(mint), Max: amount(100), Limits: []policy.Limit{{Amount: amount(100), Per: policy.Window{Duration: window}}}})
+		c.start(alice, bob)
+		c.wantError(c.ask(alice, request("new", append([]byte{12, 1}, make([]byte, 8)...)...)), api.CodeDenied, "201 of")
 	})
 }

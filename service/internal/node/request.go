@@ -166,12 +166,7 @@ func (n *Node) decode(r *request) (err error) {
 		r.facts.Effects[0].Action = policy.Digest
 	}
 	if s := r.prepared.Summary(); s != nil {
-		r.facts.Chain, r.facts.Wallet, r.facts.Effects, r.facts.Fee = s.Chain, s.Wallet, s.Effects, s.Fee
-		for _, warning := range s.Warnings {
-			if warning.Override != "" {
-				r.facts.Overrides = append(r.facts.Overrides, warning.Override)
-			}
-		}
+		r.facts.SetPayload(s)
 	}
 	if r.body.Chain != r.facts.Chain {
 		return refusal.New(api.CodeBadRequest, "the request names the chain %.64q, but its payload is for %q", r.body.Chain, r.facts.Chain)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum"
 )
 
 // Facts is what a signer has itself found a request to be.
@@ -18,6 +18,18 @@ type Facts struct {
 	Effects   []payload.Effect
 	Fee       *big.Int
 	Overrides []string
+	// DataFeeBytes is as in [payload.Summary].
+	DataFeeBytes int
+}
+
+// SetPayload takes what a decoder has found.
+func (f *Facts) SetPayload(s *payload.Summary) {
+	f.Chain, f.Wallet, f.Effects, f.Fee, f.DataFeeBytes, f.Overrides = s.Chain, s.Wallet, s.Effects, s.Fee, s.DataFeeBytes, nil
+	for _, warning := range s.Warnings {
+		if warning.Override != "" {
+			f.Overrides = append(f.Overrides, warning.Override)
+		}
+	}
 }
 
 // Moves reports whether a limit could count the request.
@@ -92,7 +104,7 @@ func (p Policy) named(name string) *Rule {
 func (r *Rule) onChain(f Facts) bool { return f.Chain == "" || matches(r.Chains, f.Chain) }
 
 func (r *Rule) judge(f Facts) (*Permit, string) {
-	if reason := cmp.Or(r.judgeScope(f), r.judgeFee(f)); reason != "" {
+	if reason := cmp.Or(r.judgeScope(f), r.judgeFee(f), r.judgeNetwork(f)); reason != "" {
 		return nil, reason
 	}
 	permit := &Permit{Rule: r, NeedsApproval: r.Approve, amounts: map[*Asset]*big.Int{}}
@@ -100,6 +112,10 @@ func (r *Rule) judge(f Facts) (*Permit, string) {
 		if reason := r.judgeEffect(effect, permit); reason != "" {
 			return nil, reason
 		}
+	}
+	// A rule for Solana alone may allow messages for its memos, and need not have called them uncounted.
+	if f.Chain == "" && r.hasLimit() && !r.admits(string(payload.Message)) && slices.ContainsFunc(f.Effects, isMessage) {
+		return nil, fmt.Sprintf("no limit counts a plain message, and its uncounted lacks %q", payload.Message)
 	}
 	for i := range r.Assets {
 		asset := &r.Assets[i]
@@ -116,6 +132,8 @@ func (r *Rule) judge(f Facts) (*Permit, string) {
 	}
 	return permit, ""
 }
+
+func isMessage(effect payload.Effect) bool { return effect.Action == payload.Message }
 
 func (r *Rule) judgeScope(f Facts) string {
 	if !r.onChain(f) {
@@ -138,10 +156,22 @@ func (r *Rule) judgeScope(f Facts) string {
 	return ""
 }
 
+// judgeNetwork keeps a test network's address in to from being paid with real coins.
+func (r *Rule) judgeNetwork(f Facts) string {
+	if isBitcoin(f.Chain) && f.Chain != bitcoinMainnet && r.reaches(bitcoinMainnet) && !slices.Contains(r.To, "*") {
+		return fmt.Sprintf("it lists recipients for mainnet, where a signature for %s is valid too", f.Chain)
+	}
+	return ""
+}
+
+func isBitcoin(chain string) bool { return matches([]string{bitcoinChains}, chain) }
+
 func (r *Rule) judgeFee(f Facts) string {
-	switch {
-	case f.Fee == nil && strings.HasPrefix(f.Chain, "bitcoin:"):
+	switch maxSize := *cmp.Or(r.MaxSize, new(ethereum.UsualSize)); {
+	case f.Fee == nil && isBitcoin(f.Chain):
 		return "the fee is not known"
+	case f.DataFeeBytes > maxSize:
+		return fmt.Sprintf("the chain may charge for its %d bytes beyond max_fee, and they are above its max_size of %d", f.DataFeeBytes, maxSize)
 	case f.Fee == nil || f.Fee.Sign() == 0:
 	case r.MaxFee == nil:
 		return "it has no max_fee"
@@ -152,11 +182,14 @@ func (r *Rule) judgeFee(f Facts) string {
 }
 
 func (r *Rule) judgeEffect(effect payload.Effect, permit *Permit) string {
-	if effect.Action != payload.Transfer && !slices.Contains(r.Allow, effect.Action) {
+	if effect.Action != payload.Transfer && !r.allows(effect.Action) {
 		return fmt.Sprintf("it does not allow %q", effect.Action)
 	}
 	if effect.Action == payload.Call && r.asset(effect.To) != nil {
 		return fmt.Sprintf("an unknown call of the token %.100q could move it past its bounds", effect.To)
+	}
+	if effect.AnyAsset && len(r.Assets) > 0 && !r.admits(anyAsset) {
+		return fmt.Sprintf("an unknown call of %.100q could move its assets past their bounds, and its uncounted lacks %q", effect.To, anyAsset)
 	}
 	addressed := effect.To != "" || effect.Action != payload.Message && effect.Action != Digest
 	if addressed && !matches(r.To, effect.To) {

@@ -2,7 +2,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -39,6 +38,10 @@ type Rule struct {
 	// Overrides names the payload warnings that are accepted.
 	Overrides []string `toml:"overrides"`
 	MaxFee    *Amount  `toml:"max_fee"`
+	// MaxSize bounds a signed transaction's bytes, where a chain may charge for them beside its gas.
+	MaxSize *int `toml:"max_size"`
+	// Uncounted names what the rule lets through although no limit counts it.
+	Uncounted []string `toml:"uncounted"`
 	// Approve holds every request for a person.
 	Approve bool    `toml:"approve"`
 	Assets  []Asset `toml:"asset"`
@@ -88,53 +91,6 @@ func (w *Window) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Check finds the mistakes in a policy.
-func (p Policy) Check() error {
-	for i, rule := range p {
-		if rule.Name == "" || slices.ContainsFunc(p[:i], func(r Rule) bool { return r.Name == rule.Name }) {
-			return fmt.Errorf("rule %d needs a name of its own", i+1)
-		}
-		if err := rule.check(); err != nil {
-			return fmt.Errorf("rule %q: %w", rule.Name, err)
-		}
-	}
-	return nil
-}
-
-func (r Rule) check() error {
-	if len(r.Callers) == 0 || len(r.Keys) == 0 {
-		return errors.New("it needs callers and keys")
-	}
-	for _, pattern := range slices.Concat(r.Callers, r.Keys, r.Chains, r.Paths, r.To) {
-		if pattern == "" || strings.Contains(strings.TrimSuffix(pattern, "*"), "*") {
-			return fmt.Errorf("%q is neither a name, nor the start of one followed by *", pattern)
-		}
-	}
-	if slices.ContainsFunc(r.To, func(to string) bool { return to != "*" && strings.HasSuffix(to, "*") }) {
-		return errors.New(`to takes whole addresses, or "*": anyone can make an address that starts alike`)
-	}
-	for _, id := range r.Wallets {
-		if len(id) != 40 || strings.Trim(id, "0123456789abcdef") != "" {
-			return fmt.Errorf("wallets takes the IDs that tutti descriptor prints, not %.100q", id)
-		}
-	}
-	actions := []payload.Action{payload.Message, Digest, payload.TypedData, payload.Approval, payload.Call}
-	for _, action := range r.Allow {
-		if !slices.Contains(actions, action) {
-			return fmt.Errorf("allow takes %q, not %q", actions, action)
-		}
-	}
-	for i, asset := range r.Assets {
-		if asset.Name == "" || asset.Max == nil || r.asset(asset.Name) != &r.Assets[i] {
-			return fmt.Errorf("asset %d needs a max, and a name of its own: %q or a token's address", i+1, Coin)
-		}
-		if slices.ContainsFunc(asset.Limits, func(l Limit) bool { return l.Amount == nil || l.Per.Duration < time.Second }) {
-			return fmt.Errorf("each limit on %s needs an amount, and a per of a second or more", asset.Name)
-		}
-	}
-	return nil
-}
-
 // Longest returns the longest window of any limit.
 func (p Policy) Longest() (longest time.Duration) {
 	for _, rule := range p {
@@ -152,21 +108,15 @@ func (p Policy) Covers(caller, key string) bool {
 	return slices.ContainsFunc(p, func(r Rule) bool { return matches(r.Callers, caller) && matches(r.Keys, key) })
 }
 
-func matches(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		start, wild := strings.CutSuffix(pattern, "*")
-		return wild && strings.HasPrefix(name, start) || sameName(pattern, name)
-	})
-}
-
-// sameName ignores the case of hex alone. In base58 it matters.
-func sameName(a, b string) bool {
-	return a == b || len(a) == 42 && strings.HasPrefix(a, "0x") && strings.EqualFold(a, b)
-}
-
 func (r Rule) asset(name string) *Asset {
 	if i := slices.IndexFunc(r.Assets, func(a Asset) bool { return sameName(a.Name, name) }); i >= 0 {
 		return &r.Assets[i]
 	}
 	return nil
 }
+
+func (r Rule) hasLimit() bool {
+	return slices.ContainsFunc(r.Assets, func(a Asset) bool { return len(a.Limits) > 0 })
+}
+
+func (r Rule) allows(action payload.Action) bool { return slices.Contains(r.Allow, action) }

@@ -53,6 +53,7 @@ name = "payouts"
 callers = ["backend"]
 keys = ["frost", "solana", "dkls"]
 allow = ["message"]
+uncounted = ["message"]
 chains = ["solana", "eip155:1"]
 to = ["*"]
 max_fee = "21000"

@@ -1,0 +1,51 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+)
+
+// The chains of a family, and the one member of each that stands apart.
+const (
+	bitcoinChains  = "bitcoin:*"
+	bitcoinMainnet = "bitcoin:mainnet"
+	ethereumChains = "eip155:*"
+	// everyEthereumChain is that of a payload that names none, and so is good on all.
+	everyEthereumChain = "eip155"
+)
+
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		start, wild := strings.CutSuffix(pattern, "*")
+		return wild && strings.HasPrefix(name, start) || sameName(pattern, name)
+	})
+}
+
+// sameName ignores the case of hex alone. In base58 it matters.
+func sameName(a, b string) bool {
+	return a == b || len(a) == 42 && strings.HasPrefix(a, "0x") && strings.EqualFold(a, b)
+}
+
+// overlap reports whether any name matches both lists.
+func overlap(a, b []string) bool {
+	within := func(patterns, others []string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return matches(patterns, other) })
+	}
+	return within(a, b) || within(b, a)
+}
+
+func (r Rule) reaches(chains ...string) bool { return overlap(r.Chains, chains) }
+
+// sharesFunds reports whether one caller could move the same funds under either rule.
+func (r Rule) sharesFunds(other Rule) bool {
+	switch {
+	case !overlap(r.Callers, other.Callers) || !overlap(r.Keys, other.Keys):
+		return false
+	case r.reaches(bitcoinChains) && other.reaches(bitcoinChains):
+		return true // change moves between paths, and a signature between networks
+	case len(r.Paths) > 0 && len(other.Paths) > 0 && !overlap(r.Paths, other.Paths):
+		return false
+	}
+	return r.reaches(other.Chains...) ||
+		r.reaches(everyEthereumChain) && other.reaches(ethereumChains) || other.reaches(everyEthereumChain) && r.reaches(ethereumChains)
+}
