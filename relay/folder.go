@@ -80,7 +80,7 @@ func (f folder) Publish(_ context.Context, topic Topic, envelope []byte) error {
 		return err
 	}
 	// Rewriting a whole file would make sync tools upload it again.
-	if _, whole := readEnvelope(dir, name); whole {
+	if _, whole := readEnvelope(filepath.Join(dir, name), name); whole {
 		return nil
 	}
 	return atomicfile.WriteShared(filepath.Join(dir, name), envelope, 0o644)
@@ -108,7 +108,7 @@ func (f folder) makeTopicDir(dir string) error {
 
 func (f folder) Subscribe(_ context.Context, topic Topic) (Inbox, error) {
 	return &folderInbox{
-		folder: f, dir: f.topicDir(topic), pause: shortestPause, lastSeen: time.Now(),
+		folder: f, dirs: topicDirs{own: f.topicDir(topic)}, pause: shortestPause, lastSeen: time.Now(),
 		delivered: map[string]bool{}, broken: map[string]attempt{},
 	}, nil
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 )
@@ -24,15 +23,18 @@ const (
 	outageAllowed = 30 * time.Second
 )
 
-var envelopeName = regexp.MustCompile(`^[0-9a-f]{32}\.tutti$`)
-
 type folderInbox struct {
 	folder    folder
-	dir       string
+	dirs      topicDirs
 	pause     time.Duration
 	lastSeen  time.Time
-	delivered map[string]bool
-	broken    map[string]attempt
+	delivered map[string]bool    // by original name
+	broken    map[string]attempt // by path
+}
+
+type envelopeFile struct {
+	fs.FileInfo
+	path, original string
 }
 
 // An attempt remembers a file whose content did not match its name.
@@ -47,20 +49,23 @@ func (in *folderInbox) Drain(ctx context.Context, deliver func([]byte)) error {
 		return err
 	}
 	// Smallest first and within a budget, so that large junk cannot hold up a run.
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return cmp.Compare(a.Size(), b.Size()) })
+	slices.SortFunc(files, func(a, b envelopeFile) int { return cmp.Compare(a.Size(), b.Size()) })
 	for wasted := int64(0); len(files) > 0 && wasted < MaxEnvelopeSize; files = files[1:] {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		info := files[0]
-		envelope, whole := readEnvelope(in.dir, info.Name())
-		if !whole {
-			wasted += int64(len(envelope))
-			in.broken[info.Name()] = attempt{info.Size(), info.ModTime(), time.Now().Add(rereadAfter * time.Duration(1+len(envelope)>>20))}
+		file := files[0]
+		if in.delivered[file.original] {
 			continue
 		}
-		delete(in.broken, info.Name())
-		in.delivered[info.Name()] = true
+		envelope, whole := readEnvelope(file.path, file.original)
+		if !whole {
+			wasted += int64(len(envelope))
+			in.broken[file.path] = attempt{file.Size(), file.ModTime(), time.Now().Add(rereadAfter * time.Duration(1+len(envelope)>>20))}
+			continue
+		}
+		delete(in.broken, file.path)
+		in.delivered[file.original] = true
 		in.pause = shortestPause
 		deliver(envelope)
 	}
@@ -68,36 +73,52 @@ func (in *folderInbox) Drain(ctx context.Context, deliver func([]byte)) error {
 }
 
 // unread lists the files that are worth reading now.
-func (in *folderInbox) unread() ([]fs.FileInfo, error) {
-	if _, err := os.Stat(in.folder.dir); err == nil {
-		in.lastSeen = time.Now()
-	} else if time.Since(in.lastSeen) > outageAllowed {
-		return nil, err
-	}
-	if info, err := os.Lstat(in.dir); err != nil || !info.IsDir() {
+func (in *folderInbox) unread() (files []envelopeFile, err error) {
+	info, err := os.Stat(in.folder.dir)
+	if err != nil {
+		if time.Since(in.lastSeen) > outageAllowed {
+			return nil, err
+		}
 		return nil, nil
 	}
-	entries, err := os.ReadDir(in.dir)
+	in.lastSeen = time.Now()
+	for _, dir := range in.dirs.find(info.ModTime()) {
+		found, err := in.unreadIn(dir)
+		if err != nil && dir == in.dirs.own { // a copy that cannot be read may be a stranger's
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	return files, nil
+}
+
+func (in *folderInbox) unreadIn(dir string) (files []envelopeFile, err error) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var files []fs.FileInfo
 	for _, entry := range entries {
-		if in.delivered[entry.Name()] || !envelopeName.MatchString(entry.Name()) {
+		if in.delivered[entry.Name()] {
+			continue
+		}
+		path, original := filepath.Join(dir, entry.Name()), originalName(entry.Name())
+		if original == "" || in.delivered[original] {
 			continue
 		}
 		info, err := entry.Info()
-		last := in.broken[entry.Name()]
+		last := in.broken[path]
 		if err == nil && (last.size != info.Size() || !last.modified.Equal(info.ModTime()) || !time.Now().Before(last.retry)) {
-			files = append(files, info)
+			files = append(files, envelopeFile{info, path, original})
 		}
 	}
 	return files, nil
 }
 
-// readEnvelope reads a regular file of a lawful size, if it matches its name.
-func readEnvelope(dir, name string) (envelope []byte, whole bool) {
-	path := filepath.Join(dir, name)
+// readEnvelope reads a regular file of a lawful size, if it is the one that was published as name.
+func readEnvelope(path, name string) (envelope []byte, whole bool) {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxEnvelopeSize {
 		return nil, false
