@@ -77,13 +77,9 @@ func OpenNATS(address string, options NATSOptions) (Live, error) {
 
 // openNATS waits for the first connection until enough. The first use then reports a failure.
 func openNATS(address string, options NATSOptions, enough <-chan time.Time) (Live, error) {
-	parsed, err := parseNATSAddress(address)
+	parsed, dialing, err := options.prepare(address)
 	if err != nil {
 		return nil, err
-	}
-	dialing, err := options.dialOptions(parsed)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrAddress, err)
 	}
 	r := &natsRelay{
 		address: parsed, options: options, dialing: dialing, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"errors"
+	"net"
 	"strings"
 	"testing"
 
@@ -58,6 +59,91 @@ func TestTLSAndCredentials(t *testing.T) {
 		_, err := OpenNATS(c.address, c.options)
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// No test of this opens a socket: the dialer only notes what it was asked.
+func TestCredentialsNeverLeaveInTheClear(t *testing.T) {
+	cert, _ := selfSigned(t)
+	dials := func(address string, options NATSOptions) bool {
+		dialled := false
+		options.tuning.dial = func(*net.Dialer, string, string) (net.Conn, error) {
+			dialled = true
+			return nil, errors.New("not in a test")
+		}
+		r, err := OpenNATS(address, options)
+		if r != nil {
+			t.Fatalf("%s is open", address)
+		}
+		if refused := errors.Is(err, ErrAddress) && errors.Is(err, errInTheClear); refused == dialled || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: %v", address, err)
+		}
+		return dialled
+	}
+	remote := []string{
+		"nats://relay.invalid", "nats://192.0.2.1", "nats://[2001:db8::1]", "nats://127.0.0.1,nats://relay.invalid", "nats://0.0.0.0", "nats://[::]",
+		"nats://localhost.invalid", "nats://a.localhost", "nats://localhost.", "nats://127.0.0.1.invalid", "nats://127.1", "nats://0177.0.0.1",
+	}
+	for _, options := range []NATSOptions{{Token: "hunter2"}, {User: "me", Password: "hunter2"}, {CredentialsFile: cert}} {
+		patient, pinned := options, options
+		patient.Patient, pinned.CAFile = true, cert
+		for _, address := range remote {
+			if dials(address, options) || dials(address, patient) {
+				t.Errorf("%s was dialled", address)
+			}
+			if !dials(Anonymous(address), options) || !dials(address, NATSOptions{}) {
+				t.Errorf("%s was refused without credentials", address)
+			}
+		}
+		if options.CredentialsFile != "" {
+			continue // the library reads it before it dials
+		}
+		for _, address := range []string{"tls://relay.invalid", "nats://LocalHost", "nats://127.8.9.10", "nats://[::1]", "nats://[::ffff:127.0.0.1]"} {
+			if !dials(address, options) {
+				t.Errorf("%s was refused", address)
+			}
+		}
+		if !dials(remote[0], pinned) {
+			t.Error("compulsory TLS was refused")
+		}
+	}
+}
+
+func TestLocalhostMustResolveToLoopbackOnEveryConnection(t *testing.T) {
+	s := startServer(t)
+	first, verdicts := true, make(chan error, 1)
+	connect(t, "nats://localhost", NATSOptions{Token: "hunter2", tuning: tuning{dial: func(tcp *net.Dialer, network, _ string) (net.Conn, error) {
+		if first {
+			first = false
+			return tcp.Dial(network, strings.TrimPrefix(s.URL(), "nats://"))
+		}
+		var verdict error
+		if tcp.Control != nil {
+			verdict = tcp.Control(network, "192.0.2.1:4222", nil) // as if the resolver had said so
+		}
+		select {
+		case verdicts <- verdict:
+		default:
+		}
+		return nil, errors.New("not in a test")
+	}}})
+	s.Close()
+	if err := <-verdicts; !errors.Is(err, errInTheClear) {
+		t.Fatal(err)
+	}
+}
+
+func TestMembersCertificateMakesNoServer(t *testing.T) {
+	cert, key := selfSigned(t)
+	members, _ := selfSigned(t)
+	for _, c := range []struct {
+		clientCA, secret string
+		want             error
+	}{{cert, "", server.ErrConfig}, {cert, "servers", nil}, {members, "", nil}} {
+		cluster := server.Cluster{Listen: "127.0.0.1:1", Routes: []string{"127.0.0.1:2"}, CAFile: cert, Secret: c.secret}
+		if err := (server.Config{Dir: "store", CertFile: cert, KeyFile: key, CAFile: c.clientCA, Cluster: cluster}).Check(); !errors.Is(err, c.want) {
+			t.Errorf("%v: %v", c, err)
 		}
 	}
 }

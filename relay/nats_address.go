@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tutti/tutti/relay/internal/loopback"
 )
 
 const (
@@ -34,6 +36,8 @@ func Anonymous(address string) string {
 type natsAddress struct {
 	servers           []string
 	secure, anonymous bool
+	// remote is the first of the servers that is not on loopback, if any.
+	remote string
 }
 
 // parseNATSAddress never quotes the address, in case it holds a secret.
@@ -57,6 +61,9 @@ func parseNATSAddress(address string) (a natsAddress, err error) {
 		}
 		a.secure = a.secure || u.Scheme == "tls"
 		a.servers = append(a.servers, u.Scheme+"://"+net.JoinHostPort(u.Hostname(), strconv.FormatUint(port, 10)))
+		if a.remote == "" && !loopback.Is(u.Hostname()) {
+			a.remote = a.servers[len(a.servers)-1]
+		}
 	}
 	return a, nil
 }

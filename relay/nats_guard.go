@@ -1,19 +1,11 @@
 package relay
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
-	"crypto/tls"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"strconv"
-	"time"
-
-	"github.com/nats-io/nats.go"
 )
 
 // The library allocates whatever size a server claims, and keeps a line of any length.
@@ -24,65 +16,6 @@ const (
 )
 
 var errProtocol = errors.New("the server breaks the NATS protocol, or its limits")
-
-// A guardDialer starts TLS in the library's place, so that the guard sees the plain text.
-type guardDialer struct {
-	// compulsory is nil if TLS is up to the server.
-	compulsory *tls.Config
-}
-
-func (guardDialer) SkipTLSHandshake() bool { return true }
-
-func (d guardDialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := net.DialTimeout(network, address, dialTimeout)
-	if err != nil {
-		return nil, err
-	}
-	guarded, err := d.greet(conn, address)
-	if err != nil {
-		_ = conn.Close()
-		return nil, err
-	}
-	return guarded, nil
-}
-
-// greet reads the server's first line, which says whether TLS follows, and keeps it for the library.
-func (d guardDialer) greet(conn net.Conn, address string) (*guard, error) {
-	if err := conn.SetDeadline(time.Now().Add(dialTimeout)); err != nil { // the library sets the next
-		return nil, err
-	}
-	plain := bufio.NewReader(conn)
-	var greeting []byte
-	for !bytes.HasSuffix(greeting, []byte("\n")) {
-		part, err := plain.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, err
-		}
-		if greeting = append(greeting, part...); len(greeting) > longestLine {
-			return nil, errProtocol
-		}
-	}
-	var info struct {
-		Required  bool `json:"tls_required"`
-		Available bool `json:"tls_available"`
-	}
-	if body, isInfo := bytes.CutPrefix(greeting, []byte("INFO ")); !isInfo || json.Unmarshal(body, &info) != nil {
-		return nil, nats.ErrNoInfoReceived
-	}
-	switch {
-	case d.compulsory == nil && !info.Required:
-		return &guard{Conn: conn, source: io.MultiReader(bytes.NewReader(greeting), plain)}, nil
-	case !info.Required && !info.Available:
-		return nil, nats.ErrSecureConnWanted
-	}
-	config := cmp.Or(d.compulsory, &tls.Config{MinVersion: tls.VersionTLS12}).Clone()
-	config.ServerName, _, _ = net.SplitHostPort(address) // it was just dialled
-	secure := tls.Client(conn, config)
-	if err := secure.Handshake(); err != nil {
-		return nil, fmt.Errorf("TLS: %w", err)
-	}
-	return &guard{Conn: secure, source: io.MultiReader(bytes.NewReader(greeting), secure)}, nil
-}
 
 // A guard passes on what a server sends until it exceeds a limit. It is stricter
 // than the library about the ends of lines, so that both find the same ones.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -21,7 +23,9 @@ type NATSOptions struct {
 	// CAFile replaces the system's authorities. CertFile and KeyFile are a client
 	// certificate. All are PEM, and any of them makes TLS compulsory.
 	CAFile, CertFile, KeyFile string
-	Token, User, Password     string
+	// Token, User and Password, like CredentialsFile, leave this machine only over
+	// compulsory TLS. Any other address is refused with [ErrAddress].
+	Token, User, Password string
 
 	// Patient starts unconnected, and tries for ever. Otherwise the first
 	// connection must succeed; a lost one is made again in either case.
@@ -35,7 +39,23 @@ type NATSOptions struct {
 
 	// Log, if set, hears of lost connections and dropped messages.
 	Log *slog.Logger
+
+	tuning tuning
 }
+
+// tuning is what tests replace. A zero field has its default.
+type tuning struct {
+	dial func(tcp *net.Dialer, network, address string) (net.Conn, error)
+}
+
+func (t tuning) withDefaults() tuning {
+	if t.dial == nil {
+		t.dial = (*net.Dialer).Dial
+	}
+	return t
+}
+
+var errInTheClear = errors.New("credentials would go in the clear")
 
 // Format prints a placeholder, since the options may hold a password.
 func (NATSOptions) Format(f fmt.State, _ rune) { fmt.Fprint(f, "relay.NATSOptions(hidden)") }
@@ -66,10 +86,29 @@ func NATSOptionsFromEnv() (o NATSOptions, err error) {
 	return o, nil
 }
 
+// Check reports what [OpenNATS] would refuse, without connecting.
+func (o NATSOptions) Check(address string) error {
+	_, _, err := o.prepare(address)
+	return err
+}
+
+func (o NATSOptions) prepare(address string) (natsAddress, []nats.Option, error) {
+	parsed, err := parseNATSAddress(address)
+	if err != nil {
+		return parsed, nil, err
+	}
+	dialing, err := o.dialOptions(parsed)
+	if err != nil {
+		return parsed, nil, fmt.Errorf("%w: %w", ErrAddress, err)
+	}
+	return parsed, dialing, nil
+}
+
 func (o NATSOptions) dialOptions(address natsAddress) ([]nats.Option, error) {
 	if o.Retention < 0 || o.MaxBytes < 0 || o.Replicas < 0 || o.Replicas > 5 {
 		return nil, errors.New("retention and size may not be negative, and a stream has 1 to 5 replicas")
 	}
+	d := dialer{tuning: o.tuning.withDefaults()}
 	if address.anonymous {
 		authority := o.CAFile
 		if o = (NATSOptions{}); address.secure {
@@ -94,10 +133,16 @@ func (o NATSOptions) dialOptions(address natsAddress) ([]nats.Option, error) {
 		return nil, err
 	}
 	identity, err := pemfile.Identity(o.CertFile, o.KeyFile)
-	var dialer guardDialer
+	if err != nil {
+		return nil, err
+	}
+	// Without compulsory TLS, whoever is on the path can claim that the server has none.
 	if address.secure || authorities != nil || identity != nil {
-		dialer.compulsory = &tls.Config{RootCAs: authorities, Certificates: identity, MinVersion: tls.VersionTLS12}
+		d.compulsory = &tls.Config{RootCAs: authorities, Certificates: identity, MinVersion: tls.VersionTLS12}
+	} else if d.loopbackOnly = o.Token+o.User+o.Password+o.CredentialsFile != ""; d.loopbackOnly && address.remote != "" {
+		return nil, fmt.Errorf("%w to %s; write %s, or give no credentials if that relay needs none",
+			errInTheClear, address.remote, strings.Replace(address.remote, "nats", "tls", 1))
 	}
 	// The dialer needs the host's name for its certificate, and bounds the look-up.
-	return append(options, nats.SetCustomDialer(dialer), nats.SkipHostLookup()), err
+	return append(options, nats.SetCustomDialer(d), nats.SkipHostLookup()), nil
 }

@@ -80,7 +80,13 @@ func (c *Config) relayOptions() (relay.NATSOptions, error) {
 		_, certErr = c.certificate("relay.cert", o.CertFile, o.KeyFile)
 	}
 	_, caErr := c.authorities("relay.ca", o.CAFile)
-	return o, cmp.Or(tokenErr, passwordErr, credentialsErr, certErr, caErr)
+	if err := cmp.Or(tokenErr, passwordErr, credentialsErr, certErr, caErr); err != nil || r.URL == "" {
+		return o, err
+	}
+	if err := o.Check(r.URL); err != nil {
+		return o, c.mistake("relay.url", "%v", err)
+	}
+	return o, nil
 }
 
 // relayServer is nil unless this service hosts the relay.

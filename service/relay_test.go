@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,6 +29,21 @@ func withOperator() (*natsserver.Options, []byte) {
 	_ = accounts.Store(accountID, sure(jwt.NewAccountClaims(accountID).Encode(operator))) // it cannot fail
 	token := sure(jwt.NewUserClaims(sure(user.PublicKey())).Encode(account))
 	return &natsserver.Options{TrustedKeys: []string{sure(operator.PublicKey())}, AccountResolver: accounts}, sure(jwt.FormatUserConfig(token, sure(user.Seed())))
+}
+
+// Reading the options connects to nothing.
+func TestTokenInTheClearIsAMistakeInTheFile(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "token"), []byte("hunter2"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for url, refused := range map[string]bool{"nats://relay.invalid": true, "tls://relay.invalid": false, "nats://127.0.0.1": false} {
+		config := sure(parseConfig(filepath.Join(dir, "tutti.toml"), fmt.Sprintf(`relay = { url = %q, token_file = "token" }`, url)))
+		if _, err := config.relayOptions(); (err != nil) != refused || refused && !strings.Contains(err.Error(), "in the clear") {
+			t.Errorf("%s: %v", url, err)
+		}
+	}
 }
 
 func TestLoginsToAnotherRelay(t *testing.T) {

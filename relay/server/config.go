@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 
 	nats "github.com/nats-io/nats-server/v2/server"
 
+	"github.com/tutti/tutti/relay/internal/loopback"
 	"github.com/tutti/tutti/relay/internal/pemfile"
 )
 
@@ -40,7 +40,8 @@ type Config struct {
 	// Token, if set, is required of clients.
 	Token string
 	// Insecure allows addresses other than loopback without TLS, or without
-	// either a secret or certificates.
+	// either a secret or certificates. It never lets the cluster's secret leave
+	// this machine without TLS.
 	Insecure bool
 	Cluster  Cluster
 	// Log, if set, gets the server's warnings and errors, and its notices at debug level.
@@ -102,7 +103,7 @@ func (c Config) forClients(o *nats.Options) (err error) {
 		return err
 	}
 	o.TLSVerify, o.TLSTimeout = c.CAFile != "", tlsTimeout
-	if !c.Insecure && !isLoopback(o.Host) && (o.TLSConfig == nil || c.Token == "" && c.CAFile == "") {
+	if !c.Insecure && !loopback.Is(o.Host) && (o.TLSConfig == nil || c.Token == "" && c.CAFile == "") {
 		return fmt.Errorf("%w at %s, so it needs TLS, and a token or client certificates", ErrExposed, c.Listen)
 	}
 	return nil
@@ -136,17 +137,33 @@ func (c Config) forCluster(o *nats.Options) (err error) {
 		peers.Username, peers.Password = "route", cluster.Secret
 		login = url.UserPassword(peers.Username, peers.Password)
 	}
-	local := isLoopback(peers.Host)
+	local := loopback.Is(peers.Host)
 	for _, route := range cluster.Routes {
-		host, _, err := splitAddress(route)
+		host, port, err := splitAddress(route)
 		if err != nil {
 			return err
 		}
-		local = local && isLoopback(host)
+		if peers.TLSConfig == nil { // with TLS, the certificate vouches for the name
+			route = net.JoinHostPort(host, strconv.Itoa(port))
+		}
+		local = local && loopback.Is(host)
 		o.Routes = append(o.Routes, &url.URL{Scheme: "nats-route", Host: route, User: login})
 	}
-	if !c.Insecure && !local && (peers.TLSConfig == nil || cluster.Secret == "" && cluster.CAFile == "") {
+	return c.checkClusterAccess(local, peers.TLSConfig != nil)
+}
+
+// checkClusterAccess keeps strangers and members from passing for a server of the cluster.
+func (c Config) checkClusterAccess(local, secure bool) error {
+	cluster := c.Cluster
+	switch {
+	case !c.Insecure && !local && (!secure || cluster.Secret == "" && cluster.CAFile == ""):
 		return fmt.Errorf("%w through its cluster, which needs TLS, and a secret or an authority of its own", ErrExposed)
+	case !local && !secure && cluster.Secret != "":
+		return errors.New("the cluster's secret would go in the clear to other machines, so it needs TLS")
+	case cluster.Secret != "" && cluster.Secret == c.Token:
+		return errors.New("the cluster's secret is the members' token, so any member could pass for a server; choose another")
+	case cluster.Secret == "" && pemfile.ShareAuthority(c.CAFile, cluster.CAFile):
+		return errors.New("one authority signs for members and servers, so any member could pass for a server; give the cluster a secret")
 	}
 	return nil
 }
@@ -178,10 +195,8 @@ func splitAddress(address string) (host string, port int, err error) {
 	if err != nil || badPort != nil {
 		return "", 0, fmt.Errorf("%q is not HOST:PORT with a port up to 65535", address)
 	}
+	if host == loopback.Name {
+		host = "127.0.0.1" // a resolver might answer with another machine
+	}
 	return cmp.Or(host, "0.0.0.0"), int(number), nil
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
 }

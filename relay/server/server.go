@@ -3,6 +3,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -37,7 +38,7 @@ func Start(config Config) (*Server, error) {
 	if options.StoreDir, s.release, err = claimDir(config.Dir); err != nil {
 		return nil, err
 	}
-	host := options.Host
+	host, _, _ := net.SplitHostPort(cmp.Or(config.Listen, DefaultListen)) // it was checked
 	if s.nats, err = nats.NewServer(options); err != nil {
 		s.release()
 		return nil, fmt.Errorf("%w: %w", ErrConfig, err)
@@ -49,7 +50,7 @@ func Start(config Config) (*Server, error) {
 		s.Close()
 		return nil, err
 	}
-	if ip := net.ParseIP(host); ip.IsUnspecified() {
+	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
 	}
 	scheme := "nats://"

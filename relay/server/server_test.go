@@ -13,6 +13,10 @@ func TestCheck(t *testing.T) {
 	cluster := func(listen, route string) Config {
 		return Config{Dir: "store", Cluster: Cluster{Listen: listen, Routes: []string{route}, Secret: "s"}}
 	}
+	insecure := func(c Config, secret string) Config {
+		c.Insecure, c.Cluster.Secret, c.Token = true, secret, "t"
+		return c
+	}
 	for name, c := range map[string]struct {
 		config Config
 		want   error
@@ -29,11 +33,23 @@ func TestCheck(t *testing.T) {
 		"local cluster":       {cluster("127.0.0.1:1", "127.0.0.1:2"), nil},
 		"exposed cluster":     {cluster("0.0.0.0:1", "127.0.0.1:2"), ErrExposed},
 		"route in the clear":  {cluster("127.0.0.1:1", "relay.invalid:2"), ErrExposed},
+		"like loopback":       {cluster("127.0.0.1:1", "localhost.invalid:2"), ErrExposed},
+		"insecure cluster":    {insecure(cluster("0.0.0.0:1", "relay.invalid:2"), ""), nil},
+		"secret to a route":   {insecure(cluster("127.0.0.1:1", "relay.invalid:2"), "s"), ErrConfig},
+		"secret to anyone":    {insecure(cluster("0.0.0.0:1", "127.0.0.1:2"), "s"), ErrConfig},
+		"token as the secret": {insecure(cluster("127.0.0.1:1", "127.0.0.1:2"), "t"), ErrConfig},
 		"password in a route": {cluster("127.0.0.1:1", "me:hunter2@127.0.0.1:2"), ErrConfig},
 	} {
 		if err := c.config.Check(); !errors.Is(err, c.want) || err != nil && strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestLocalhostIsNotLookedUp(t *testing.T) {
+	o, err := Config{Listen: "localhost:1", Dir: "store", Cluster: Cluster{Listen: "localhost:2", Routes: []string{"localhost:3"}, Secret: "s"}}.options()
+	if err != nil || o.Host != "127.0.0.1" || o.Cluster.Host != "127.0.0.1" || o.Routes[0].Host != "127.0.0.1:3" {
+		t.Fatal(err, o.Host, o.Cluster.Host, o.Routes)
 	}
 }
 

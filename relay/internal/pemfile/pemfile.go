@@ -4,6 +4,7 @@ package pemfile
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,26 @@ func Authorities(file string) (*x509.CertPool, error) {
 		return nil, fmt.Errorf("%q holds no PEM certificate", file)
 	}
 	return pool, nil
+}
+
+// ShareAuthority reports whether either file holds an authority that the other trusts.
+func ShareAuthority(a, b string) bool { return trusts(a, b) || trusts(b, a) }
+
+func trusts(file, other string) bool {
+	roots, _ := Authorities(file) // a file that cannot be read trusts nobody
+	rest, _ := os.ReadFile(other)
+	for roots != nil {
+		var block *pem.Block
+		if block, rest = pem.Decode(rest); block == nil {
+			break
+		}
+		if authority, err := x509.ParseCertificate(block.Bytes); err == nil {
+			if _, err := authority.Verify(x509.VerifyOptions{Roots: roots, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}}); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Identity reads a certificate and its key, if either is named.
