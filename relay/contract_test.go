@@ -22,6 +22,14 @@ func onEveryRelay(t *testing.T, test func(*testing.T, Relay, Inbox)) {
 	})
 }
 
+// another opens a relay again, as a member who remembers nothing of it.
+func another(t testing.TB, r Relay) Relay {
+	other, err := Open(r.Address())
+	must(t, err)
+	t.Cleanup(func() { must(t, other.Close()) })
+	return other
+}
+
 func subscribe(t testing.TB, r Relay) Inbox {
 	inbox, err := r.Subscribe(t.Context(), Topic{})
 	must(t, err)
@@ -58,10 +66,7 @@ func TestEachEnvelopeArrivesOnce(t *testing.T) {
 		must(t, r.Publish(t.Context(), Topic{1}, []byte("elsewhere")))
 		wantDrain(t, inbox, "", "one", "two")
 		wantDrain(t, inbox)
-		late, err := Open(r.Address())
-		must(t, err)
-		wantDrain(t, subscribe(t, late), "", "one", "two")
-		must(t, late.Close())
+		wantDrain(t, subscribe(t, another(t, r)), "", "one", "two")
 	})
 }
 
@@ -82,10 +87,12 @@ func TestMembersPublishOneEnvelopeAtOnce(t *testing.T) {
 
 func TestLargeEnvelopes(t *testing.T) {
 	onEveryRelay(t, func(t *testing.T, r Relay, inbox Inbox) {
-		for _, size := range []int{1<<19 - 1, 1 << 19, 2<<20 + 1} {
+		elsewhere := subscribe(t, another(t, r))
+		for _, size := range []int{headSize - 1, headSize, 1<<19 - 1, 1 << 19, 2<<20 + 1} {
 			envelope := random(size)
 			must(t, r.Publish(t.Context(), Topic{}, envelope))
 			wantOnly(t, inbox, envelope)
+			wantOnly(t, elsewhere, envelope)
 		}
 		if err := r.Publish(t.Context(), Topic{}, make([]byte, MaxEnvelopeSize+1)); !errors.Is(err, ErrTooLarge) {
 			t.Fatal(err)

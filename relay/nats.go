@@ -18,10 +18,12 @@ import (
 )
 
 const (
-	dialTimeout  = 2 * time.Second
-	pingInterval = 2 * time.Second
-	writeTimeout = 10 * time.Second
-	closeTimeout = time.Second
+	dialTimeout = 2 * time.Second
+	// silenceAllowed is how long a server may say nothing, though it is pinged four times.
+	silenceAllowed = 8 * time.Second
+	// firstPatience doubles with each request that gets no answer.
+	firstPatience = time.Second
+	closeTimeout  = time.Second
 	// The pause between attempts to connect doubles from one to the other.
 	shortestRedial, longestRedial = 10 * time.Millisecond, 250 * time.Millisecond
 	// smallestPayload keeps a server from having messages cut into dust.
@@ -46,7 +48,7 @@ var (
 type natsRelay struct {
 	address natsAddress
 	options NATSOptions
-	dialing []nats.Option
+	dialer  *dialer
 	log     *slog.Logger
 
 	life context.Context
@@ -55,6 +57,7 @@ type natsRelay struct {
 	connected chan struct{} // closed by the first connection
 	session   atomic.Pointer[session]
 	outbox    outbox
+	parts     partCache
 	// retention is the stream's own, once known.
 	retention atomic.Pointer[time.Duration]
 
@@ -67,6 +70,8 @@ type session struct {
 	*nats.Conn
 	maxPayload int
 	life       context.Context
+	uploading  *atomic.Int64 // shared with the link
+	unpinged   int           // bytes of live frames; only the outbox's pump uses it
 }
 
 // OpenNATS connects to one of the servers in an address: nats://HOST:PORT or
@@ -77,12 +82,12 @@ func OpenNATS(address string, options NATSOptions) (Live, error) {
 
 // openNATS waits for the first connection until enough. The first use then reports a failure.
 func openNATS(address string, options NATSOptions, enough <-chan time.Time) (Live, error) {
-	parsed, dialing, err := options.prepare(address)
+	parsed, dialer, err := options.prepare(address)
 	if err != nil {
 		return nil, err
 	}
 	r := &natsRelay{
-		address: parsed, options: options, dialing: dialing, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+		address: parsed, options: options, dialer: dialer, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 		connected: make(chan struct{}), listeners: map[*listener]struct{}{},
 	}
 	r.outbox.filled = make(chan struct{}, 1)
@@ -127,7 +132,7 @@ func (r *natsRelay) stayConnected() {
 
 func (r *natsRelay) dial() (*session, error) {
 	life, lost := context.WithCancel(r.life)
-	conn, err := nats.Connect(r.address.hosts(), append(slices.Clip(r.dialing),
+	conn, err := nats.Connect(r.address.hosts(), append(slices.Clip(r.dialer.options),
 		nats.ClosedHandler(func(*nats.Conn) { lost() }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			r.log.Warn("trouble on the relay", "error", err.Error())
@@ -140,7 +145,7 @@ func (r *natsRelay) dial() (*session, error) {
 		lost()
 		return nil, err
 	}
-	return &session{conn, int(min(conn.MaxPayload(), 1<<20)), life}, nil
+	return &session{Conn: conn, maxPayload: int(min(conn.MaxPayload(), 1<<20)), life: life, uploading: &r.dialer.uploading}, nil
 }
 
 // attach puts the listeners on a session before anything is sent on it, so they hear the answers.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -25,11 +26,14 @@ type dialer struct {
 	// loopbackOnly is set if credentials may follow without TLS.
 	loopbackOnly bool
 	tuning       tuning
+	// options have the library use this dialer.
+	options   []nats.Option
+	uploading atomic.Int64
 }
 
-func (dialer) SkipTLSHandshake() bool { return true }
+func (*dialer) SkipTLSHandshake() bool { return true }
 
-func (d dialer) Dial(network, address string) (net.Conn, error) {
+func (d *dialer) Dial(network, address string) (net.Conn, error) {
 	tcp := &net.Dialer{Timeout: dialTimeout}
 	if d.loopbackOnly {
 		tcp.Control = stayOnLoopback
@@ -38,7 +42,7 @@ func (d dialer) Dial(network, address string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	guarded, err := d.greet(conn, address)
+	guarded, err := d.greet(&link{Conn: conn, silence: d.tuning.silence, uploading: &d.uploading}, address)
 	if err != nil {
 		_ = conn.Close()
 		return nil, err
@@ -55,7 +59,7 @@ func stayOnLoopback(_, address string, _ syscall.RawConn) error {
 }
 
 // greet reads the server's first line, which says whether TLS follows, and keeps it for the library.
-func (d dialer) greet(conn net.Conn, address string) (*guard, error) {
+func (d *dialer) greet(conn net.Conn, address string) (*guard, error) {
 	if err := conn.SetDeadline(time.Now().Add(dialTimeout)); err != nil { // the library sets the next
 		return nil, err
 	}

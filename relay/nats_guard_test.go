@@ -40,7 +40,7 @@ func TestAServerCannotClaimMemory(t *testing.T) {
 		must(t, r.Send(Topic{}, nil))
 		select {
 		case <-left:
-		case <-time.After(3 * pingInterval): // before unanswered pings would end it
+		case <-time.After(silenceAllowed * 3 / 4): // before silence would end it
 			t.Errorf("%s: the connection stays open", name)
 		}
 		must(t, r.Close())

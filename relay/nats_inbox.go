@@ -80,12 +80,18 @@ func (in *natsInbox) follow(ctx context.Context, head []byte, end uint64) (envel
 
 // part passes over whatever else was put on the part's subject, up to the sequence number end.
 func (in *natsInbox) part(ctx context.Context, link chunk.Link, end uint64) (chunk.Chunk, bool, error) {
+	subject := storedSubject(partSubjects, in.topic, link.Next)
+	if known, ok := in.relay.parts.get(subject); ok {
+		c, ok := chunk.Parse(known.Data)
+		return c, ok && c.Answers() == link, nil
+	}
 	for from := uint64(1); ; {
-		frame, err := in.relay.next(ctx, storedSubject(partSubjects, in.topic, link.Next), from)
+		frame, err := in.relay.next(ctx, subject, from)
 		if frame == nil || err != nil || frame.Seq > end {
 			return chunk.Chunk{}, false, err
 		}
 		if c, ok := chunk.Parse(frame.Data); ok && c.ID() == link.Next {
+			in.relay.parts.put(subject, knownPart{*frame, in.created})
 			return c, c.Answers() == link, nil
 		}
 		from = frame.Seq + 1

@@ -46,7 +46,7 @@ func TestLargestEnvelopeOnBothPaths(t *testing.T) {
 		t.Fatal("the live message differs")
 	}
 	must(t, r.Publish(t.Context(), Topic{}, envelope))
-	wantOnly(t, subscribe(t, r), envelope)
+	wantOnly(t, subscribe(t, another(t, r)), envelope)
 }
 
 func TestPatientRelayOutlastsItsServer(t *testing.T) {

@@ -1,10 +1,12 @@
 package relay
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"os"
 	"strconv"
@@ -45,13 +47,15 @@ type NATSOptions struct {
 
 // tuning is what tests replace. A zero field has its default.
 type tuning struct {
-	dial func(tcp *net.Dialer, network, address string) (net.Conn, error)
+	dial              func(tcp *net.Dialer, network, address string) (net.Conn, error)
+	silence, patience time.Duration
 }
 
 func (t tuning) withDefaults() tuning {
 	if t.dial == nil {
 		t.dial = (*net.Dialer).Dial
 	}
+	t.silence, t.patience = cmp.Or(t.silence, silenceAllowed), cmp.Or(t.patience, firstPatience)
 	return t
 }
 
@@ -92,23 +96,23 @@ func (o NATSOptions) Check(address string) error {
 	return err
 }
 
-func (o NATSOptions) prepare(address string) (natsAddress, []nats.Option, error) {
+func (o NATSOptions) prepare(address string) (natsAddress, *dialer, error) {
 	parsed, err := parseNATSAddress(address)
 	if err != nil {
 		return parsed, nil, err
 	}
-	dialing, err := o.dialOptions(parsed)
+	d, err := o.dialer(parsed)
 	if err != nil {
 		return parsed, nil, fmt.Errorf("%w: %w", ErrAddress, err)
 	}
-	return parsed, dialing, nil
+	return parsed, d, nil
 }
 
-func (o NATSOptions) dialOptions(address natsAddress) ([]nats.Option, error) {
+func (o NATSOptions) dialer(address natsAddress) (*dialer, error) {
 	if o.Retention < 0 || o.MaxBytes < 0 || o.Replicas < 0 || o.Replicas > 5 {
 		return nil, errors.New("retention and size may not be negative, and a stream has 1 to 5 replicas")
 	}
-	d := dialer{tuning: o.tuning.withDefaults()}
+	d := &dialer{tuning: o.tuning.withDefaults()}
 	if address.anonymous {
 		authority := o.CAFile
 		if o = (NATSOptions{}); address.secure {
@@ -119,8 +123,9 @@ func (o NATSOptions) dialOptions(address natsAddress) ([]nats.Option, error) {
 		nats.Name("tutti"), nats.Token(o.Token), nats.UserInfo(o.User, o.Password),
 		// The relay reconnects by itself: the library gives up for good on some of a server's errors.
 		nats.NoReconnect(), nats.IgnoreDiscoveredServers(), nats.SkipSubjectValidation(),
-		nats.Timeout(dialTimeout), nats.PingInterval(pingInterval), nats.MaxPingsOutstanding(3),
-		nats.FlusherTimeout(writeTimeout), nats.ReconnectOnFlusherError(),
+		nats.Timeout(dialTimeout), nats.ReconnectOnFlusherError(),
+		// The link decides when a server is gone.
+		nats.PingInterval(d.tuning.silence / 4), nats.MaxPingsOutstanding(math.MaxInt32), nats.FlusherTimeout(0),
 	}
 	if o.CredentialsFile != "" {
 		if _, err := os.Stat(o.CredentialsFile); err != nil {
@@ -144,5 +149,6 @@ func (o NATSOptions) dialOptions(address natsAddress) ([]nats.Option, error) {
 			errInTheClear, address.remote, strings.Replace(address.remote, "nats", "tls", 1))
 	}
 	// The dialer needs the host's name for its certificate, and bounds the look-up.
-	return append(options, nats.SetCustomDialer(d), nats.SkipHostLookup()), nil
+	d.options = append(options, nats.SetCustomDialer(d), nats.SkipHostLookup())
+	return d, nil
 }

@@ -12,6 +12,14 @@ import (
 	"github.com/tutti/tutti/relay/internal/chunk"
 )
 
+const (
+	// A head is small because every reader fetches it, even one who has its envelope.
+	headSize = 4 << 10
+	// A slow link carries a part of this size within the 10 s that NATS allows a
+	// write by default. Parts grow beyond it to keep down the number of round trips.
+	partSize, mostParts = 128 << 10, 16
+)
+
 func storedSubject(prefix string, topic Topic, id chunk.Hash) string {
 	return subject(prefix, topic) + "." + hex.EncodeToString(id[:nameSize])
 }
@@ -26,8 +34,8 @@ func (r *natsRelay) Publish(ctx context.Context, topic Topic, envelope []byte) e
 		}
 	}
 	var frameSize int
-	if err := r.retry(ctx, func(_ context.Context, s *session) error {
-		frameSize = s.maxPayload / 2 // a frame comes back in base64
+	if err := r.retry(ctx, func(_ context.Context, c caller) error {
+		frameSize = c.maxPayload / 2 // a frame comes back in base64
 		return nil
 	}); err != nil {
 		return err
@@ -37,7 +45,7 @@ func (r *natsRelay) Publish(ctx context.Context, topic Topic, envelope []byte) e
 		return err
 	}
 	// The head goes last, so that whoever sees it finds all the parts.
-	wrote, err := r.store(ctx, storedSubject(headSubjects, topic, sha256.Sum256(head)), head, renewed)
+	_, wrote, err := r.store(ctx, storedSubject(headSubjects, topic, sha256.Sum256(head)), head, renewed)
 	if wrote {
 		_ = r.outbox.add(newsSubjects, topic, nil) // readers also poll
 	}
@@ -46,38 +54,60 @@ func (r *natsRelay) Publish(ctx context.Context, topic Topic, envelope []byte) e
 
 // storeParts stores all frames of an envelope but the first, which it returns.
 func (r *natsRelay) storeParts(ctx context.Context, topic Topic, envelope []byte, frameSize int) (head []byte, wroteAny bool, err error) {
-	if len(envelope) < frameSize {
+	if len(envelope) < min(frameSize, headSize) {
 		return slices.Concat([]byte{chunk.Whole}, envelope), false, nil
 	}
-	chunks := chunk.Split(envelope, frameSize, chunk.Hash{})
+	info, err := r.streamInfo(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	chunks := chunk.Split(envelope, min(frameSize, headSize), min(frameSize, max(partSize, len(envelope)/mostParts)), chunk.Hash{})
 	for _, part := range chunks[1:] {
-		wrote, err := r.store(ctx, storedSubject(partSubjects, topic, part.ID()), part.Frame(), false)
-		if err != nil {
+		subject := storedSubject(partSubjects, topic, part.ID())
+		if known, ok := r.parts.get(subject); ok && known.isIn(info) && r.lasts(known.storedFrame) {
+			continue
+		}
+		// Parts come and go in order, so after a missing one it is not worth asking for the rest.
+		var stored storedFrame
+		if stored, wroteAny, err = r.store(ctx, subject, part.Frame(), wroteAny); err != nil {
 			return nil, false, err
 		}
-		wroteAny = wroteAny || wrote
+		r.parts.put(subject, knownPart{stored, info.Created})
 	}
 	return chunks[0].Frame(), wroteAny, nil
 }
 
-// store appends a frame, unless a copy has half of its time left. Nothing is
-// ever replaced, or a stranger could replace it too.
-func (r *natsRelay) store(ctx context.Context, subject string, frame []byte, always bool) (wrote bool, err error) {
-	err = r.retry(ctx, func(ctx context.Context, s *session) error {
-		last, err := s.get(ctx, fmt.Appendf(nil, `{"last_by_subj":%q}`, subject))
+// lasts reports whether a frame has half of its time left.
+func (r *natsRelay) lasts(frame storedFrame) bool {
+	retention := *r.retention.Load()
+	return retention == 0 || time.Since(frame.Time) < retention/2
+}
+
+// store appends a frame, unless a copy lasts. Nothing is ever replaced, or a
+// stranger could replace it too.
+func (r *natsRelay) store(ctx context.Context, subject string, frame []byte, always bool) (stored storedFrame, wrote bool, err error) {
+	err = r.retry(ctx, func(ctx context.Context, c caller) error {
+		if !always {
+			last, err := c.get(ctx, fmt.Appendf(nil, `{"last_by_subj":%q}`, subject))
+			if err != nil {
+				return err
+			}
+			if last != nil && bytes.Equal(last.Data, frame) && r.lasts(*last) {
+				stored = *last
+				return nil
+			}
+		}
+		wrote = true
+		began := time.Now()
+		ack, err := c.ask(ctx, subject, frame)
 		if err != nil {
 			return err
 		}
-		retention := *r.retention.Load()
-		if !always && last != nil && bytes.Equal(last.Data, frame) && (retention == 0 || time.Since(last.Time) < retention/2) {
-			return nil
-		}
-		wrote = true
-		ack, err := s.ask(ctx, subject, frame)
-		if err == nil && ack.Seq == 0 {
+		if ack.Seq == 0 {
 			return fmt.Errorf("something other than the stream %s answered", streamName)
 		}
-		return err
+		stored = storedFrame{ack.Seq, frame, began}
+		return nil
 	})
-	return wrote, err
+	return stored, wrote, err
 }

@@ -19,6 +19,8 @@ const (
 	// After a batch this large the next may gather, since a write costs as much for one message as for many.
 	busyBatch = 3
 	gather    = time.Millisecond
+	// A ping after this many bytes keeps the server talking while a backlog crosses a slow link.
+	pingEvery = 64 << 10
 	// A record in the outbox is a subject, a frame's length, and the frame.
 	subjectSize  = len(liveSubjects) + 2*len(Topic{})
 	recordHeader = subjectSize + 4
@@ -111,15 +113,25 @@ func (o *outbox) pump(s *session) {
 }
 
 func (s *session) send(subject string, whole []byte) error {
-	if len(whole) <= s.maxPayload {
-		return s.Publish(subject, whole)
+	frameSize := min(s.maxPayload, pingEvery)
+	if len(whole) <= frameSize {
+		return s.sendFrame(subject, whole)
 	}
 	var seed chunk.Hash
 	rand.Read(seed[:])
-	for _, c := range chunk.Split(whole[1:], s.maxPayload, seed) {
-		if err := s.Publish(subject, c.Frame()); err != nil {
+	for _, c := range chunk.Split(whole[1:], frameSize, frameSize, seed) {
+		if err := s.sendFrame(subject, c.Frame()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *session) sendFrame(subject string, frame []byte) error {
+	size := len(subject) + len(frame)
+	if s.unpinged += size; s.unpinged > pingEvery {
+		s.unpinged = size
+		_ = s.FlushTimeout(time.Nanosecond) // sends a ping, and does not wait
+	}
+	return s.Publish(subject, frame)
 }

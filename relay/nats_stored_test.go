@@ -20,6 +20,7 @@ func TestRepublishingDoesNotGrowTheStream(t *testing.T) {
 	publish(t, r, "small", large)
 	before := lastSequence(t, r)
 	publish(t, r, "small", large, "small")
+	publish(t, another(t, r), "small", large)
 	if after := lastSequence(t, r); after != before {
 		t.Fatalf("%d messages became %d", before, after)
 	}
@@ -38,7 +39,7 @@ func TestEnvelopesExpireUnlessRenewed(t *testing.T) {
 		must(t, subscribe(t, r).Drain(t.Context(), func([]byte) { count++ }))
 		return count < 2
 	})
-	wantDrain(t, subscribe(t, r), renewed)
+	wantDrain(t, subscribe(t, another(t, r)), renewed)
 }
 
 func TestFullStreamRefusesAndForgetsNothing(t *testing.T) {
@@ -54,10 +55,10 @@ func TestForgedFramesHideNoStoredEnvelope(t *testing.T) {
 	r := connect(t, startForeign(t, natsserver.Options{JetStream: true, MaxPayload: 1024}), NATSOptions{})
 	lastSequence(t, r) // makes the stream
 	envelope := random(2000)
-	chunks, other := chunk.Split(envelope, 512, chunk.Hash{}), chunk.Split(random(2000), 512, chunk.Hash{})
+	chunks, other := chunk.Split(envelope, 512, 512, chunk.Hash{}), chunk.Split(random(2000), 512, 512, chunk.Hash{})
 	forge := func() {
 		put := func(prefix string, id chunk.Hash, frame []byte) {
-			_, err := r.session.Load().ask(t.Context(), storedSubject(prefix, Topic{}, id), frame)
+			_, err := caller{r.session.Load(), time.Minute}.ask(t.Context(), storedSubject(prefix, Topic{}, id), frame)
 			must(t, err)
 		}
 		for i, c := range chunks {
@@ -70,13 +71,13 @@ func TestForgedFramesHideNoStoredEnvelope(t *testing.T) {
 			put(headSubjects, c.ID(), c.Frame())
 		}
 	}
-	inbox := subscribe(t, r)
+	inbox := subscribe(t, another(t, r))
 	forge()
 	wantDrain(t, inbox)
 	must(t, r.Publish(t.Context(), Topic{}, envelope))
 	forge()
 	wantOnly(t, inbox, envelope)
-	wantOnly(t, subscribe(t, r), envelope)
+	wantOnly(t, subscribe(t, another(t, r)), envelope)
 }
 
 func TestCallsOutlastARestart(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	nats "github.com/nats-io/nats-server/v2/server"
 
@@ -81,6 +82,8 @@ func (c Config) options() (*nats.Options, error) {
 	o := &nats.Options{
 		NoSigs: true, JetStream: true, SyncAlways: true, DisableJetStreamBanner: true, Authorization: c.Token,
 		MaxPending: 128 << 20, // the largest envelope must fit on its way to a listener
+		// It covers all that waits for a client, however slow its link. Pings find the dead ones.
+		WriteDeadline: clientWriteDeadline,
 	}
 	err := c.forClients(o)
 	if err == nil {
@@ -109,7 +112,10 @@ func (c Config) forClients(o *nats.Options) (err error) {
 	return nil
 }
 
-const tlsTimeout = 5 // seconds
+const (
+	tlsTimeout          = 5 // seconds
+	clientWriteDeadline = time.Hour
+)
 
 func (c Config) forCluster(o *nats.Options) (err error) {
 	cluster, peers := c.Cluster, &o.Cluster
@@ -131,6 +137,7 @@ func (c Config) forCluster(o *nats.Options) (err error) {
 	host, _ := os.Hostname() // the address alone may do
 	o.ServerName = cmp.Or(cluster.ServerName, strings.NewReplacer(".", "-", ":", "-", " ", "-").Replace(host+"-"+cluster.Listen))
 	peers.Name, peers.TLSTimeout, peers.NoAdvertise = cmp.Or(cluster.Name, "tutti"), tlsTimeout, true
+	peers.WriteDeadline = nats.DEFAULT_FLUSH_DEADLINE
 	peers.Compression.Mode = nats.CompressionOff // envelopes are encrypted
 	var login *url.Userinfo
 	if cluster.Secret != "" {

@@ -17,7 +17,10 @@ import (
 	nats "github.com/nats-io/nats-server/v2/server"
 )
 
-const startTimeout = 30 * time.Second
+const (
+	startTimeout = 30 * time.Second
+	lastWrites   = 500 * time.Millisecond
+)
 
 // A Server is running until it is closed.
 type Server struct {
@@ -98,8 +101,21 @@ func (s *Server) URL() string { return s.url }
 // Close disconnects the clients and waits until the store is shut.
 func (s *Server) Close() {
 	s.closing.Do(func() {
-		s.nats.Shutdown()
-		s.nats.WaitForShutdown()
-		s.release()
+		defer s.release()
+		done := make(chan struct{})
+		go func() {
+			s.nats.Shutdown()
+			s.nats.WaitForShutdown()
+			close(done)
+		}()
+		// NATS shuts its store, then its port, and then waits out every write, even to a client that has stopped reading.
+		for portShut := false; !portShut; {
+			portShut = s.nats.Addr() == nil
+			select {
+			case <-done:
+				return
+			case <-time.After(lastWrites):
+			}
+		}
 	})
 }

@@ -3,10 +3,32 @@ package server
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/tutti/tutti/relay"
 )
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func start(t *testing.T, config Config) *Server {
+	t.Helper()
+	config.Listen = "127.0.0.1:0"
+	s, err := Start(config)
+	must(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
 
 // Check opens no socket, so these addresses are never used.
 func TestCheck(t *testing.T) {
@@ -64,6 +86,29 @@ func TestPortAndFolderServeOneServer(t *testing.T) {
 		if _, err := Start(second); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestStalledClientIsKeptAndDoesNotHoldUpClose(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	stalled, err := net.Dial("tcp", strings.TrimPrefix(s.URL(), "nats://"))
+	must(t, err)
+	defer func() { _ = stalled.Close() }()
+	const size = 1 << 20
+	_, err = io.WriteString(stalled, "CONNECT {}\r\nSUB tutti.live.a 1\r\n"+strings.Repeat(fmt.Sprintf("PUB tutti.live.a %d\r\n%s\r\n", size, make([]byte, size)), 16))
+	must(t, err)
+	state, err := s.nats.Varz(nil)
+	must(t, err)
+	if atOneMegabit := relay.MaxEnvelopeSize * 8 * time.Microsecond; state.WriteDeadline < atOneMegabit {
+		t.Errorf("a slow listener is dropped after %v", state.WriteDeadline)
+	}
+	closed := make(chan struct{})
+	go func() { s.Close(); close(closed) }()
+	select {
+	case <-closed:
+	case <-time.After(time.Minute):
+		t.Fatal("Close waits for the client")
 	}
 }
 

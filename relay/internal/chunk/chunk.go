@@ -41,12 +41,13 @@ type Link struct {
 	before Hash
 }
 
-// Split cuts a message into chunks whose frames have at most frameSize bytes.
-// The chunks share its memory. Different seeds keep equal messages apart.
-func Split(message []byte, frameSize int, seed Hash) []Chunk {
+// Split cuts a message into chunks whose frames have at most frameSize bytes, and the
+// first firstSize. The chunks share its memory. Different seeds keep equal messages apart.
+func Split(message []byte, firstSize, frameSize int, seed Hash) []Chunk {
 	var chunks []Chunk
 	c := Chunk{size: uint32(len(message)), before: seed}
-	for data := range slices.Chunk(message, frameSize-headerSize) {
+	for size := firstSize; int(c.offset) < len(message); size = frameSize {
+		data := message[c.offset:min(len(message), int(c.offset)+size-headerSize)]
 		c.data, c.dataSum = data, sha256.Sum256(data)
 		chunks = append(chunks, c)
 		c.before = c.Link().before

@@ -8,7 +8,7 @@ import (
 )
 
 func frames(message []byte, frameSize int) (all [][]byte) {
-	for _, c := range Split(message, frameSize, Hash{}) {
+	for _, c := range Split(message, frameSize, frameSize, Hash{}) {
 		all = append(all, c.Frame())
 	}
 	return all

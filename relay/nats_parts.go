@@ -1,0 +1,57 @@
+package relay
+
+import (
+	"sync"
+	"time"
+)
+
+// partBudget has room for the largest envelope.
+const partBudget = MaxEnvelopeSize + 15<<20
+
+// A partCache holds the parts that were last stored or fetched, so that none
+// crosses the link twice: a member reads what it has published, publishes what
+// it has read, and reads a topic more than once. The zero value is ready.
+type partCache struct {
+	mu        sync.Mutex
+	bySubject map[string]knownPart
+	byAge     []string
+	held      int
+}
+
+// A knownPart has been checked against its subject, and was seen in the stream made at created.
+type knownPart struct {
+	storedFrame
+	created time.Time
+}
+
+// isIn reports whether the stream still holds the part.
+func (p knownPart) isIn(info *answer) bool {
+	return p.created.Equal(info.Created) && info.State.First <= p.Seq && p.Seq <= info.State.Last && info.State.Deleted == 0
+}
+
+func (p knownPart) cost() int { return cap(p.Data) + 512 } // so that tiny ones count too
+
+func (c *partCache) get(subject string) (knownPart, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	part, ok := c.bySubject[subject]
+	return part, ok
+}
+
+func (c *partCache) put(subject string, part knownPart) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bySubject == nil {
+		c.bySubject = map[string]knownPart{}
+	}
+	if old, ok := c.bySubject[subject]; ok {
+		c.held -= old.cost()
+	} else {
+		c.byAge = append(c.byAge, subject)
+	}
+	c.bySubject[subject] = part
+	for c.held += part.cost(); c.held > partBudget; c.byAge = c.byAge[1:] {
+		c.held -= c.bySubject[c.byAge[0]].cost()
+		delete(c.bySubject, c.byAge[0])
+	}
+}
