@@ -82,7 +82,7 @@ func (r *natsRelay) retry(ctx context.Context, attempt func(context.Context, cal
 		case r.life.Err() != nil:
 			return context.Cause(r.life)
 		case hasCode(err, codeStoreFailed) && strings.Contains(err.Error(), "maximum"):
-			return fmt.Errorf("the relay at %s is full until older messages expire: %w", r.address.hosts(), err)
+			return fmt.Errorf("the relay at %s is full (%w); on its host, tutti relay enlarge or tutti relay purge makes room", r.address.hosts(), err)
 		case !r.mayPass(err) || time.Since(failingSince) > outageAllowed:
 			return fmt.Errorf("the relay at %s: %w", r.address.hosts(), err)
 		}

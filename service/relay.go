@@ -89,6 +89,9 @@ func (c *Config) relayOptions() (relay.NATSOptions, error) {
 	return o, nil
 }
 
+// RelayDir is the store of the relay that this service hosts, if it hosts one.
+func (c *Config) RelayDir() string { return filepath.Join(c.State, "relay") }
+
 // relayServer is nil unless this service hosts the relay.
 func (c *Config) relayServer(token string) (*server.Config, error) {
 	s := c.file.Relay.Server
@@ -100,7 +103,7 @@ func (c *Config) relayServer(token string) (*server.Config, error) {
 		return nil, err
 	}
 	hosted := &server.Config{
-		Listen: s.Listen, Dir: filepath.Join(c.State, "relay"), Token: token,
+		Listen: s.Listen, Dir: c.RelayDir(), Token: token,
 		CertFile: c.resolve(s.Cert), KeyFile: c.resolve(s.Key), CAFile: c.resolve(s.ClientCA),
 		Cluster: server.Cluster{
 			Name: s.Cluster.Name, ServerName: s.Cluster.ServerName, Listen: s.Cluster.Listen, Routes: s.Cluster.Routes,

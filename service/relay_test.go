@@ -47,6 +47,7 @@ func TestTokenInTheClearIsAMistakeInTheFile(t *testing.T) {
 }
 
 func TestLoginsToAnotherRelay(t *testing.T) {
+	t.Parallel()
 	trusting, credentials := withOperator()
 	_, strangers := withOperator()
 	for setting, c := range map[string]struct {

@@ -6,10 +6,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tutti/tutti/relay/server"
 )
 
 func TestRelayScripts(t *testing.T) {
@@ -28,6 +31,20 @@ func TestRelayScripts(t *testing.T) {
 			"launch": scriptLaunch, "finish": scriptFinish,
 		},
 	})
+}
+
+func TestRelayKeepsItsMessagesWithoutBeingAsked(t *testing.T) {
+	t.Parallel()
+	a := newApp(nil, io.Discard, io.Discard)
+	a.home = t.TempDir()
+	for listen, want := range map[string]string{
+		server.DefaultListen: filepath.Join(a.home, "relay-4222"), "[::1]:04223": filepath.Join(a.home, "relay-4223"),
+		"127.0.0.1:0": "", "127.0.0.1:../x": "",
+	} {
+		if dir, err := a.defaultRelayDir(listen); err != nil || dir != want {
+			t.Errorf("%s: %q, %v", listen, dir, err)
+		}
+	}
 }
 
 type launchedKey struct{}

@@ -2,13 +2,13 @@ package server
 
 import (
 	"cmp"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -53,7 +53,8 @@ type Config struct {
 type Cluster struct {
 	// Name is the same on every server; by default "tutti".
 	Name string
-	// ServerName is unique and lasting; by default it is made of the host's name and Listen.
+	// ServerName is unique; by default it is made of the host's name and Listen.
+	// The first start saves it in Dir, and it cannot change afterwards.
 	ServerName string
 	// Listen is the HOST:PORT at which the others reach this server.
 	Listen string
@@ -80,8 +81,9 @@ func (c Config) Check() error {
 
 func (c Config) options() (*nats.Options, error) {
 	o := &nats.Options{
-		NoSigs: true, JetStream: true, SyncAlways: true, DisableJetStreamBanner: true, Authorization: c.Token,
-		MaxPending: 128 << 20, // the largest envelope must fit on its way to a listener
+		NoSigs: true, JetStream: true, SyncAlways: true, DisableJetStreamBanner: true,
+		CustomClientAuthentication: access{c.Token, rand.Text()},
+		MaxPending:                 128 << 20, // the largest envelope must fit on its way to a listener
 		// It covers all that waits for a client, however slow its link. Pings find the dead ones.
 		WriteDeadline: clientWriteDeadline,
 	}
@@ -134,8 +136,9 @@ func (c Config) forCluster(o *nats.Options) (err error) {
 	if peers.TLSConfig, err = c.tlsConfig(cluster.CAFile); err != nil {
 		return err
 	}
-	host, _ := os.Hostname() // the address alone may do
-	o.ServerName = cmp.Or(cluster.ServerName, strings.NewReplacer(".", "-", ":", "-", " ", "-").Replace(host+"-"+cluster.Listen))
+	if o.ServerName, _, err = c.lastingName(); err != nil {
+		return err
+	}
 	peers.Name, peers.TLSTimeout, peers.NoAdvertise = cmp.Or(cluster.Name, "tutti"), tlsTimeout, true
 	peers.WriteDeadline = nats.DEFAULT_FLUSH_DEADLINE
 	peers.Compression.Mode = nats.CompressionOff // envelopes are encrypted

@@ -27,7 +27,9 @@ type Server struct {
 	nats    *nats.Server
 	url     string
 	release func()
-	closing sync.Once
+	// dismissOperator is nil without a folder of the caller's.
+	dismissOperator func()
+	closing         sync.Once
 }
 
 // Start returns once clients can connect. In a cluster, storing a message also
@@ -41,18 +43,27 @@ func Start(config Config) (*Server, error) {
 	if options.StoreDir, s.release, err = claimDir(config.Dir); err != nil {
 		return nil, err
 	}
-	host, _, _ := net.SplitHostPort(cmp.Or(config.Listen, DefaultListen)) // it was checked
-	if s.nats, err = nats.NewServer(options); err != nil {
+	if options.ServerName != "" {
+		options.ServerName, err = config.keepName()
+	}
+	if err == nil {
+		s.nats, err = nats.NewServer(options)
+	}
+	if err != nil {
 		s.release()
 		return nil, fmt.Errorf("%w: %w", ErrConfig, err)
 	}
 	log := newLogger(config)
 	s.nats.SetLogger(log, false, false)
 	s.nats.Start()
-	if err := s.awaitReady(log); err != nil {
+	if err = s.awaitReady(log); err == nil && config.Dir != "" {
+		s.dismissOperator, err = s.admitOperator(config.Dir, options.CustomClientAuthentication.(access).operatorToken)
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
+	host, _, _ := net.SplitHostPort(cmp.Or(config.Listen, DefaultListen)) // it was checked
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
 	}
@@ -102,6 +113,9 @@ func (s *Server) URL() string { return s.url }
 func (s *Server) Close() {
 	s.closing.Do(func() {
 		defer s.release()
+		if s.dismissOperator != nil {
+			s.dismissOperator()
+		}
 		done := make(chan struct{})
 		go func() {
 			s.nats.Shutdown()

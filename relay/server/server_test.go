@@ -30,8 +30,16 @@ func start(t *testing.T, config Config) *Server {
 	return s
 }
 
+func freeAddress(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, listener.Close())
+	return listener.Addr().String()
+}
+
 // Check opens no socket, so these addresses are never used.
 func TestCheck(t *testing.T) {
+	t.Parallel()
 	cluster := func(listen, route string) Config {
 		return Config{Dir: "store", Cluster: Cluster{Listen: listen, Routes: []string{route}, Secret: "s"}}
 	}
@@ -69,6 +77,7 @@ func TestCheck(t *testing.T) {
 }
 
 func TestLocalhostIsNotLookedUp(t *testing.T) {
+	t.Parallel()
 	o, err := Config{Listen: "localhost:1", Dir: "store", Cluster: Cluster{Listen: "localhost:2", Routes: []string{"localhost:3"}, Secret: "s"}}.options()
 	if err != nil || o.Host != "127.0.0.1" || o.Cluster.Host != "127.0.0.1" || o.Routes[0].Host != "127.0.0.1:3" {
 		t.Fatal(err, o.Host, o.Cluster.Host, o.Routes)
@@ -76,6 +85,7 @@ func TestLocalhostIsNotLookedUp(t *testing.T) {
 }
 
 func TestPortAndFolderServeOneServer(t *testing.T) {
+	t.Parallel()
 	config := Config{Listen: "127.0.0.1:0", Dir: t.TempDir()}
 	s, err := Start(config)
 	if err != nil {
@@ -113,6 +123,7 @@ func TestStalledClientIsKeptAndDoesNotHoldUpClose(t *testing.T) {
 }
 
 func TestLogHoldsNoSecret(t *testing.T) {
+	t.Parallel()
 	var lines bytes.Buffer
 	log := newLogger(Config{Token: "hunter2", Cluster: Cluster{Secret: "hunter/3"}, Log: slog.New(slog.NewTextHandler(&lines, nil))})
 	log.Errorf("%s, %s, %s", "hunter2", "hunter/3", "hunter%2F3")
