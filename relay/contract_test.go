@@ -26,6 +26,9 @@ func onEveryRelay(t *testing.T, test func(*testing.T, Relay, Inbox)) {
 func another(t testing.TB, r Relay) Relay {
 	other, err := Open(r.Address())
 	must(t, err)
+	if nats, ok := other.(*natsRelay); ok {
+		nats.parts.disk = ""
+	}
 	t.Cleanup(func() { must(t, other.Close()) })
 	return other
 }
@@ -60,6 +63,7 @@ func wantOnly(t *testing.T, inbox Inbox, want []byte) {
 }
 
 func TestEachEnvelopeArrivesOnce(t *testing.T) {
+	t.Parallel()
 	onEveryRelay(t, func(t *testing.T, r Relay, inbox Inbox) {
 		wantDrain(t, inbox)
 		publish(t, r, "one", "two", "one", "")
@@ -71,6 +75,7 @@ func TestEachEnvelopeArrivesOnce(t *testing.T) {
 }
 
 func TestMembersPublishOneEnvelopeAtOnce(t *testing.T) {
+	t.Parallel()
 	onEveryRelay(t, func(t *testing.T, r Relay, inbox Inbox) {
 		for envelope := range byte(20) {
 			var errs [4]error
@@ -86,6 +91,7 @@ func TestMembersPublishOneEnvelopeAtOnce(t *testing.T) {
 }
 
 func TestLargeEnvelopes(t *testing.T) {
+	t.Parallel()
 	onEveryRelay(t, func(t *testing.T, r Relay, inbox Inbox) {
 		elsewhere := subscribe(t, another(t, r))
 		for _, size := range []int{headSize - 1, headSize, 1<<19 - 1, 1 << 19, 2<<20 + 1} {
@@ -101,6 +107,7 @@ func TestLargeEnvelopes(t *testing.T) {
 }
 
 func TestWaitEndsWithItsContext(t *testing.T) {
+	t.Parallel()
 	onEveryRelay(t, func(t *testing.T, _ Relay, inbox Inbox) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
@@ -111,6 +118,7 @@ func TestWaitEndsWithItsContext(t *testing.T) {
 }
 
 func TestWaitingReaderGetsALaterEnvelope(t *testing.T) {
+	t.Parallel()
 	onEveryRelay(t, func(t *testing.T, r Relay, inbox Inbox) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()

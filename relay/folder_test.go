@@ -39,6 +39,7 @@ func wantDrain(t *testing.T, inbox Inbox, want ...string) {
 }
 
 func TestHalfSyncedFileArrivesWhenWhole(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		_, inbox, dir := setup(t)
 		const whole = "a whole envelope"
@@ -58,6 +59,7 @@ func TestHalfSyncedFileArrivesWhenWhole(t *testing.T) {
 }
 
 func TestPublishingAgainRepairsAFile(t *testing.T) {
+	t.Parallel()
 	r, inbox, dir := setup(t)
 	must(t, os.WriteFile(filepath.Join(dir, fileName([]byte("whole"))), []byte("wh"), 0o600))
 	must(t, r.Publish(t.Context(), Topic{}, []byte("whole")))
@@ -65,6 +67,7 @@ func TestPublishingAgainRepairsAFile(t *testing.T) {
 }
 
 func TestStrangersFilesAreLeftAlone(t *testing.T) {
+	t.Parallel()
 	r, inbox, dir := setup(t)
 	ours := fileName([]byte("ours"))
 	for _, name := range []string{".DS_Store", "Thumbs.db", ours + ".part", strings.Replace(ours, ".", " (conflicted copy).", 1), fileName(nil)} {
@@ -103,6 +106,7 @@ func TestAddresses(t *testing.T) {
 }
 
 func TestUnpluggedFolderIsAFaultAfterAWhile(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r, inbox, _ := setup(t)
 		must(t, os.RemoveAll(r.Address()))
@@ -117,6 +121,7 @@ func TestUnpluggedFolderIsAFaultAfterAWhile(t *testing.T) {
 }
 
 func TestLargeJunkIsReadLastAndInPortions(t *testing.T) {
+	t.Parallel()
 	r, inbox, dir := setup(t)
 	for i := range byte(20) {
 		junk, err := os.Create(filepath.Join(dir, fileName([]byte{i})))

@@ -10,12 +10,14 @@ import (
 )
 
 func TestPipeDoesNotHangAReader(t *testing.T) {
+	t.Parallel()
 	_, inbox, dir := setup(t)
 	must(t, syscall.Mkfifo(filepath.Join(dir, fileName(nil)), 0o600))
 	wantDrain(t, inbox)
 }
 
 func TestLinkDoesNotRedirectAWriter(t *testing.T) {
+	t.Parallel()
 	r, _, _ := setup(t)
 	outside := t.TempDir()
 	must(t, os.Symlink(outside, r.(folder).topicDir(Topic{1})))

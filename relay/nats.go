@@ -90,6 +90,7 @@ func openNATS(address string, options NATSOptions, enough <-chan time.Time) (Liv
 		address: parsed, options: options, dialer: dialer, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 		connected: make(chan struct{}), listeners: map[*listener]struct{}{},
 	}
+	r.parts.disk = options.partDir
 	r.outbox.filled = make(chan struct{}, 1)
 	r.life, r.end = context.WithCancelCause(context.Background())
 	go r.stayConnected()

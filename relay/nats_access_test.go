@@ -5,6 +5,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
@@ -12,6 +13,7 @@ import (
 )
 
 func TestNATSAddresses(t *testing.T) {
+	t.Parallel()
 	for address, want := range map[string]string{
 		" NATS://Host/ ":                 "nats://host:4222",
 		"tls://[::1]:1, nats://b:02":     "tls://[::1]:1,nats://b:2",
@@ -32,6 +34,7 @@ func TestNATSAddresses(t *testing.T) {
 }
 
 func TestTLSAndCredentials(t *testing.T) {
+	t.Parallel()
 	cert, key := selfSigned(t)
 	clientCert, clientKey := selfSigned(t)
 	byToken := start(t, server.Config{CertFile: cert, KeyFile: key, Token: "hunter2"}).URL()
@@ -65,6 +68,7 @@ func TestTLSAndCredentials(t *testing.T) {
 
 // No test of this opens a socket: the dialer only notes what it was asked.
 func TestCredentialsNeverLeaveInTheClear(t *testing.T) {
+	t.Parallel()
 	cert, _ := selfSigned(t)
 	dials := func(address string, options NATSOptions) bool {
 		dialled := false
@@ -111,6 +115,7 @@ func TestCredentialsNeverLeaveInTheClear(t *testing.T) {
 }
 
 func TestLocalhostMustResolveToLoopbackOnEveryConnection(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	first, verdicts := true, make(chan error, 1)
 	connect(t, "nats://localhost", NATSOptions{Token: "hunter2", tuning: tuning{dial: func(tcp *net.Dialer, network, _ string) (net.Conn, error) {
@@ -135,6 +140,7 @@ func TestLocalhostMustResolveToLoopbackOnEveryConnection(t *testing.T) {
 }
 
 func TestMembersCertificateMakesNoServer(t *testing.T) {
+	t.Parallel()
 	cert, key := selfSigned(t)
 	members, _ := selfSigned(t)
 	for _, c := range []struct {
@@ -150,6 +156,7 @@ func TestMembersCertificateMakesNoServer(t *testing.T) {
 
 // The permissions are those that docs/relay.md lists.
 func TestLeastPermissions(t *testing.T) {
+	t.Parallel()
 	user := func(name string, publish ...string) *natsserver.User {
 		return &natsserver.User{Username: name, Password: "hunter2", Permissions: &natsserver.Permissions{
 			Publish:   &natsserver.SubjectPermission{Allow: publish},
@@ -167,7 +174,7 @@ func TestLeastPermissions(t *testing.T) {
 	if must(t, r.Send(Topic{}, []byte("live"))); string(next()) != "live" {
 		t.Fatal("the live message differs")
 	}
-	stranger := connect(t, address, NATSOptions{User: "stranger", Password: "hunter2"})
+	stranger := connect(t, address, NATSOptions{User: "stranger", Password: "hunter2", tuning: tuning{patience: 30 * time.Millisecond}})
 	if err := stranger.Publish(t.Context(), Topic{}, nil); err == nil || !strings.Contains(err.Error(), "ermissions") {
 		t.Fatal(err)
 	}

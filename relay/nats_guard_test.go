@@ -11,6 +11,7 @@ import (
 
 // The library would panic on the first of these, and keep all of the second.
 func TestAServerCannotClaimMemory(t *testing.T) {
+	t.Parallel()
 	for name, sent := range map[string]string{
 		"huge message":   "MSG a 1 999999999999999999\r\nx",
 		"huge, headers":  "hmsg a 1 0 999999999999999999\r\nx",
@@ -49,6 +50,7 @@ func TestAServerCannotClaimMemory(t *testing.T) {
 }
 
 func TestTheGuardFindsMessagesAcrossReads(t *testing.T) {
+	t.Parallel()
 	const claim = "MSG a 1 999999999999\r\n" // harmless inside a payload
 	for sent, want := range map[string]bool{
 		"PING\r\nMSG a 1 0\r\n\r\nHMSG a 1 b 0 22\r\n" + claim + "\r\n+OK\r\n": true,

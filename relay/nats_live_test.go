@@ -15,6 +15,7 @@ import (
 )
 
 func TestLiveMessagesKeepTheirOrderWithoutJetStream(t *testing.T) {
+	t.Parallel()
 	const limit = 4096
 	address := startForeign(t, natsserver.Options{MaxPayload: limit})
 	sender, next := connect(t, address, NATSOptions{}), hear(t, connect(t, address, NATSOptions{}))
@@ -38,6 +39,7 @@ func TestLiveMessagesKeepTheirOrderWithoutJetStream(t *testing.T) {
 }
 
 func TestLargestEnvelopeOnBothPaths(t *testing.T) {
+	t.Parallel()
 	sweep.Only(t)
 	r := connect(t, startServer(t).URL(), NATSOptions{})
 	next, envelope := hear(t, r), random(MaxEnvelopeSize)
@@ -50,6 +52,7 @@ func TestLargestEnvelopeOnBothPaths(t *testing.T) {
 }
 
 func TestPatientRelayOutlastsItsServer(t *testing.T) {
+	t.Parallel()
 	config := server.Config{Listen: freeAddress(t)}
 	r := connect(t, "nats://"+config.Listen, NATSOptions{Patient: true})
 	next := hear(t, r)
@@ -66,6 +69,7 @@ func TestPatientRelayOutlastsItsServer(t *testing.T) {
 }
 
 func TestBacklogIsBounded(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	r := connect(t, s.URL(), NATSOptions{})
 	s.Close()
@@ -83,6 +87,7 @@ func TestBacklogIsBounded(t *testing.T) {
 }
 
 func TestSlowListenerLosesMessagesAndRecovers(t *testing.T) {
+	t.Parallel()
 	r := connect(t, startServer(t).URL(), NATSOptions{})
 	const sent = pendingMessages + 1000
 	var count, last atomic.Uint32
@@ -109,6 +114,7 @@ func TestSlowListenerLosesMessagesAndRecovers(t *testing.T) {
 }
 
 func TestStoppedListenerLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
 	r := connect(t, startServer(t).URL(), NATSOptions{})
 	stop, err := r.Listen(Topic{}, func([]byte) { t.Error("delivered after stop") })
 	must(t, err)

@@ -42,7 +42,8 @@ type NATSOptions struct {
 	// Log, if set, hears of lost connections and dropped messages.
 	Log *slog.Logger
 
-	tuning tuning
+	partDir partDir
+	tuning  tuning
 }
 
 // tuning is what tests replace. A zero field has its default.

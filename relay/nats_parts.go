@@ -12,6 +12,8 @@ const partBudget = MaxEnvelopeSize + 15<<20
 // crosses the link twice: a member reads what it has published, publishes what
 // it has read, and reads a topic more than once. The zero value is ready.
 type partCache struct {
+	disk partDir
+
 	mu        sync.Mutex
 	bySubject map[string]knownPart
 	byAge     []string
@@ -33,12 +35,16 @@ func (p knownPart) cost() int { return cap(p.Data) + 512 } // so that tiny ones 
 
 func (c *partCache) get(subject string) (knownPart, bool) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	part, ok := c.bySubject[subject]
-	return part, ok
+	c.mu.Unlock()
+	if !ok {
+		return c.disk.get(subject)
+	}
+	return part, true
 }
 
 func (c *partCache) put(subject string, part knownPart) {
+	c.disk.put(subject, part)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bySubject == nil {

@@ -62,9 +62,15 @@ func (r *natsRelay) storeParts(ctx context.Context, topic Topic, envelope []byte
 		return nil, false, err
 	}
 	chunks := chunk.Split(envelope, min(frameSize, headSize), min(frameSize, max(partSize, len(envelope)/mostParts)), chunk.Hash{})
+	head = chunks[0].Frame()
+	// A store that was restored from a copy has reused sequence numbers, and only the head's absence shows it.
+	earlier, err := r.next(ctx, storedSubject(headSubjects, topic, sha256.Sum256(head)), 1)
+	if err != nil {
+		return nil, false, err
+	}
 	for _, part := range chunks[1:] {
 		subject := storedSubject(partSubjects, topic, part.ID())
-		if known, ok := r.parts.get(subject); ok && known.isIn(info) && r.lasts(known.storedFrame) {
+		if known, ok := r.parts.get(subject); ok && earlier != nil && known.isIn(info) && r.lasts(known.storedFrame) {
 			continue
 		}
 		// Parts come and go in order, so after a missing one it is not worth asking for the rest.
@@ -74,7 +80,7 @@ func (r *natsRelay) storeParts(ctx context.Context, topic Topic, envelope []byte
 		}
 		r.parts.put(subject, knownPart{stored, info.Created})
 	}
-	return chunks[0].Frame(), wroteAny, nil
+	return head, wroteAny, nil
 }
 
 // lasts reports whether a frame has half of its time left.

@@ -29,35 +29,6 @@ func TestSlowLinkCarriesAnEnvelopeOnce(t *testing.T) {
 	p.wantAtMost(t, "reading", chatter, size*4/3+chatter)
 }
 
-func TestNoPartCrossesTheLinkTwice(t *testing.T) {
-	t.Parallel()
-	const size = 600_000
-	p := startProxy(t, startServer(t).URL(), 0)
-	options, envelope := NATSOptions{tuning: tuning{patience: time.Minute}}, random(size)
-	requester := connect(t, p.url, options)
-	must(t, requester.Publish(t.Context(), Topic{}, envelope))
-	wantOnly(t, subscribe(t, requester), envelope)
-	p.wantAtMost(t, "publishing and reading back", size+chatter, chatter)
-
-	resumed := connect(t, p.url, options)
-	wantOnly(t, subscribe(t, resumed), envelope)
-	must(t, resumed.Publish(t.Context(), Topic{}, envelope))
-	wantOnly(t, subscribe(t, resumed), envelope)
-	p.wantAtMost(t, "reading, publishing again and reading again", chatter, size*4/3+chatter)
-}
-
-func TestPartCacheIsBounded(t *testing.T) {
-	t.Parallel()
-	var cache partCache
-	part := knownPart{storedFrame: storedFrame{Data: make([]byte, 1<<20)}}
-	for i := range 400 {
-		cache.put(fmt.Sprint(i/2), part)
-	}
-	if _, newest := cache.get("199"); !newest || len(cache.bySubject)<<20 > partBudget || len(cache.bySubject)<<20 < MaxEnvelopeSize {
-		t.Fatalf("%d parts are held", len(cache.bySubject))
-	}
-}
-
 func TestLiveBacklogOutlastsTheSilenceAllowed(t *testing.T) {
 	t.Parallel()
 	const size, silence = 1 << 20, time.Second

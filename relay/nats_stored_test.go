@@ -15,6 +15,7 @@ import (
 )
 
 func TestRepublishingDoesNotGrowTheStream(t *testing.T) {
+	t.Parallel()
 	r := connect(t, startServer(t).URL(), NATSOptions{})
 	large := string(random(1 << 20))
 	publish(t, r, "small", large)
@@ -43,15 +44,17 @@ func TestEnvelopesExpireUnlessRenewed(t *testing.T) {
 }
 
 func TestFullStreamRefusesAndForgetsNothing(t *testing.T) {
+	t.Parallel()
 	r := connect(t, startServer(t).URL(), NATSOptions{MaxBytes: 4096})
 	publish(t, r, "first")
-	if err := r.Publish(t.Context(), Topic{}, random(4000)); err == nil || !strings.Contains(err.Error(), "is full") {
+	if err := r.Publish(t.Context(), Topic{}, random(4000)); err == nil || !strings.Contains(err.Error(), "is full") || !strings.Contains(err.Error(), "tutti relay enlarge") {
 		t.Fatal(err)
 	}
 	wantDrain(t, subscribe(t, r), "first")
 }
 
 func TestForgedFramesHideNoStoredEnvelope(t *testing.T) {
+	t.Parallel()
 	r := connect(t, startForeign(t, natsserver.Options{JetStream: true, MaxPayload: 1024}), NATSOptions{})
 	lastSequence(t, r) // makes the stream
 	envelope := random(2000)
@@ -81,6 +84,7 @@ func TestForgedFramesHideNoStoredEnvelope(t *testing.T) {
 }
 
 func TestCallsOutlastARestart(t *testing.T) {
+	t.Parallel()
 	for name, dir := range map[string]string{"store kept": t.TempDir(), "store lost": ""} {
 		t.Run(name, func(t *testing.T) {
 			config := server.Config{Listen: freeAddress(t), Dir: dir}
@@ -111,6 +115,7 @@ func TestCallsOutlastARestart(t *testing.T) {
 }
 
 func TestClusterLosesItsLeader(t *testing.T) {
+	t.Parallel()
 	sweep.Only(t)
 	cert, key := selfSigned(t)
 	routes := []string{freeAddress(t), freeAddress(t), freeAddress(t)}

@@ -15,6 +15,7 @@ func frames(message []byte, frameSize int) (all [][]byte) {
 }
 
 func TestForgedAndRepeatedChunksBlockNothing(t *testing.T) {
+	t.Parallel()
 	message := []byte(rand.Text())
 	var a Assembler
 	arrived := 0
@@ -40,6 +41,7 @@ func TestForgedAndRepeatedChunksBlockNothing(t *testing.T) {
 }
 
 func TestMissingChunkLosesOnlyItsMessage(t *testing.T) {
+	t.Parallel()
 	var a Assembler
 	all := frames([]byte("abc"), headerSize+1)
 	for i, frame := range append([][]byte{all[0], all[2]}, frames([]byte("xyz"), headerSize+1)...) {
@@ -50,6 +52,7 @@ func TestMissingChunkLosesOnlyItsMessage(t *testing.T) {
 }
 
 func TestUnfinishedMessagesStayWithinTheBudget(t *testing.T) {
+	t.Parallel()
 	const frameSize = 1 << 20
 	var a Assembler
 	start := frames(make([]byte, 3*frameSize), frameSize)[0]

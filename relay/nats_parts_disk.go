@@ -1,0 +1,96 @@
+package relay
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	// Smaller parts are quick to fetch again, so ordinary letters never reach the disk.
+	smallestOnDisk = 64 << 10
+	diskBudget     = 256 << 20
+	// A file is the SHA-256 of its subject and its rest: a sequence number, two times, and the frame.
+	partHeader = sha256.Size + 3*8
+)
+
+// A partDir keeps large parts from one command to the next, since each resume
+// reads its topic from the start. They are the bytes that the relay has. Any
+// failure only costs a fetch, and "" keeps nothing.
+type partDir string
+
+func userPartDir() partDir {
+	cache, err := os.UserCacheDir()
+	if _, absent := os.Stat(filepath.Dir(cache)); err != nil || absent != nil {
+		return ""
+	}
+	return partDir(filepath.Join(cache, "tutti", "relay-parts"))
+}
+
+func (d partDir) path(subject string) string {
+	sum := sha256.Sum256([]byte(subject))
+	return filepath.Join(string(d), hex.EncodeToString(sum[:nameSize]))
+}
+
+func partSum(subject string, rest []byte) []byte {
+	sum := sha256.New()
+	sum.Write([]byte(subject))
+	sum.Write(rest)
+	return sum.Sum(nil)
+}
+
+func (p knownPart) marshal(subject string) []byte {
+	file := make([]byte, sha256.Size, partHeader+len(p.Data))
+	for _, number := range []uint64{p.Seq, uint64(p.Time.UnixNano()), uint64(p.created.UnixNano())} {
+		file = binary.BigEndian.AppendUint64(file, number)
+	}
+	file = append(file, p.Data...)
+	copy(file, partSum(subject, file[sha256.Size:]))
+	return file
+}
+
+func parsePart(subject string, file []byte) (knownPart, bool) {
+	if len(file) < partHeader || !slices.Equal(file[:sha256.Size], partSum(subject, file[sha256.Size:])) {
+		return knownPart{}, false
+	}
+	number := func(i int) uint64 { return binary.BigEndian.Uint64(file[sha256.Size+8*i:]) }
+	return knownPart{storedFrame{number(0), file[partHeader:], time.Unix(0, int64(number(1)))}, time.Unix(0, int64(number(2)))}, true
+}
+
+func (d partDir) get(subject string) (knownPart, bool) {
+	if d == "" {
+		return knownPart{}, false
+	}
+	file, _ := os.ReadFile(d.path(subject))
+	return parsePart(subject, file)
+}
+
+func (d partDir) put(subject string, part knownPart) {
+	if d != "" && len(part.Data) >= smallestOnDisk && os.MkdirAll(string(d), 0o700) == nil {
+		_ = os.WriteFile(d.path(subject), part.marshal(subject), 0o600)
+		d.prune()
+	}
+}
+
+// prune keeps the newest files that fit the budget, and none longer than a relay would.
+func (d partDir) prune() {
+	entries, _ := os.ReadDir(string(d))
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var held int64
+	for _, file := range files {
+		if held += file.Size(); held > diskBudget || time.Since(file.ModTime()) > defaultRetention {
+			_ = os.Remove(filepath.Join(string(d), file.Name()))
+		}
+	}
+}
