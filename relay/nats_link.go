@@ -36,7 +36,7 @@ func (l *link) SetDeadline(t time.Time) error {
 
 // Read relies on pings to keep a healthy server talking.
 func (l *link) Read(p []byte) (int, error) {
-	for began := time.Now(); !l.overdue(began); {
+	for idle := 0; !l.overdue(idle); idle++ {
 		_ = l.SetReadDeadline(l.nextLook()) // the read fails too
 		n, err := l.Conn.Read(p)
 		if !errors.Is(err, os.ErrDeadlineExceeded) {
@@ -47,27 +47,30 @@ func (l *link) Read(p []byte) (int, error) {
 }
 
 func (l *link) Write(p []byte) (written int, err error) {
-	for moved := time.Now(); !l.overdue(moved); {
+	for idle := 0; !l.overdue(idle); {
 		_ = l.SetWriteDeadline(l.nextLook()) // the write fails too
 		n, err := l.Conn.Write(p[written:])
 		if written += n; !errors.Is(err, os.ErrDeadlineExceeded) {
 			return written, err
 		}
-		if n > 0 {
-			moved = time.Now()
+		if idle++; n > 0 {
+			idle = 0
 		}
 	}
 	return written, l.leave()
 }
 
-// nextLook comes soon, because the system wakes a writer only once much of its buffer is free.
-func (l *link) nextLook() time.Time { return time.Now().Add(l.silence / 8) }
+// A link looks this often in one silence, because the system wakes a writer only once much of its buffer is free.
+const looks = 8
 
-func (l *link) overdue(since time.Time) bool {
+func (l *link) nextLook() time.Time { return time.Now().Add(l.silence / looks) }
+
+// overdue counts idle looks and not the clock, so that a pause of this process is not held against the server.
+func (l *link) overdue(idle int) bool {
 	if deadline := l.deadline.Load(); deadline != nil {
 		return !time.Now().Before(*deadline)
 	}
-	return time.Since(since) >= l.silence+time.Duration(l.uploading.Load())*time.Second/slowestUpload
+	return time.Duration(idle)*l.silence/looks >= l.silence+time.Duration(l.uploading.Load())*time.Second/slowestUpload
 }
 
 // leave also ends a call that is blocked in the other direction.

@@ -69,6 +69,19 @@ func TestRememberedPartsAreStoredAgainOnARestoredRelay(t *testing.T) {
 	wantOnly(t, subscribe(t, another(t, r)), envelope)
 }
 
+func TestRememberedPartsAreStoredAgainIfOnlyTheirHeadIsLeft(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	r, envelope := connect(t, start(t, server.Config{Dir: dir}).URL(), NATSOptions{}), random(2*headSize)
+	must(t, r.Publish(t.Context(), Topic{}, envelope))
+	head, err := r.next(t.Context(), headSubjects+">", 1)
+	must(t, err)
+	_, err = server.Purge(t.Context(), dir, head.Time)
+	must(t, err)
+	must(t, r.Publish(t.Context(), Topic{}, envelope))
+	wantOnly(t, subscribe(t, another(t, r)), envelope)
+}
+
 func TestPartsInMemoryAreBounded(t *testing.T) {
 	t.Parallel()
 	var cache partCache

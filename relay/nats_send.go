@@ -20,7 +20,7 @@ const (
 	busyBatch = 3
 	gather    = time.Millisecond
 	// A ping after this many bytes keeps the server talking while a backlog crosses a slow link.
-	pingEvery = 64 << 10
+	pingEvery = 128 << 10
 	// A record in the outbox is a subject, a frame's length, and the frame.
 	subjectSize  = len(liveSubjects) + 2*len(Topic{})
 	recordHeader = subjectSize + 4
