@@ -120,7 +120,7 @@ func (o NATSOptions) dialer(address natsAddress) (*dialer, error) {
 			o.CAFile = authority
 		}
 	}
-	options := []nats.Option{
+	d.options = []nats.Option{
 		nats.Name("tutti"), nats.Token(o.Token), nats.UserInfo(o.User, o.Password),
 		// The relay reconnects by itself: the library gives up for good on some of a server's errors.
 		nats.NoReconnect(), nats.IgnoreDiscoveredServers(), nats.SkipSubjectValidation(),
@@ -132,7 +132,7 @@ func (o NATSOptions) dialer(address natsAddress) (*dialer, error) {
 		if _, err := os.Stat(o.CredentialsFile); err != nil {
 			return nil, fmt.Errorf("the credentials file: %w", errors.Unwrap(err)) // the "path" may be its pasted content
 		}
-		options = append(options, nats.UserCredentials(o.CredentialsFile))
+		d.options = append(d.options, nats.UserCredentials(o.CredentialsFile))
 	}
 	authorities, err := pemfile.Authorities(o.CAFile)
 	if err != nil {
@@ -150,6 +150,6 @@ func (o NATSOptions) dialer(address natsAddress) (*dialer, error) {
 			errInTheClear, address.remote, strings.Replace(address.remote, "nats", "tls", 1))
 	}
 	// The dialer needs the host's name for its certificate, and bounds the look-up.
-	d.options = append(options, nats.SetCustomDialer(d), nats.SkipHostLookup())
+	d.options = append(d.options, nats.SetCustomDialer(d), nats.SkipHostLookup())
 	return d, nil
 }

@@ -38,10 +38,10 @@ func TestClusterMovesToOtherHosts(t *testing.T) {
 	must(t, os.Rename(saved+".aside", saved))
 
 	run("new", func(r relay.Relay) {
+		_, err := Enlarge(t.Context(), dirs[0], 1<<20) // before there is a leader
+		must(t, err)
 		wantStored(t, r, "before")
 		large := strings.Repeat("x", 5000)
-		_, err := Enlarge(t.Context(), dirs[0], 1<<20)
-		must(t, err)
 		_, err = Purge(t.Context(), dirs[1], time.Now())
 		must(t, err)
 		must(t, publish(t, r, large))

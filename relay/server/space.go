@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +12,11 @@ import (
 	client "github.com/nats-io/nats.go"
 )
 
-const answerWait = 30 * time.Second
+const (
+	// An election swallows requests, so each is repeated. None does more for that.
+	askAgainAfter = 2 * time.Second
+	electionWait  = 30 * time.Second
+)
 
 // ErrSmaller is the answer to a size below the present one, at which NATS could drop messages.
 var ErrSmaller = errors.New("a relay cannot be made smaller")
@@ -80,22 +85,21 @@ func (s stream) info(ctx context.Context) (*nats.StreamInfo, error) {
 	return response.StreamInfo, err
 }
 
-func (s stream) ask(ctx context.Context, subjectFormat string, request any, response interface{ ToError() error }) error {
+func (s stream) ask(ctx context.Context, subjectFormat string, request, response any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, answerWait)
-	defer cancel()
-	reply, err := s.conn.RequestWithContext(limited, fmt.Sprintf(subjectFormat, streamName), body)
-	if ctx.Err() != nil {
-		return ctx.Err()
-	} else if err != nil {
-		// Not wrapped: this wait must not pass for the caller's deadline.
-		return fmt.Errorf("the relay gave no answer (%s); in a cluster, most of its servers must be up", err.Error())
+	for began := time.Now(); time.Since(began) < electionWait && ctx.Err() == nil; {
+		turn, cancel := context.WithTimeout(ctx, askAgainAfter)
+		reply, err := s.conn.RequestWithContext(turn, fmt.Sprintf(subjectFormat, streamName), body)
+		var status nats.ApiResponse
+		if err == nil && json.Unmarshal(reply.Data, &status) == nil && !nats.IsNatsErr(status.ToError(), nats.JSClusterNotAvailErr) {
+			cancel()
+			return cmp.Or(status.ToError(), json.Unmarshal(reply.Data, response))
+		}
+		<-turn.Done()
+		cancel()
 	}
-	if err := json.Unmarshal(reply.Data, response); err != nil {
-		return err
-	}
-	return response.ToError()
+	return cmp.Or(ctx.Err(), errors.New("the relay gives no answer; in a cluster, most of its servers must be up"))
 }
