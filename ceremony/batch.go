@@ -47,6 +47,7 @@ func (b *batch) Plan() Plan {
 			plan.Err = own.Err
 			return plan
 		}
+		plan.LastContribution = min(plan.lastContribution(), own.lastContribution())
 		for i, term := range own.Terms {
 			at := min(i, len(terms)-1)
 			sum := transcript.Sum("tutti/run/batch/term", terms[at].Value, []byte(term.Name), term.Value)

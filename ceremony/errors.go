@@ -13,8 +13,8 @@ const (
 	// Aborted means that the run failed with no evidence against anyone. Find
 	// the cause before trying again.
 	Aborted Class = iota + 1
-	// Retryable means that the parties did not share one session. Nothing
-	// leaked, and a new run on a new channel is safe.
+	// Retryable means that the parties did not share one session. This party had not
+	// made its last contribution, nothing leaked, and a new run on a new channel is safe.
 	Retryable
 	// Blamed means that the culprits signed something that no honest party would.
 	Blamed

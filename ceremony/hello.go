@@ -85,7 +85,7 @@ func (r *Run) sendHello() ([]byte, error) {
 func (r *Run) receiveHello(from int, letter Letter) error {
 	if earlier := r.state.Slots[0][from]; earlier != nil {
 		if earlier.Receipt.Digest != letter.receipt.Digest {
-			return &Error{Class: Retryable, Err: ErrOtherSession}
+			return r.otherSession(from)
 		}
 		return nil
 	}
@@ -132,7 +132,7 @@ func (r *Run) meet() error {
 	if err != nil {
 		return err
 	}
-	first := slices.IndexFunc(r.steps, func(s step) bool { return s.round == round })
+	first := stepOf(r.steps, round)
 	if first < 1 {
 		return fmt.Errorf("the protocol has no round %d to begin with", round)
 	}

@@ -59,9 +59,19 @@ type Plan struct {
 	Rounds []Round
 	// MaxGreeting is the size limit of a [Greeter]'s greeting, in bytes.
 	MaxGreeting int
+	// LastContribution is the round after which the others can finish without this
+	// party, if that is not the last round. Parties may differ in it.
+	LastContribution int
 	// Err is why the protocol's arguments are refused, if they are. [Start] then
 	// returns it, and sends nothing.
 	Err error
+}
+
+func (p Plan) lastContribution() int {
+	if p.LastContribution > 0 {
+		return min(p.LastContribution, len(p.Rounds))
+	}
+	return len(p.Rounds)
 }
 
 // A Term is something that all parties must agree on before the first round.

@@ -37,6 +37,8 @@ type Run struct {
 	self     int
 	steps    []step
 	terms    []Term // with digests for values
+	// decisive is the step of this party's last contribution.
+	decisive int
 	state    *progress
 	// derivedKey is that of state.Seed, once it has been needed.
 	derivedKey hpke.PrivateKey
@@ -67,6 +69,9 @@ type slot struct {
 	Echo    []receipt
 	Message Message // cleared once the protocol has read it
 }
+
+// passedOver holds in a step that the greetings made needless.
+func (s *slot) passedOver() bool { return s.Receipt.Digest == [32]byte{} }
 
 // Start begins a run, and returns the first envelopes to send to all parties.
 func Start(config Config, protocol Protocol) (*Run, [][]byte, error) {
@@ -104,9 +109,10 @@ func newRun(config Config, protocol Protocol) (*Run, error) {
 		protocol.Discard()
 		return nil, classify(err)
 	}
+	steps := schedule(plan)
 	return &Run{
 		config: config, protocol: protocol, self: self,
-		steps: schedule(plan), terms: digestTerms(config, plan),
+		steps: steps, terms: digestTerms(config, plan), decisive: stepOf(steps, plan.lastContribution()),
 	}, nil
 }
 
@@ -130,7 +136,8 @@ func checkParties(parties []ID, self int, plan Plan) error {
 // Receive takes a letter that the run's channel opened, and returns the
 // envelopes to send to all parties. Send them even if there is also an error:
 // they predate the failure, and let the others find it too. Letters of other
-// kinds, channels or senders, and repeats, are ignored.
+// kinds, channels or senders, and repeats, are ignored. So are letters of another
+// session, once their sender has signed this one's id or [Run.Contributed] holds.
 //
 // An error is always an [*Error], and is final.
 func (r *Run) Receive(letter Letter) ([][]byte, error) {
@@ -225,6 +232,11 @@ func (r *Run) Stop() {
 
 // Started reports whether all parties have joined and agreed on a session.
 func (r *Run) Started() bool { return r.state.Step > 0 }
+
+// Contributed reports whether this party has made its last contribution, also
+// once the run has failed. Another party may then hold the result, such as a
+// signature, whatever happens here.
+func (r *Run) Contributed() bool { return r.Started() && r.state.Step >= r.decisive }
 
 // Done reports whether the protocol has finished and holds its result.
 func (r *Run) Done() bool { return r.done }

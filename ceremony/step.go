@@ -38,6 +38,11 @@ func schedule(plan Plan) []step {
 	return steps
 }
 
+// stepOf is -1 for a round that the plan does not have.
+func stepOf(steps []step, round int) int {
+	return slices.IndexFunc(steps, func(s step) bool { return s.round == round })
+}
+
 func (s step) maxSize(parties int) int {
 	perParty := receiptSize + s.limits.MaxDirect + directOverhead + 2*itemOverhead
 	return s.limits.MaxBroadcast + parties*perParty + 2*itemOverhead
@@ -165,7 +170,7 @@ func (r *Run) admit(from int, a arrival) error {
 	index := int(a.Step)
 	switch {
 	case a.Session != r.state.Session:
-		return &Error{Class: Retryable, Err: ErrOtherSession}
+		return r.otherSession(from)
 	case index == 0 || index >= len(r.steps):
 		return Blame(ErrMalformed, from)
 	case index > r.state.Step+1:
@@ -175,10 +180,10 @@ func (r *Run) admit(from int, a arrival) error {
 		return Blame(ErrTooLarge, from)
 	}
 	if earlier := r.state.Slots[index][from]; earlier != nil {
-		switch earlier.Receipt.Digest {
-		case a.Receipt.Digest:
+		switch {
+		case earlier.Receipt.Digest == a.Receipt.Digest:
 			return nil
-		case [32]byte{}: // the step was passed over
+		case earlier.passedOver():
 			return Blame(ErrOutOfTurn, from)
 		}
 		return Blame(ErrEquivocation, from)
@@ -205,6 +210,19 @@ func (r *Run) admit(from int, a arrival) error {
 		Message: Message{Broadcast: body.Broadcast, Direct: direct},
 	}
 	return nil
+}
+
+// otherSession answers a letter that belongs to another session. It could be a
+// replay, so it convicts nobody, and must not let its sender leave unnamed: one
+// who is known to be in this session, or may hold its result, stays awaited.
+func (r *Run) otherSession(from int) error {
+	signedOurs := slices.ContainsFunc(r.state.Slots[1:], func(row []*slot) bool {
+		return row[from] != nil && !row[from].passedOver()
+	})
+	if signedOurs || r.Contributed() {
+		return nil
+	}
+	return &Error{Class: Retryable, Err: ErrOtherSession}
 }
 
 // checkEchoes compares what each party says that it received with this party's own view.

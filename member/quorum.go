@@ -67,13 +67,22 @@ func (s *signer) hearQuorum(letter ceremony.Letter) {
 		s.heard.detached[from] = len(letter.Body) > 0
 	case letter.Kind == kindAttempt && from == s.requester():
 		var a attempt
-		if wire.Unmarshal(letter.Body, &a) == nil && a.Number > s.heard.latest.Number && s.isLawful(a) {
-			s.heard.latest = a
+		if wire.Unmarshal(letter.Body, &a) == nil && s.isLawful(a) {
+			s.hearAttempt(a)
 		}
 	case letter.Kind == kindDone && s.signature == nil:
 		_ = s.succeed(letter.Body) // anything but a signature is ignored
 	case letter.Kind == kindShun:
 		s.hearShun(from, letter.Body)
+	}
+}
+
+func (s *signer) hearAttempt(a attempt) {
+	if a.Number > s.heard.latest.Number {
+		s.heard.latest = a
+	}
+	if !slices.Contains(a.Signers, s.self) {
+		s.task.record.MayBeSigned = true // they need nothing more from this member
 	}
 }
 

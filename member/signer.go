@@ -128,7 +128,10 @@ func (s *signer) load(saved []byte) error {
 	if s.quorum.Attempt.Number > 0 {
 		s.enter(s.quorum.Attempt)
 	}
-	return s.resume(state.Run)
+	if err := s.resume(state.Run); err != nil {
+		return err
+	}
+	return s.observeRun()
 }
 
 func (s *signer) save() ([]byte, error) {
@@ -183,10 +186,8 @@ func (s *signer) observeRun() error {
 	if s.run == nil {
 		return nil
 	}
-	for party, member := range s.members {
-		if member.Identity == s.task.member.Identity() && !s.run.Needs(party) {
-			s.task.record.MayBeSigned = true
-		}
+	if s.run.Contributed() {
+		s.task.record.MayBeSigned = true
 	}
 	if s.run.Done() {
 		return s.succeed(joinSignatures(s.signings))

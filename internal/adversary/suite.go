@@ -24,10 +24,11 @@ type Subject struct {
 }
 
 // Check returns an error unless, in every case, each honest party finishes with
-// a valid result, refuses, or waits; nothing panics; and only the cheater is blamed.
+// a valid result, refuses, or waits; nothing panics; only the cheater is blamed; and
+// every party knows when another could have finished.
 func Check(s Subject) error {
 	c := &checker{Subject: s}
-	return c.run(c.noise, c.pauses, c.losses, c.replays, c.alteredMessages, c.alteredLetters)
+	return c.run(c.noise, c.pauses, c.losses, c.replays, c.exits, c.alteredMessages, c.alteredLetters)
 }
 
 // CheckRound is the part of [Check] that alters one round's messages, for a
@@ -73,10 +74,15 @@ func (c *checker) judge(name string, n *Network, cheater int) (int, error) {
 		return fail(err)
 	}
 	var finished []ceremony.Protocol
+	anyDone := slices.ContainsFunc(n.Parties, func(p *Party) bool { return p.Run != nil && p.Run.Done() })
 	for i, party := range n.Parties {
 		failure, typed := errors.AsType[*ceremony.Error](party.Err)
 		switch {
 		case i == cheater:
+		case anyDone && !party.Run.Contributed():
+			return fail(fmt.Errorf("party %d does not know that another could finish", i))
+		case typed && failure.Class == ceremony.Retryable && party.Run.Contributed():
+			return fail(fmt.Errorf("party %d is told to retry after its last contribution: %w", i, party.Err))
 		case party.Err == nil && party.Run.Done():
 			finished = append(finished, party.Protocol)
 		case party.Err == nil && len(party.Run.Missing()) == 0:

@@ -74,6 +74,9 @@ func (s *Signer) NewSigning(tweak *derive.Tweak, digest [32]byte) *Signing {
 		public := s.own.Public()
 		plan.Name = layout.Scheme + "/" + string(public.Curve()) + "/sign/1"
 		plan.Terms = append(terms.Quorum(public, pair, tweak.Bytes()), s.moduli.Term(), terms.Message(digest[:]))
+		if s.own.Index() == helper {
+			plan.LastContribution = roundEncrypt // its last letter is empty
+		}
 		if public.Curve() == curve.P256 {
 			engine, err = newParty(p256.Group{}, s, tweak.Bytes(), digest, run.result)
 		} else {
