@@ -2,7 +2,6 @@ package ceremony
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/internal/custody"
@@ -13,6 +12,8 @@ import (
 // Batch runs protocols of one kind side by side, in the rounds of one. Each has a
 // session id of its own. They take their turns in order, and the first failure
 // ends them all. The batch is a [Greeter], [Suspender] or [Arbiter] if they are.
+//
+// No run starts unless the parts have the same rounds, and are at most 16,384.
 func Batch(first Protocol, more ...Protocol) Protocol {
 	if len(more) == 0 {
 		return first
@@ -22,41 +23,13 @@ func Batch(first Protocol, more ...Protocol) Protocol {
 }
 
 type batch struct {
-	parts       []Protocol
-	firstRounds []int // of each Greeter
+	parts []Protocol
+	// firstRounds holds the round from which each part speaks: a Greeter's choice, or spared.
+	firstRounds []int
 }
 
-func (b *batch) Plan() Plan {
-	plan := b.parts[0].Plan()
-	plan.Name = fmt.Sprintf("%d times %s", len(b.parts), plan.Name)
-	all := func(limit int) int {
-		if limit == 0 {
-			return 0
-		}
-		return len(b.parts)*(limit+itemOverhead) + itemOverhead
-	}
-	plan.MaxGreeting = all(plan.MaxGreeting)
-	rounds := make([]Round, len(plan.Rounds))
-	for i, round := range plan.Rounds {
-		rounds[i] = Round{MaxBroadcast: all(round.MaxBroadcast), MaxDirect: all(round.MaxDirect), Echo: round.Echo}
-	}
-	terms := make([]Term, len(plan.Terms))
-	for _, part := range b.parts {
-		own := part.Plan()
-		if own.Err != nil {
-			plan.Err = own.Err
-			return plan
-		}
-		plan.LastContribution = min(plan.lastContribution(), own.lastContribution())
-		for i, term := range own.Terms {
-			at := min(i, len(terms)-1)
-			sum := transcript.Sum("tutti/run/batch/term", terms[at].Value, []byte(term.Name), term.Value)
-			terms[at] = Term{Name: plan.Terms[at].Name, Value: sum[:]}
-		}
-	}
-	plan.Rounds, plan.Terms = rounds, terms
-	return plan
-}
+// spared is the first round of a part that follows a doomed one, and so speaks no more.
+const spared = 1 << 16
 
 func partSession(session Session, part int) Session {
 	session.ID = transcript.Sum("tutti/run/batch", session.ID[:], transcript.Int(part))
@@ -123,8 +96,11 @@ func (b *batch) Round(session Session, round int, in []Message) (out Outbox, err
 			}
 			directs[to][i] = direct
 		}
-		if out.Doomed = own.Doomed; out.Doomed {
-			break
+		if own.Doomed {
+			out.Doomed = true
+			for later := i + 1; later < len(b.parts); later++ {
+				b.firstRounds[later] = spared
+			}
 		}
 	}
 	out.Broadcast = join(broadcasts)
@@ -188,7 +164,10 @@ func (b *batch) Recheck(session Session, round, accuser, accused int) (verdict e
 		}
 		switch err := arbiter.Recheck(partSession(session, i), round, accuser, accused); {
 		case errors.Is(err, ErrCannotJudge):
-			verdict = err
+			// After an echo all parties have spared the same parts, so no honest one complains of them.
+			if b.firstRounds[i] != spared || part.Plan().Rounds[round-1].Echo != EchoFirst {
+				verdict = err
+			}
 		case err != nil:
 			return err
 		}

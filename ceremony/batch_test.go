@@ -3,12 +3,15 @@ package ceremony_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/wire"
 )
 
 func batches(seed int, part func(party, i int) ceremony.Protocol) *adversary.Network {
@@ -48,6 +51,81 @@ func TestBatchCoversTheTermsOfEveryPart(t *testing.T) {
 	}))
 	if term, ok := errors.AsType[*ceremony.TermError](n.Parties[0].Err); !ok || term.Term != "message" {
 		t.Fatal(n.Parties[0].Err)
+	}
+}
+
+func wantOtherProtocol(t *testing.T, parties ...*adversary.Party) {
+	t.Helper()
+	for _, party := range parties {
+		if term, ok := errors.AsType[*ceremony.TermError](party.Err); !ok || term.Term != "protocol" {
+			t.Error("want another protocol, got", party.Err)
+		}
+	}
+}
+
+func TestBatchCoversTheProtocolOfEveryPart(t *testing.T) {
+	renamedAt := func(parties ...int) *adversary.Network {
+		return play(t, batches(1, func(party, i int) ceremony.Protocol {
+			p := newToy()
+			if i == 1 && slices.Contains(parties, party) {
+				p.plan.Name = "toy/2"
+			}
+			return p
+		}))
+	}
+	wantOtherProtocol(t, renamedAt(2).Parties...)
+	if party := renamedAt(0, 1, 2).Parties[0]; !party.Run.Done() {
+		t.Fatal("all agree on two protocols:", party.Err)
+	}
+}
+
+func greetingBatch(parts int) ceremony.Protocol {
+	all := make([]ceremony.Protocol, parts)
+	for i := range all {
+		h := &hasty{toy: newToy(), greeting: strings.Repeat("x", 1000)}
+		h.plan.MaxGreeting, all[i] = len(h.greeting), h
+	}
+	return ceremony.Batch(all[0], all[1:]...)
+}
+
+func TestALongerBatchIsNoMisbehaviour(t *testing.T) {
+	wantOtherProtocol(t, play(t, adversary.NewNetwork(1, greetingBatch(1), greetingBatch(2), greetingBatch(100))).Parties...)
+	wantOtherProtocol(t, play(t, adversary.NewNetwork(1, greetingBatch(1), greetingBatch(1), greetingBatch(100))).Parties...)
+}
+
+func TestBatchRefusesPartsThatDiffer(t *testing.T) {
+	for name, change := range map[string]func(*ceremony.Plan){
+		"parties":  func(p *ceremony.Plan) { p.Parties++ },
+		"rounds":   func(p *ceremony.Plan) { p.Rounds = p.Rounds[:2] },
+		"echo":     func(p *ceremony.Plan) { p.Rounds[1].Echo = ceremony.EchoFirst },
+		"limit":    func(p *ceremony.Plan) { p.Rounds[1].MaxBroadcast++ },
+		"greeting": func(p *ceremony.Plan) { p.MaxGreeting++ },
+		"terms":    func(p *ceremony.Plan) { p.Terms = nil },
+	} {
+		other := newToy()
+		change(&other.plan)
+		for _, batch := range []ceremony.Protocol{ceremony.Batch(newToy(), other), ceremony.Batch(other, newToy())} {
+			if err := batch.Plan().Err; err == nil || !strings.Contains(err.Error(), "part 1 of a batch") {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func TestBatchIsRefusedJustWhereItsListsWouldNotDecode(t *testing.T) {
+	for _, parts := range []int{1 << 14, 1<<14 + 1} {
+		refusal := ceremony.Batch(newToy(), slices.Repeat([]ceremony.Protocol{newToy()}, parts-1)...).Plan().Err
+		if err := wire.Unmarshal(wire.Marshal(make([][]byte, parts)), new([][]byte)); (err == nil) != (refusal == nil) {
+			t.Errorf("%d parts: the plan gives %v, and decoding %v", parts, refusal, err)
+		}
+	}
+}
+
+// Signers of different releases agree on a batch only if these stay.
+func TestBatchPlanIsFrozen(t *testing.T) {
+	plan := ceremony.Batch(newToy(), newToy()).Plan()
+	if got := fmt.Sprintf("%s %v %s %x", plan.Name, plan.Rounds, plan.Terms[0].Name, plan.Terms[0].Value); got != "2 times toy [{64 112 0} {64 0 1} {0 0 2}] message 5d6700e4f0cad87259ee9614078655cc13244d908e125518c80bc456ae813884" {
+		t.Fatal(got)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"slices"
 
 	"github.com/tutti/tutti/internal/wire"
 )
@@ -14,7 +13,7 @@ const (
 	maxComplaintSize = receiptSize + 4*itemOverhead
 )
 
-// ErrCannotJudge ends a run with no culprit.
+// ErrCannotJudge sets a complaint aside. The run goes on, and still waits for the accuser.
 var ErrCannotJudge = errors.New("a party has complained of a message that this one has not checked")
 
 // An Arbiter is a protocol whose broadcasts have parts that only one recipient
@@ -24,7 +23,7 @@ type Arbiter interface {
 	// Recheck repeats the accuser's checks on the accused's broadcast, in a round
 	// that this party has read. They may depend only on that broadcast and on
 	// rounds that were echoed. If it finds no fault, the accuser is blamed. If it
-	// cannot look, it returns [ErrCannotJudge], and nobody is.
+	// cannot look, it returns [ErrCannotJudge].
 	Recheck(session Session, round, accuser, accused int) error
 }
 
@@ -79,18 +78,26 @@ func (r *Run) isLawful(c *complaint) bool {
 // judgeComplaints waits with each until the protocol has read its round. Every verdict ends the run.
 func (r *Run) judgeComplaints() error {
 	arbiter, judges := r.protocol.(Arbiter)
-	accuser := slices.IndexFunc(r.state.Complaints, func(c *complaint) bool { return c != nil && int(c.Step) < r.latestRound() })
-	if !judges || accuser < 0 {
-		return nil
+	for accuser, c := range r.state.Complaints {
+		if !judges || c == nil || int(c.Step) >= r.latestRound() {
+			continue
+		}
+		if verdict := r.judge(arbiter, accuser, c); verdict != nil {
+			return verdict
+		}
 	}
-	c := r.state.Complaints[accuser]
+	return nil
+}
+
+// judge names the accused or the accuser, or returns nil if the protocol cannot tell.
+func (r *Run) judge(arbiter Arbiter, accuser int, c *complaint) error {
 	step, accused := int(c.Step), int(c.Accused)
 	if err := r.compareReceipt(step, accused, accuser, c.Receipt); err != nil {
 		return err
 	}
 	switch err := arbiter.Recheck(r.session(), r.steps[step].round, accuser, accused); {
 	case errors.Is(err, ErrCannotJudge):
-		return err
+		return nil
 	case err != nil:
 		return Blame(err, accused)
 	}

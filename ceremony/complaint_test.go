@@ -221,12 +221,38 @@ type spared struct{ arbiter }
 
 func (spared) Recheck(ceremony.Session, int, int, int) error { return ceremony.ErrCannotJudge }
 
-func TestAComplaintThatCannotBeJudgedNamesNobody(t *testing.T) {
+func TestAComplaintThatCannotBeJudgedLeavesItsAuthorMissing(t *testing.T) {
 	n := lying(0, 2)
-	n.Parties[1].Protocol = spared{newArbiter()}
-	failure, _ := errors.AsType[*ceremony.Error](play(t, n).Parties[1].Err)
-	if failure == nil || failure.Class != ceremony.Aborted || len(failure.Culprits) > 0 || !errors.Is(failure, ceremony.ErrCannotJudge) {
-		t.Fatal(failure)
+	n.Parties[0].Protocol, n.Parties[1].Protocol = spared{newArbiter()}, spared{newArbiter()}
+	if judge := play(t, n).Parties[1]; judge.Err != nil || !slices.Equal(judge.Run.Missing(), []int{2}) {
+		t.Fatal(judge.Err, judge.Run.Missing())
+	}
+}
+
+// A doomedArbiter is doomed once it has read the second round.
+type doomedArbiter struct{ arbiter }
+
+func (d doomedArbiter) Round(s ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
+	out, err := d.arbiter.Round(s, round, in)
+	out.Doomed = round == 3
+	return out, err
+}
+
+func TestAComplaintAboutASparedPartIsFalseOnlyAfterAnEcho(t *testing.T) {
+	for _, echo := range []ceremony.Echo{ceremony.EchoFirst, ceremony.EchoWithNext} {
+		batch := func() ceremony.Protocol {
+			first, second := newArbiter(), newArbiter()
+			first.plan.Rounds[1].Echo, second.plan.Rounds[1].Echo = echo, echo
+			return ceremony.Batch(doomedArbiter{first}, spared{second})
+		}
+		n := adversary.NewNetwork(0, batch(), batch(), adversary.Accuser{Protocol: batch(), About: 2})
+		for _, judge := range play(t, n).Parties[:2] {
+			if echo == ceremony.EchoFirst {
+				wantPartyTwoNamed(t, ceremony.ErrFalseComplaint, judge)
+			} else if judge.Err != nil || !slices.Equal(judge.Run.Missing(), []int{2}) {
+				t.Fatal("the accuser may have seen a round that doomed nothing:", judge.Err)
+			}
+		}
 	}
 }
 

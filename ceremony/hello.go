@@ -89,9 +89,6 @@ func (r *Run) receiveHello(from int, letter Letter) error {
 		}
 		return nil
 	}
-	if len(letter.Body) > maxHelloSize+r.maxGreeting() {
-		return Blame(ErrTooLarge, from)
-	}
 	var h hello
 	if len(letter.Subject) != 0 || wire.Unmarshal(letter.Body, &h) != nil {
 		return Blame(ErrMalformed, from)
@@ -100,6 +97,10 @@ func (r *Run) receiveHello(from int, letter Letter) error {
 		if i >= len(h.Terms) || !bytes.Equal(h.Terms[i], term.Value) {
 			return &TermError{Party: from, Term: term.Name}
 		}
+	}
+	// The limits follow from the terms, so they bind only a sender who shares those.
+	if len(letter.Body) > maxHelloSize+r.maxGreeting() {
+		return Blame(ErrTooLarge, from)
 	}
 	keySize := 0
 	if r.hasDirect() {

@@ -1,10 +1,14 @@
 package cggmp
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -23,5 +27,45 @@ func TestNoSignerLeavesUnnamedWithTheSignature(t *testing.T) {
 	}
 	if err := adversary.CheckExits(completing, culprit, 1); err != nil {
 		t.Error("with a presignature:", err)
+	}
+}
+
+// A recordedPart keeps the session of its recording, and skips the slow evidence.
+type recordedPart struct {
+	*Signing
+	session ceremony.Session
+}
+
+func (r recordedPart) Round(_ ceremony.Session, round int, in []ceremony.Message) (out ceremony.Outbox, err error) {
+	p := drive.EngineOf(r.Driver).(*k256Party)
+	if err = p.hear(r.session, round-1, in); err == nil {
+		_, _, out.Doomed = p.wrongSum()
+	}
+	return out, err
+}
+
+func (r recordedPart) Recheck(_ ceremony.Session, round, accuser, accused int) error {
+	return r.Signing.Recheck(r.session, round, accuser, accused)
+}
+
+// The culprit spoils the first signature of two, and complains in place of its evidence.
+func TestAFalseComplaintInADoomedBatchIsJudged(t *testing.T) {
+	r := trioSigning()
+	part := func() ceremony.Protocol {
+		return recordedPart{r.After(0, roundReveal).(*Signing), r.Session(0, roundClose)}
+	}
+	batch, in := ceremony.Batch(part(), part()).(ceremony.Arbiter), r.Inbox(0, roundReveal)
+	for sender, message := range in {
+		first := bytes.Clone(message.Broadcast)
+		if sender == culprit {
+			cosigntest.Edit(&first, func(m *revealing) { addOne(&m.Delta) })
+		}
+		in[sender].Broadcast = wire.Marshal([][]byte{first, message.Broadcast})
+	}
+	if out, err := batch.Round(ceremony.Session{}, roundClose, in); err != nil || !out.Doomed {
+		t.Fatal("the batch is not doomed:", err)
+	}
+	if err := batch.Recheck(ceremony.Session{}, roundReveal, culprit, 1); err != nil {
+		t.Fatal("the complaint is not found false:", err)
 	}
 }
