@@ -29,5 +29,5 @@ var (
 	ErrKeySum        = errors.New("the signers' key shares do not add up to the key")
 	ErrOtherNonce    = errors.New("a partial signature is for another nonce")
 	ErrSignature     = cosign.ErrSignature
-	ErrLinkDestroyed = errors.New("a link was destroyed after a failure in another run")
+	ErrLinkDestroyed = errors.New("the signer has dropped its links")
 )

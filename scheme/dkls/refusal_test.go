@@ -126,9 +126,12 @@ func TestWrongKeyShare(t *testing.T) {
 	wantFailure(t, otherShare.play(linkedGroup(t).start(0, 1)), ErrKeySum, ceremony.Banned, 1)
 
 	g := linkedGroup(t)
+	honest := g.start(0, 1)
+	honest.Through(roundCommit)
 	wantFailure(t, otherShare.play(g.start(0, 1, 2)), ErrKeySum, ceremony.Aborted)
-	if g.mustSign(t, 0, 1).Rounds != 4 {
-		t.Error("a link outlives a failure that has no culprit")
+	honest.mustVerify(t, g.curve, g.key, someDigest)
+	if g.mustSign(t, 0, 1).Rounds != 3 {
+		t.Error("a third signer has cost an honest pair its link")
 	}
 }
 

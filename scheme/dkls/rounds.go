@@ -207,14 +207,11 @@ func (p *party[P, S]) takeProducts(peer *peer[P, S], in ceremony.Message) (offse
 	return offset, received, err
 }
 
-// refuseKeySum cannot tell which of several peers is at fault, so it destroys
-// the links with all and bans none.
+// refuseKeySum cannot tell which of several peers is at fault. Their links stay:
+// each has passed its own checks, and the sum is of public points.
 func (p *party[P, S]) refuseKeySum() error {
 	if len(p.peers) == 1 {
 		return p.peers[0].check(func() error { return ErrKeySum })
-	}
-	for _, peer := range p.peers {
-		peer.bond.destroy(ErrLinkDestroyed)
 	}
 	return ErrKeySum
 }
