@@ -136,3 +136,15 @@ func TestBrokenRandomnessIsRefused(t *testing.T) {
 		refuses(t, frost.ErrRandomness)(commitment, err)
 	}
 }
+
+// Both keys would get one nonce, under opposite challenges.
+func TestDeterministicSigningRefusesTheNegatedKey(t *testing.T) {
+	public, s := deal()
+	negated := must(group.ParsePoint(public.Key())).Neg()
+	// The key of holders 0 and 1 is twice the first share less the second.
+	own := s[0].core.Public
+	quorum := must(ParseQuorum(negated.Bytes(), 4, 2, []int{0, 1}, [][]byte{own.Bytes(), own.Add(own).Sub(negated).Bytes()}))
+	_, others := commit(s[1])
+	_, signatureShare, err := quorum.SignDeterministic(s[0], others, message, nil)
+	refuses(t, frost.ErrKeyMismatch)(signatureShare, err)
+}

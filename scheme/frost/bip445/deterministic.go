@@ -1,6 +1,7 @@
 package bip445
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -18,11 +19,15 @@ var deterministicHash = taghash.New("BIP0445/deterministic/nonce")
 //
 // The nonce depends on the signer set, the x-only key, others and the message,
 // but not on the sign of the key. So a coordinator that could make the signer
-// accept key material for the negated key would learn the share. [NewQuorum]
-// on the signer's own share rules that out.
+// accept key material for the negated key would learn the share. A signer from
+// [NewSigner] refuses any key but its own. One from [ParseSigner] cannot know it,
+// so take its quorum from the signer's own storage.
 func (q *Quorum) SignDeterministic(signer *Signer, others, message []byte, aux *[32]byte) (commitment, signatureShare []byte, err error) {
 	if err := errors.Join(q.check(), signer.check()); err != nil {
 		return nil, nil, err
+	}
+	if signer.groupKey != nil && !bytes.Equal(signer.groupKey, q.core.Key.Bytes()) {
+		return nil, nil, core.ErrKeyMismatch
 	}
 	var pairs [][2]point
 	if len(others) > 0 || len(q.core.Positions) > 1 {

@@ -12,6 +12,8 @@ import (
 type Signer struct {
 	id   int
 	core core.Signer[point, scalar]
+	// groupKey is nil for a share that was made elsewhere.
+	groupKey []byte
 }
 
 // NewSigner prepares a share for signing.
@@ -23,7 +25,7 @@ func NewSigner(own *share.Share) (*Signer, error) {
 	if !inner.Position.Equal(position(own.Index())) {
 		return nil, ErrPosition
 	}
-	return &Signer{own.Index(), inner}, nil
+	return &Signer{own.Index(), inner, own.Public().Key()}, nil
 }
 
 // ParseSigner is [NewSigner] for a share that was made elsewhere.
@@ -35,7 +37,7 @@ func ParseSigner(id int, secretShare []byte) (*Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Signer{id, inner}, nil
+	return &Signer{id: id, core: inner}, nil
 }
 
 // PublicShare returns the compressed point of the secret share.
