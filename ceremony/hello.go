@@ -47,16 +47,32 @@ func shape(plan Plan) [][3]int {
 	return rounds
 }
 
-func (r *Run) sendHello() ([]byte, error) {
-	var h hello
-	for _, target := range [][]byte{h.Fresh[:], r.state.Seed[:]} {
-		if _, err := io.ReadFull(r.config.Rand, target); err != nil {
-			return nil, fmt.Errorf("reading randomness: %w", err)
+func draw(rand io.Reader, first, second *[32]byte) error {
+	for _, target := range []*[32]byte{first, second} {
+		if _, err := io.ReadFull(rand, target[:]); err != nil {
+			return fmt.Errorf("reading randomness: %w", err)
 		}
 	}
-	// A repeated hello lets the others repeat a session, and with it a nonce.
-	if h.Fresh == r.state.Seed {
-		return nil, errors.New("the random generator is stuck")
+	return nil
+}
+
+// checkGenerator looks at it unhedged, since the hedge would hide that it is dead.
+func checkGenerator(rand io.Reader) error {
+	var first, second [32]byte
+	err := draw(rand, &first, &second)
+	if err == nil && first == second {
+		return errors.New("the random generator is stuck")
+	}
+	return err
+}
+
+func (r *Run) sendHello() ([]byte, error) {
+	var h hello
+	if err := checkGenerator(r.config.Rand); err != nil {
+		return nil, err
+	}
+	if err := draw(r.rand(), &h.Fresh, &r.state.Seed); err != nil {
+		return nil, err
 	}
 	for _, term := range r.terms {
 		h.Terms = append(h.Terms, term.Value)

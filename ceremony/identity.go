@@ -4,6 +4,10 @@ import (
 	"crypto/ed25519"
 	"encoding/hex"
 	"fmt"
+	"io"
+
+	"github.com/tutti/tutti/internal/hedge"
+	"github.com/tutti/tutti/internal/transcript"
 )
 
 // An ID names a party: it is the Ed25519 public key of its [Identity].
@@ -15,15 +19,18 @@ func (id ID) String() string { return hex.EncodeToString(id[:]) }
 // An Identity signs one party's letters. It never signs anything else.
 type Identity struct {
 	id ID
-	// sign is a closure so that no formatting by reflection reaches the key.
-	sign func(digest [32]byte) [ed25519.SignatureSize]byte
+	// These are closures so that no formatting by reflection reaches the key.
+	sign  func(digest [32]byte) [ed25519.SignatureSize]byte
+	hedge func(rand io.Reader) io.Reader
 }
 
 // NewIdentity derives an identity from a secret, uniformly random seed.
 func NewIdentity(seed [32]byte) *Identity {
 	key := ed25519.NewKeyFromSeed(seed[:])
+	hedgeKey := transcript.Derive(&seed, "tutti/identity/hedge")
 	return &Identity{
-		id: ID(key.Public().(ed25519.PublicKey)),
+		id:    ID(key.Public().(ed25519.PublicKey)),
+		hedge: func(rand io.Reader) io.Reader { return hedge.Stirring(rand, hedgeKey[:]) },
 		sign: func(digest [32]byte) [ed25519.SignatureSize]byte {
 			return [ed25519.SignatureSize]byte(ed25519.Sign(key, digest[:]))
 		},

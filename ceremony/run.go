@@ -23,7 +23,8 @@ type Config struct {
 	Parties []ID
 	// Terms are added to those of the protocol.
 	Terms []Term
-	// Rand defaults to the system's generator.
+	// Rand defaults to the system's generator. What it gives is hashed with the identity's
+	// secret, the clock and a counter, so that a generator that repeats repeats no run.
 	Rand io.Reader
 	// Spread defaults to a plain loop.
 	Spread Spread
@@ -201,8 +202,10 @@ func (r *Run) finish() error {
 }
 
 func (r *Run) session() Session {
-	return Session{ID: r.state.Session, Self: r.self, Rand: r.config.Rand, Spread: r.config.Spread}
+	return Session{ID: r.state.Session, Self: r.self, Rand: r.rand(), Spread: r.config.Spread}
 }
+
+func (r *Run) rand() io.Reader { return r.config.Self.hedge(r.config.Rand) }
 
 func (r *Run) fail(err error) error {
 	r.err = classify(err)

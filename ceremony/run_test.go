@@ -3,6 +3,7 @@ package ceremony_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +58,22 @@ func TestEachPartyMakesTheSessionFresh(t *testing.T) {
 		n.Parties[party].Config.Rand = network(2).Parties[party].Config.Rand
 		if session(n) == base {
 			t.Errorf("party %d adds nothing to the session id", party)
+		}
+	}
+}
+
+func TestARepeatingGeneratorRepeatsNothing(t *testing.T) {
+	seen := adversary.Fresh{}
+	for run := range 2 {
+		n := adversary.NewNetwork(1, newToy(), newToy(), newToy())
+		own := n.Parties[0].Config.Rand
+		n.Repeatable().Parties[0].Config.Rand = own // the others repeat all that they can
+		party := play(t, n).Parties[0]
+		var hello []any
+		edit(party.Sent[0], func(fields []any) { hello = fields })
+		p := party.Protocol.(*toy)
+		if err := seen.Add(fmt.Sprint("run ", run), hello[0], hello[2], p.session[:], p.heard[:8]); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (p *toy) Resume(_ custody.Permit, state []byte) error {
 }
 
 func network(seed int) *adversary.Network {
-	n := adversary.NewNetwork(seed, newToy(), newToy(), newToy())
+	n := adversary.NewNetwork(seed, newToy(), newToy(), newToy()).Repeatable()
 	n.Lockstep = true
 	return n
 }

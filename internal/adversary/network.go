@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/transcript"
 )
 
@@ -62,6 +63,15 @@ func NewNetwork(seed int, protocols ...ceremony.Protocol) *Network {
 	}
 	for _, party := range n.Parties {
 		party.Config.Parties = ids
+	}
+	return n
+}
+
+// Repeatable makes the parties' secrets and the session id depend on the seed alone.
+// Otherwise a run hedges its generator, as it does in use.
+func (n *Network) Repeatable() *Network {
+	for _, party := range n.Parties {
+		party.Config.Rand = hedge.Seeded{Reader: party.Config.Rand}
 	}
 	return n
 }

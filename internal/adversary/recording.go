@@ -33,7 +33,7 @@ func Record(parties int, fresh func(party int) ceremony.Suspender) (*Recording, 
 	for party := range parties {
 		players = append(players, &player{Protocol: fresh(party), recording: r, records: true})
 	}
-	n := NewNetwork(0, players...)
+	n := NewNetwork(0, players...).Repeatable()
 	if err := n.Run(); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (r *Recording) Network(round, cheater int) *Network {
 		}
 		players = append(players, p)
 	}
-	return NewNetwork(0, players...)
+	return NewNetwork(0, players...).Repeatable()
 }
 
 type player struct {

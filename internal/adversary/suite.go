@@ -64,7 +64,7 @@ func (c *checker) network() *Network {
 		protocols = append(protocols, c.New(party))
 	}
 	c.seed++
-	return NewNetwork(c.seed, protocols...)
+	return NewNetwork(c.seed, protocols...).Repeatable()
 }
 
 // judge runs a network, and returns how many honest parties finished.

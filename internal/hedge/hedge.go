@@ -1,5 +1,7 @@
-// Package hedge draws a run's secrets from fresh randomness mixed with its
-// context, so that a generator that repeats itself repeats no nonce.
+// Package hedge draws secrets from randomness mixed with more, so that a weak
+// generator costs no key. A long-term secret in the context of [New] keeps a nonce
+// unknown if the generator is predictable. A context can repeat, since peers can
+// repeat their part of a session id, so only [Stir] keeps a nonce from repeating.
 package hedge
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 
@@ -31,6 +32,27 @@ func TestNothingRepeatsEvenIfASessionDoes(t *testing.T) {
 		}
 		p := r.party(0)
 		if err := seen.Add(fmt.Sprintf("run %d, secrets", seed), p.nonce.Bytes(), p.mask.Bytes(), p.peers[0].factor.Bytes(), p.peers[1].factor.Bytes()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// One nonce share in two signatures with different R would reveal the key.
+func TestARepeatingGeneratorRepeatsNoNonce(t *testing.T) {
+	t.Parallel()
+	g, pair, seen := newGroup(t, curve.Secp256k1, 2, 2), []int{0, 1}, adversary.Fresh{}
+	for run := range 2 {
+		g.restart(0)
+		g.restart(1)
+		n := adversary.NewNetwork(1, g.signers[0].NewSigning(pair, nil, someDigest), g.signers[1].NewSigning(pair, nil, someDigest))
+		own := n.Parties[0].Config.Rand
+		n.Repeatable().Parties[0].Config.Rand = own // the peer repeats its hello
+		if err := n.Run(); err != nil || !n.Parties[0].Run.Done() {
+			t.Fatal(err, n.Parties[0].Err)
+		}
+		fields := cosigntest.Must(cosign.Decode[[]any](0, n.Parties[0].Sent[roundMultiply].Body))
+		opened := cosigntest.Must(cosign.Decode[opening](0, fields[1].([]byte)))
+		if err := seen.Add(fmt.Sprint("run ", run), opened.Nonce[:]); err != nil {
 			t.Fatal(err)
 		}
 	}

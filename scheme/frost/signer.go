@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 	"github.com/tutti/tutti/share"
@@ -41,7 +42,8 @@ func (s *Suite[P, S]) signer(inner core.Signer[P, S], err error) (*Signer[P, S],
 
 // Commit is the first round (section 5.1). It returns the nonce to keep, and the
 // commitment to publish: the hiding point followed by the binding point. It
-// reads 64 bytes from rand, which should be [crypto/rand.Reader].
+// reads 64 bytes from rand. Those of [crypto/rand.Reader] are hashed with the clock
+// and a counter, in case it repeats. Any other source is used as it is, and must not.
 //
 // Unless extra is empty it is hashed into those bytes, so that nonces differ
 // even if the randomness repeats. Give something new each time, such as a session id.
@@ -63,6 +65,7 @@ func (s *Signer[P, S]) Commit(rand io.Reader, extra []byte) (*Nonce[P, S], []byt
 	if subtle.ConstantTimeCompare(seeds[0], seeds[1]) == 1 {
 		return nil, nil, fmt.Errorf("%w: the source repeats itself", ErrRandomness)
 	}
+	hedge.StirIfSystem(rand, random[:])
 	secret := s.core.Secret().Bytes()
 	defer clear(secret)
 	var k [2]S

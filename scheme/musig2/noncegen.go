@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/secnonce"
 	"github.com/tutti/tutti/internal/taghash"
 )
@@ -50,7 +51,8 @@ type NonceInputs struct {
 }
 
 // GenerateNonce starts a run for the holder of signer (NonceGen). It reads 32
-// bytes from rand, which should be [crypto/rand.Reader] and must never repeat.
+// bytes from rand. Those of [crypto/rand.Reader] are hashed with the clock and a
+// counter, in case it repeats. Any other source is used as it is, and must not.
 //
 // Set [NonceInputs.SecretKey]: without it, whoever can guess those bytes knows
 // the nonce, and learns the key from the partial. All zeros, the mark of a dead
@@ -64,10 +66,12 @@ func GenerateNonce(rand io.Reader, signer PublicKey, inputs NonceInputs) (*Secre
 	if err := readRandom(rand, &seed); err != nil {
 		return nil, PublicNonce{}, err
 	}
+	if inputs.SecretKey == nil && subtle.ConstantTimeCompare(seed[:], make([]byte, len(seed))) == 1 {
+		return nil, PublicNonce{}, fmt.Errorf("%w: the source gave only zeros", ErrRandomness)
+	}
+	hedge.StirIfSystem(rand, seed[:])
 	if inputs.SecretKey != nil {
 		seed = maskKey(inputs.SecretKey, &seed)
-	} else if subtle.ConstantTimeCompare(seed[:], make([]byte, len(seed))) == 1 {
-		return nil, PublicNonce{}, fmt.Errorf("%w: the source gave only zeros", ErrRandomness)
 	}
 	context := inputs.encode(signer)
 	secret, err := deriveNonce(signer, func(half byte) [32]byte {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/secnonce"
 	"github.com/tutti/tutti/internal/taghash"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
@@ -60,9 +61,10 @@ type NonceInputs struct {
 }
 
 // Commit is the first round (NonceGen). It returns the nonce to keep and the
-// commitment to publish. It reads 32 bytes from rand, which should be
-// [crypto/rand.Reader]. Without [NonceInputs.Signer], whoever can guess those
-// bytes learns the share, and all zeros are refused.
+// commitment to publish. It reads 32 bytes from rand. Those of
+// [crypto/rand.Reader] are hashed with the clock and a counter, in case it repeats.
+// Any other source is used as it is, and must not. Without [NonceInputs.Signer],
+// whoever can guess those bytes learns the share, and all zeros are refused.
 func Commit(rand io.Reader, in NonceInputs) (*Nonce, []byte, error) {
 	public, err := in.encode()
 	if err != nil {
@@ -73,14 +75,16 @@ func Commit(rand io.Reader, in NonceInputs) (*Nonce, []byte, error) {
 	if err := core.ReadRandom(rand, seed); err != nil {
 		return nil, nil, err
 	}
+	if in.Signer == nil && subtle.ConstantTimeCompare(seed, make([]byte, len(seed))) == 1 {
+		return nil, nil, fmt.Errorf("%w: the source gave only zeros", core.ErrRandomness)
+	}
+	hedge.StirIfSystem(rand, seed)
 	if in.Signer != nil {
 		if err := in.Signer.check(); err != nil {
 			return nil, nil, err
 		}
 		seed = in.Signer.masked(seed)
 		defer clear(seed)
-	} else if subtle.ConstantTimeCompare(seed, make([]byte, len(seed))) == 1 {
-		return nil, nil, fmt.Errorf("%w: the source gave only zeros", core.ErrRandomness)
 	}
 	return deriveNonce(nonceHash, seed, public)
 }
