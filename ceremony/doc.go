@@ -12,7 +12,8 @@
 //     in two versions;
 //   - direct messages, encrypted to keys that last for the run only;
 //   - the echo that shows whether everyone saw the same broadcasts;
-//   - blame, which rests only on what the culprit signed.
+//   - blame, which rests only on what the culprit signed;
+//   - whether a failed run may have finished for another party: see [Run.Contributed].
 //
 // Start with [Start] and [Run.Receive], or with [Rehearse] to try a protocol in one
 // process. Most programs want package member instead, which adds storage, a relay and
