@@ -2,12 +2,12 @@ package node
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/scheme/cggmp"
 )
@@ -38,7 +38,7 @@ func (p *presigner) lacking() *pool {
 
 func (p *presigner) fill(wanted *pool) {
 	start := frame{Kind: kindPresign, Request: make([]byte, 32), Key: wanted.key.Name, Path: wanted.path, Signers: wanted.signers, Shares: wanted.key.Shares()}
-	rand.Read(start.Request)
+	hedge.Read(start.Request)
 	p.mu.Lock()
 	inbox := p.open(start)
 	p.mu.Unlock()
