@@ -30,17 +30,20 @@ func moment() (b []byte) {
 // Stir replaces random bytes by their hash with the moment and a context. No two
 // results are then equal, even if the generator and the context repeat.
 func Stir(random []byte, context ...[]byte) {
-	seed := transcript.Sum("tutti/hedge/drawn", random)
+	// A Stream would bring SHA-3 into programs that only sign, such as the lab's first module.
+	seed := transcript.Sum("tutti/hedge/seed", append([][]byte{random, moment()}, context...)...)
 	defer clear(seed[:])
-	stream := Expand(&seed, "tutti/hedge/stirred", append([][]byte{moment()}, context...)...)
-	defer stream.Erase()
-	_, _ = stream.Read(random) // it is not erased yet
+	for at := 0; at < len(random); at += len(seed) {
+		block := transcript.Sum("tutti/hedge/block", seed[:], transcript.Int(at))
+		copy(random[at:], block[:])
+		clear(block[:])
+	}
 }
 
 // StirIfSystem stirs what was read from the system's generator. Bytes from any
 // other source stay as they are, as a specification's vectors need.
 func StirIfSystem(source io.Reader, random []byte) {
-	if reflect.ValueOf(source).Comparable() && source == rand.Reader {
+	if reflect.TypeOf(rand.Reader).Comparable() && source == rand.Reader {
 		Stir(random)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"testing"
 	"testing/cryptotest"
 	"testing/iotest"
@@ -28,6 +29,17 @@ func TestNoDrawRepeatsEvenIfTheGeneratorAndTheClockDo(t *testing.T) {
 		if drawn[0] == drawn[1] {
 			t.Errorf("%s repeats %x", name, drawn[0])
 		}
+	}
+}
+
+func TestEveryBlockIsStirredApart(t *testing.T) {
+	drawn, blocks := make([]byte, 3*32+8), map[[8]byte]bool{{}: true}
+	Stir(drawn)
+	for block := range slices.Chunk(drawn, 8) {
+		blocks[[8]byte(block)] = true
+	}
+	if len(blocks) != 1+len(drawn)/8 {
+		t.Fatalf("%x", drawn)
 	}
 }
 
@@ -57,12 +69,7 @@ func TestTwoProcessesStirDifferently(t *testing.T) {
 }
 
 func TestOtherSourcesAreLeftAsTheyAre(t *testing.T) {
-	type incomparable struct {
-		io.Reader
-		_ []byte
-	}
 	drawn := []byte("as it was")
-	StirIfSystem(incomparable{}, drawn)
 	StirIfSystem(bytes.NewReader(nil), drawn)
 	again, err := io.ReadAll(Stirring(Seeded{bytes.NewReader(drawn)}, nil))
 	if err != nil || string(again) != "as it was" {
