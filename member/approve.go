@@ -76,7 +76,9 @@ func (m *Member) approve(ctx context.Context, key, id string, options Options) (
 	if shown.Summary != nil {
 		shown.Summary.Content = bytes.Clone(shown.Summary.Content)
 	}
-	report(options.Trace.Request, shown)
+	if err := options.show(shown); err != nil {
+		return nil, err
+	}
 	if !options.Yes {
 		asking, cancel := context.WithDeadline(ctx, shown.Expires)
 		defer cancel()

@@ -148,3 +148,26 @@ func FuzzParseBackup(f *testing.F) {
 		}
 	})
 }
+
+func TestForgetSeesAShareThatIsNotYetSettled(t *testing.T) {
+	t.Parallel()
+	g := newThresholdGroup(t, 2, 2)
+	alice, bob := g.members[0], g.members[1]
+	backupOf(t, alice)
+	backupOf(t, bob)
+	id := savedTask(alice.Refresh(t.Context(), keyName, detached))(t)
+	savedTask(bob.Approve(t.Context(), keyName, id, detached))(t)
+	var first *Member // to confirm
+	for turn := 0; first == nil; turn++ {
+		m := g.members[turn%2]
+		if savedTask(m.Resume(t.Context(), id, detached))(t); len(keyOf(t, m).Others) > 0 {
+			first = m
+		}
+	}
+	if key, _ := first.Key(keyName); key.BackedUp {
+		t.Fatal("the new share counts as backed up")
+	}
+	wantError(t, first.Forget(t.Context(), keyName, Options{}), Refused, "has confirmed a new share")
+	must(t, errors.Join(first.Cancel(t.Context(), id, Options{}), first.Forget(t.Context(), keyName, Options{})))
+	wantNoTasks(t, first)
+}

@@ -3,6 +3,7 @@ package member
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/member/internal/vault"
@@ -35,6 +36,12 @@ func (m *Member) forget(ctx context.Context, name string, options Options) error
 	tasks = slices.DeleteFunc(tasks, func(t Task) bool { return t.Key != k.Name })
 	if slices.ContainsFunc(tasks, func(t Task) bool { return t.State == Running }) {
 		return failf(Refused, "another command is using %s; end it first", k.Name)
+	}
+	for _, saved := range tasks {
+		// Only a task that has confirmed a share never expires, and the others may have erased their old ones for it.
+		if saved.makesShares && saved.Expires.IsZero() && saved.State == Saved {
+			return &Error{Class: Refused, Task: saved.ID, Err: fmt.Errorf("this member has confirmed a new share of %s, which the others may already need; finish or cancel that first", k.Name)}
+		}
 	}
 	for _, saved := range tasks {
 		err := m.withTask(saved.ID, options, func(t *task, _ *keyRecord) error { return t.cancel(ctx, errCancelled) })

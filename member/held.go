@@ -81,7 +81,9 @@ func (m *Member) decide(ctx context.Context, k *keyRecord, held *heldRecord, opt
 	if err != nil {
 		return nil, err
 	}
-	report(options.Trace.Request, shown)
+	if err := options.show(shown); err != nil {
+		return nil, err
+	}
 	yes := options.Yes
 	if !yes {
 		if yes, err = options.ConfirmRequest(ctx, shown); err != nil {

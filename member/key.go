@@ -31,7 +31,7 @@ type Key struct {
 	XPub      string
 	// Left is set once this member has left the group, and so has no share.
 	Left bool
-	// BackedUp says whether a backup was made of this epoch's share.
+	// BackedUp says whether a backup was made of this epoch's share, and of any that is waiting to replace it.
 	BackedUp bool
 	// Via is the relay that the key remembers.
 	Via string
@@ -68,6 +68,8 @@ func (k *keyRecord) publicName() string { return fmt.Sprintf("%x", k.PublicKey) 
 
 func (k *keyRecord) certified() bool { return len(k.Certificate) > 0 }
 
+func (k *keyRecord) lacksBackup() bool { return len(k.Share) > 0 && !k.BackedUp }
+
 func (k *keyRecord) channel() *ceremony.Channel { return ceremony.NewChannel(k.GroupSecret[:]) }
 
 // own is the seat by which this member took part in making the epoch.
@@ -84,7 +86,7 @@ func (k *keyRecord) open() (*holding, error) {
 func (k *keyRecord) describe(self ceremony.ID) Key {
 	key := Key{
 		Name: k.Name, Group: k.Roster.group(), Self: k.own(self).Name, Epoch: k.Epoch,
-		Left: len(k.Share) == 0, BackedUp: k.BackedUp, Via: string(k.Via),
+		Left: len(k.Share) == 0, BackedUp: k.BackedUp && !slices.ContainsFunc(k.Others, (*keyRecord).lacksBackup), Via: string(k.Via),
 	}
 	if !k.certified() {
 		return key

@@ -46,6 +46,10 @@ type Options struct {
 	// consent to a reshare unless the call names its id; see [ConsentError].
 	Yes bool
 
+	// Review gets the request that [Member.Approve] has taken, before any question
+	// and also under Yes. Its error ends the call, and leaves the request open.
+	Review func(Request) error
+
 	// Allow names the warnings of a payload that this member overrides. See [OverrideError].
 	Allow []string
 
@@ -88,6 +92,14 @@ func report[T any](to func(T), value T) {
 	if to != nil {
 		to(value)
 	}
+}
+
+// show passes on a request that is about to be answered.
+func (o Options) show(r Request) error {
+	if report(o.Trace.Request, r); o.Review != nil {
+		return o.Review(r)
+	}
+	return nil
 }
 
 func bounded(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -41,8 +41,11 @@ unasked, but a reshare only if --request names it.`,
 		}
 		options := a.options(flags)
 		options.Trace.Request = a.showRequest
-		if *save != "" {
-			options = a.savingFirst(options, *save, *id != "")
+		options.Review = func(r member.Request) error {
+			if r.Proposal != nil {
+				return nil // there is no message
+			}
+			return writeNewFile("--save", *save, r.Payload.Data)
 		}
 		result, err := m.Approve(ctx, args[0], *id, options)
 		if err == nil {
@@ -51,26 +54,4 @@ unasked, but a reshare only if --request names it.`,
 		return err
 	})
 	return cmd
-}
-
-// savingFirst writes the message to a file before it is approved, also under --yes.
-func (a *app) savingFirst(options member.Options, path string, named bool) member.Options {
-	ask := options.ConfirmRequest
-	options.ConfirmRequest = func(ctx context.Context, r member.Request) (bool, error) {
-		if r.Proposal != nil {
-			if a.yes && !named && r.Proposal.Origin != member.Refreshed {
-				return false, &member.Error{Class: member.BadInput, Err: &member.ConsentError{Key: r.Key, Request: r.ID, From: r.From}}
-			}
-			path = "" // there is no message
-		}
-		if err := writeNewFile("--save", path, r.Payload.Data); err != nil || a.yes {
-			return err == nil, err
-		}
-		return ask(ctx, r)
-	}
-	if a.yes {
-		options.Yes = false
-		options.ConfirmGroup = func(context.Context, member.Group) (bool, error) { return true, nil }
-	}
-	return options
 }

@@ -58,11 +58,14 @@ accounts may hold coins.`,
 			return nil, fail(classUsage, "this is a master key, and a wallet's addresses are in one of its accounts, so --account is needed").
 				withHint("give the path that the wallet shows, usually %s; for what tutti export wrote, give m", usualAccounts[spec.Purpose])
 		}
+		if account.Standard() != 0 && !cmd.Flags().Changed("purpose") && !cmd.Flags().Changed("dry-run") {
+			return nil, fail(classUsage, "--account names a wallet, and a key for messages cannot spend, so --purpose is needed").withHint("give bitcoin or ethereum")
+		}
 		whole, err := key.Account(account)
 		if err != nil {
 			return nil, fail(classUsage, "--account: %w", err)
 		}
-		if spec.Purpose == member.PurposeBitcoin && key.Extended != nil && (!given || len(account) > 0) {
+		if spec.Purpose == member.PurposeBitcoin && key.Extended != nil {
 			if spec.Scheme, err = bitcoinScheme(account, spec.Scheme); err != nil {
 				return nil, err
 			}
@@ -90,6 +93,9 @@ func bitcoinScheme(account derive.Account, chosen string) (string, error) {
 	case standard == 44 || standard == 49:
 		return "", fail(classUsage, "an account of BIP-%d has addresses that begin with 1 or 3, which Tutti cannot spend from", standard).
 			withHint("make a key with tutti create, and send the coins there from the old wallet")
+	case (standard == 84 || standard == 86) && (len(account) != 3 || account[1]&account[2] < 1<<31):
+		return "", fail(classUsage, "an account of BIP-%d has three hardened steps, and its addresses are below it", standard).
+			withHint("give a path such as m/%dh/0h/0h", standard)
 	case standard == 84 && (chosen == "" || member.IsECDSA(chosen)):
 		return cmp.Or(chosen, ecdsaSchemes()[0]), nil
 	case standard == 86 && (chosen == "" || chosen == taproot):

@@ -97,10 +97,13 @@ func (c Client) start() (chan error, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, slices.Concat(c.Command[1:], []string{c.Dir})...)
-	// It outlives its starter, so it gets no passphrase from the environment, and pins no removable folder.
-	cmd.Env, cmd.Dir, cmd.SysProcAttr = []string{}, filepath.VolumeName(c.Dir)+string(filepath.Separator), detached()
-	if err := cmd.Start(); err != nil {
+	cmd, err := startDetached(func() *exec.Cmd {
+		cmd := exec.Command(program, slices.Concat(c.Command[1:], []string{c.Dir})...)
+		// It outlives its starter, so it gets no passphrase from the environment, and pins no removable folder.
+		cmd.Env, cmd.Dir = []string{}, filepath.VolumeName(c.Dir)+string(filepath.Separator)
+		return cmd
+	})
+	if err != nil {
 		return nil, err
 	}
 	ended := make(chan error, 1)

@@ -2,6 +2,9 @@
 
 package holder
 
-import "syscall"
+import (
+	"errors"
+	"os/exec"
+)
 
-func detached() *syscall.SysProcAttr { return nil }
+func startDetached(func() *exec.Cmd) (*exec.Cmd, error) { return nil, errors.ErrUnsupported }

@@ -2,7 +2,24 @@
 
 package holder
 
-import "syscall"
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
 
-// detached keeps a process from ending with its starter's terminal.
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// startDetached keeps a process from ending with its starter's terminal, and from
+// holding on to a lock or pipe that the starter has inherited.
+func startDetached(command func() *exec.Cmd) (*exec.Cmd, error) {
+	highest := 2
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		descriptor, _ := strconv.Atoi(entry.Name())
+		highest = max(highest, descriptor)
+	}
+	cmd := command()
+	cmd.ExtraFiles = make([]*os.File, highest-2) // a nil one is closed
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd, cmd.Start()
+}

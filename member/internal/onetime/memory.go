@@ -34,6 +34,11 @@ func Dir() (string, error) {
 	if dir := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "tutti"), nil
 	}
+	return userDir()
+}
+
+// userDir is the same in every shell of this user.
+func userDir() (string, error) {
 	// Another user may have taken this name first.
 	shared := filepath.Join(sharedMemory, fmt.Sprintf("tutti-%d", os.Geteuid()))
 	if inMemory(sharedMemory) && makePrivate(shared) == nil {
@@ -72,8 +77,7 @@ func (m Memory) Find(dir, name string, life time.Duration) (*Guard, error) {
 			return g, err
 		}
 	}
-	// An adopted key is among the new ones.
-	dir, err := Dir()
+	dir, err := userDir() // where adopted keys go
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +107,7 @@ func (m Memory) findIn(dir, name string, life time.Duration) (*Guard, error) {
 
 // adopt moves a key from a disk into memory. A mark stays there when the key is
 // spent, so that the file is not adopted again if a restore brings it back.
+// A reboot removes that mark, so a key from before it is only deleted.
 func (m Memory) adopt(disk, name string, life time.Duration) error {
 	path, mark := filepath.Join(disk, name), name+".adopted"
 	return folder(disk).locked(func() error {
@@ -110,7 +115,14 @@ func (m Memory) adopt(disk, name string, life time.Duration) error {
 		if err != nil || same(old, none) {
 			return err
 		}
-		dir, err := Dir()
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		if info.ModTime().Before(bootTime()) {
+			return atomicfile.Remove(path)
+		}
+		dir, err := userDir()
 		if err != nil {
 			return err
 		}

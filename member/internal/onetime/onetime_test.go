@@ -41,7 +41,7 @@ func shortDir(t *testing.T, parent string) string {
 
 // held returns a folder whose holder runs until the test ends.
 func held(t *testing.T) string {
-	dir := filepath.Join(shortDir(t, ""), "tutti")
+	dir := filepath.Join(shortDir(t, ""), "tutti", "run")
 	go func() { _ = Hold(t.Context(), dir) }()
 	for ; t.Context().Err() == nil; time.Sleep(time.Millisecond) {
 		if _, err := os.Lstat(filepath.Join(dir, "holder")); err == nil {
@@ -179,12 +179,32 @@ func TestWithoutARuntimeFolderNoKeyGoesToADisk(t *testing.T) {
 	}
 }
 
+func TestKeyFromBeforeARebootIsOnlyDeleted(t *testing.T) {
+	pretendOnDisk(t, t.TempDir())
+	disk := filepath.Join(t.TempDir(), "tutti-0")
+	first, _ := replace(OnDisk(disk, "key"), "first")
+	file, before := filepath.Join(disk, "key"), bootTime().Add(-time.Minute)
+	if err := os.Chtimes(file, before, before); err != nil {
+		t.Fatal(err)
+	}
+	g, err := Memory{}.Find(disk, "key", time.Hour)
+	if _, left := os.Stat(file); err != nil || left == nil {
+		t.Fatalf("the key is still on the disk: %v", err)
+	}
+	if _, err := g.Open(first); !errors.Is(err, ErrGone) {
+		t.Fatal(err)
+	}
+}
+
 func TestKeyOnADiskIsAdoptedOnce(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the cache folder cannot be chosen here")
+	}
 	for _, place := range []string{"memory", "holder", "holder in the same folder"} {
 		t.Run(place, func(t *testing.T) {
 			dir, disk := held(t), filepath.Join(t.TempDir(), "tutti-0")
-			t.Setenv("XDG_RUNTIME_DIR", filepath.Dir(dir))
-			pretendOnDisk(t, map[string]string{"memory": dir}[place])
+			t.Setenv("XDG_CACHE_HOME", filepath.Join(dir, "..", ".."))
+			pretendOnDisk(t, map[string]string{"memory": t.TempDir()}[place])
 			if place == "holder in the same folder" {
 				disk = dir
 			}
@@ -192,6 +212,7 @@ func TestKeyOnADiskIsAdoptedOnce(t *testing.T) {
 			file := filepath.Join(disk, "key")
 			snapshot, _ := os.ReadFile(file)
 			open := func(copies [][]byte) (*Guard, error) {
+				t.Setenv("XDG_RUNTIME_DIR", t.TempDir()) // each time from another shell
 				g, err := Memory{}.Find(disk, "key", time.Hour)
 				if _, left := os.Stat(file); err != nil || left == nil {
 					t.Fatalf("the key is still on the disk: %v", err)
