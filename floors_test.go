@@ -23,8 +23,8 @@ var floors = [][]string{
 	{"scheme", "internal/btc"},
 	{"share", "relay", "internal/adversary", "internal/lockstep"},
 	{"ceremony", "internal/zk"},
-	{"signature", "internal/secnonce", "internal/independent", "internal/ot", "internal/paillier", "internal/tinygroup"},
-	{"curve", "internal/hedge", "internal/pair", "internal/bignum", "internal/fixedprimes"},
+	{"signature", "internal/pair", "internal/secnonce", "internal/independent", "internal/ot", "internal/paillier", "internal/tinygroup"},
+	{"curve", "internal/hedge", "internal/bignum", "internal/fixedprimes"},
 	{"observe", "internal/atomicfile", "internal/custody", "internal/edverify", "internal/leanjson", "internal/opcount", "internal/passcost", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
 }
 

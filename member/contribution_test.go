@@ -65,6 +65,17 @@ func TestADeclineAfterTheLastContributionSaysThatItMayBeSigned(t *testing.T) {
 	}
 }
 
+func TestAResumeThatCannotConnectSaysThatItMayBeSigned(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, 2)
+	id := savedTask(g.members[0].Sign(t.Context(), keyName, Message(message), detached))(t)
+	savedTask(g.members[1].Approve(t.Context(), keyName, id, detached))(t)
+	savedTask(g.members[0].Resume(t.Context(), id, detached))(t)
+	if _, err := g.members[0].Resume(t.Context(), id, via(detached, "nowhere://")); err == nil || !classify(err).MayBeSigned {
+		t.Fatal(err)
+	}
+}
+
 func TestAnApproverWhoWasNotChosenLearnsThatItMayBeSigned(t *testing.T) {
 	t.Parallel()
 	g := newThresholdGroup(t, 2, 3)

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share"
@@ -180,7 +180,7 @@ func (m *Member) found(ctx context.Context, record taskRecord, state foundingSta
 		}
 	}
 	state.Expect, _ = expectations(expect, state.As) // checked by the spec
-	rand.Read(record.ID[:])
+	hedge.Read(record.ID[:])
 	release, err := m.vault.Claim(vault.Tasks, record.ID.String())
 	if err != nil {
 		return nil, err

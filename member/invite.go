@@ -2,13 +2,13 @@ package member
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/base32"
 	"errors"
 	"strings"
 	"unicode"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/transcript"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/relay"
@@ -33,8 +33,8 @@ type invite struct {
 
 func newInvite(creator ceremony.ID, connection relay.Relay) *invite {
 	i := &invite{Creator: creator, Via: []byte(connection.Address())}
-	rand.Read(i.Secret[:])
-	rand.Read(i.Pass[:])
+	hedge.Read(i.Secret[:])
+	hedge.Read(i.Pass[:])
 	return i
 }
 

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"slices"
 	"time"
 
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
@@ -219,6 +219,6 @@ func (m *Member) startRenewal(kind TaskKind, k *keyRecord, r *request, o *offer,
 
 func (m *Member) newRequest(payload payloadBody, expires instant) *request {
 	r := &request{From: m.Identity(), Payload: payload, Announcement: announcement{Created: now(), Expires: expires, Payload: payload.digest()}}
-	rand.Read(r.Announcement.Fresh[:])
+	hedge.Read(r.Announcement.Fresh[:])
 	return r
 }

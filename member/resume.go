@@ -27,7 +27,7 @@ func (m *Member) Resume(ctx context.Context, id string, options Options) (*Resul
 			t.relay, err = options.connect(string(t.record.Via), relay.Open)
 		}
 		if err != nil {
-			return &Error{Class: classify(err).Class, Task: id, Err: err}
+			return t.warnIfSigned(&Error{Class: classify(err).Class, Task: id, Err: err})
 		}
 		defer closeRelay(t.relay)
 		t.record.Via = []byte(t.relay.Address())

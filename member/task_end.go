@@ -137,11 +137,7 @@ func (t *task) fail(ctx context.Context, err error) *Error {
 	}
 	final := e.Class == Refused || e.Class == Misbehaved ||
 		errors.Is(e, errExpired) || errors.Is(e, errOtherStop)
-	if t.record.Invite == nil && e.Class != Detached &&
-		(t.record.MayBeSigned || errors.Is(e, errInterrupted) || errors.Is(e, onetime.ErrGone) || errors.Is(e, onetime.ErrStale)) {
-		e.MayBeSigned = true
-		e.Err = fmt.Errorf("%w; another member may hold the signature all the same", e.Err)
-	}
+	t.warnIfSigned(e)
 	switch {
 	case t.holdsKey && final:
 		// The others may have finished all the same, so the share stays.
@@ -152,6 +148,15 @@ func (t *task) fail(ctx context.Context, err error) *Error {
 		e.Task = t.record.ID.String()
 	default:
 		_ = t.abandon(ctx, e) // e is what the caller needs to hear
+	}
+	return e
+}
+
+func (t *task) warnIfSigned(e *Error) *Error {
+	if t.record.Invite == nil && e.Class != Detached &&
+		(t.record.MayBeSigned || errors.Is(e, errInterrupted) || errors.Is(e, onetime.ErrGone) || errors.Is(e, onetime.ErrStale)) {
+		e.MayBeSigned = true
+		e.Err = fmt.Errorf("%w; another member may hold the signature all the same", e.Err)
 	}
 	return e
 }

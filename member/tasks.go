@@ -53,6 +53,8 @@ type Task struct {
 	Key string
 	// Expires is zero for a task that does not expire.
 	Expires time.Time
+	// MayBeSigned means that the others can finish without this member, so cancelling takes nothing back.
+	MayBeSigned bool
 
 	makesShares bool
 }
@@ -85,7 +87,7 @@ func (m *Member) Tasks() ([]Task, error) {
 }
 
 func (m *Member) describeTask(record *taskRecord) (Task, error) {
-	task := Task{ID: record.ID.String(), Kind: record.Kind, Key: record.Key, State: Saved, makesShares: record.Invite != nil}
+	task := Task{ID: record.ID.String(), Kind: record.Kind, Key: record.Key, State: Saved, MayBeSigned: record.MayBeSigned, makesShares: record.Invite != nil}
 	held, err := m.heldKey(record)
 	if err != nil {
 		return task, err

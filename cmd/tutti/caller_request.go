@@ -115,7 +115,7 @@ func answerFailure(answer api.Answer, err error) error {
 	}[e.Code], classTimeout), "%w", err)
 	f.missing, f.culprits = e.Missing, e.Culprits
 	switch {
-	case !answer.Final && (f.class == classTimeout || e.Code == api.CodeFault || e.Code == api.CodeDenied):
+	case !answer.Final && (f.class == classTimeout || e.Code == api.CodeFault || e.Code == api.CodeDenied || e.Code == api.CodeExpired):
 		f.hint, f.mayBeSigned = again, true
 	case e.Code == api.CodeDenied:
 		f.hint = "this id stays denied; once a rule allows the request, send it with a new id"

@@ -27,14 +27,14 @@ with code 4 if more are needed.`,
 	flags := addViaFlag(cmd)
 	flags.addDetach(cmd)
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
-		m, ids, listErr := a.chooseTasks(ctx, args)
+		m, chosen, listErr := a.chooseTasks(ctx, args)
 		// Side by side, since another member may be waiting in a different order.
-		errs := make([]error, len(ids))
+		errs := make([]error, len(chosen))
 		var tasks sync.WaitGroup
-		for i, id := range ids {
+		for i, task := range chosen {
 			tasks.Go(func() {
 				var result *member.Result
-				if result, errs[i] = m.Resume(ctx, id, a.options(flags)); errs[i] == nil {
+				if result, errs[i] = m.Resume(ctx, task.ID, a.options(flags)); errs[i] == nil {
 					a.showResult(result)
 				}
 			})
@@ -58,11 +58,11 @@ it never discards a share of a key that you have confirmed.`,
 	}
 	flags := addViaFlag(cmd)
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
-		m, ids, err := a.chooseTasks(ctx, args)
+		m, chosen, err := a.chooseTasks(ctx, args)
 		errs := []error{err}
-		for _, id := range ids {
-			if err = m.Cancel(ctx, id, a.options(flags)); err == nil {
-				a.out.progress("Gave up %s.", id)
+		for _, task := range chosen {
+			if err = m.Cancel(ctx, task.ID, a.options(flags)); err == nil {
+				a.out.result(cancelledEvent{ID: task.ID, MayBeSigned: task.MayBeSigned})
 			}
 			errs = append(errs, err)
 		}
@@ -71,8 +71,22 @@ it never discards a share of a key that you have confirmed.`,
 	return cmd
 }
 
+type cancelledEvent struct {
+	ID          string `json:"id"`
+	MayBeSigned bool   `json:"may_be_signed"`
+}
+
+func (cancelledEvent) kind() string { return "cancelled" }
+
+func (e cancelledEvent) human() string {
+	if e.MayBeSigned {
+		return "Gave up " + e.ID + ", but another member may hold the signature all the same. Treat the message as signed."
+	}
+	return "Gave up " + e.ID + "."
+}
+
 // chooseTasks returns the tasks that it could read, even with an error.
-func (a *app) chooseTasks(ctx context.Context, args []string) (m *member.Member, ids []string, err error) {
+func (a *app) chooseTasks(ctx context.Context, args []string) (m *member.Member, chosen []member.Task, err error) {
 	if m, err = a.openHome(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -82,20 +96,20 @@ func (a *app) chooseTasks(ctx context.Context, args []string) (m *member.Member,
 	for _, task := range tasks {
 		switch {
 		case strings.EqualFold(task.ID, wanted):
-			ids = append(ids, task.ID)
+			chosen = append(chosen, task)
 		case task.State == member.Running:
 		case len(args) == 0 && task.State != member.Shelved, task.Key != "" && (task.Key == wanted || task.Key == key.Name):
-			ids = append(ids, task.ID)
+			chosen = append(chosen, task)
 		}
 	}
 	switch {
-	case len(ids) > 0 || err != nil:
+	case len(chosen) > 0 || err != nil:
 	case len(args) > 0 && errors.Is(keyErr, member.ErrNoKey):
 		return nil, nil, fail(classUsage, "this home has no key or task %s", text.Quote(wanted)).withHint("%s lists them", a.command("status"))
 	default:
 		a.out.progress("Nothing is pending.")
 	}
-	return m, ids, err
+	return m, chosen, err
 }
 
 // worstOf prints every failure but the gravest, which it returns for the exit code.

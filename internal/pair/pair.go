@@ -5,7 +5,6 @@ import (
 	"crypto/cipher"
 	"crypto/ecdh"
 	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/sha512"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"filippo.io/edwards25519"
 	"golang.org/x/crypto/chacha20poly1305"
 
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/internal/transcript"
 )
 
@@ -66,7 +66,7 @@ func (p *Pair) Seal(prefix []byte, parts ...[]byte) []byte {
 	}
 	sealed := make([]byte, head, head+size)
 	nonce := sealed[copy(sealed, prefix):]
-	rand.Read(nonce)
+	hedge.Read(nonce)
 	for _, part := range parts {
 		sealed = append(sealed, part...)
 	}

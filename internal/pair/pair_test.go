@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"testing"
+	"testing/cryptotest"
 )
 
 const alice, bob, carol = 1, 2, 3
@@ -50,4 +51,14 @@ func FuzzOpen(f *testing.F) {
 			t.Fatalf("a forgery opens as %q", opened)
 		}
 	})
+}
+
+func TestARepeatingGeneratorRepeatsNoNonce(t *testing.T) {
+	seal := func() []byte {
+		cryptotest.SetGlobalRandom(t, 1)
+		return between(alice, bob).Seal(nil)
+	}
+	if bytes.Equal(seal(), seal()) {
+		t.Fatal("the nonce repeats")
+	}
 }

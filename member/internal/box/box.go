@@ -3,9 +3,10 @@ package box
 
 import (
 	"crypto/cipher"
-	"crypto/rand"
 
 	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/tutti/tutti/internal/hedge"
 )
 
 const nonceSize = chacha20poly1305.NonceSizeX
@@ -18,7 +19,7 @@ func newCipher(key *[32]byte) cipher.AEAD {
 // Seal encrypts plain, and ties it to binding.
 func Seal(key *[32]byte, plain, binding []byte) []byte {
 	nonce := make([]byte, nonceSize, nonceSize+len(plain)+chacha20poly1305.Overhead)
-	rand.Read(nonce)
+	hedge.Read(nonce)
 	return newCipher(key).Seal(nonce, nonce, plain, binding)
 }
 

@@ -7,11 +7,11 @@
 package onetime
 
 import (
-	"crypto/rand"
 	"crypto/subtle"
 	"errors"
 	"time"
 
+	"github.com/tutti/tutti/internal/hedge"
 	"github.com/tutti/tutti/member/internal/box"
 )
 
@@ -77,7 +77,7 @@ func (g *Guard) Replace(state []byte, life time.Duration, save func(copies [][]b
 		return err
 	}
 	var next key
-	rand.Read(next[:])
+	hedge.Read(next[:])
 	sealed := box.Seal(&next, state, []byte(g.name))
 	copies := [][]byte{sealed}
 	if g.sealed != nil {
