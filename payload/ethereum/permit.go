@@ -23,10 +23,10 @@ func (t *typedData) describePowers(s *summary, contract string) {
 	case t.resemblesPermit():
 		s.warn("this looks like a PERMIT, of an unknown form: whoever holds the signature may be able to take the account's tokens")
 		s.effect(payload.Call, contract, "", nil)
-	case t.holds(isBytes):
+	case t.holdsBytes():
 		s.warn("it holds bytes that are not decoded: a contract may run them as a call by the account, which could move or approve anything")
 		s.effect(payload.Call, contract, "", nil)
-	case t.holds(isHash):
+	case t.hashBytes >= shortestHash:
 		s.warn("it holds what may be the hash of an unknown order or call, by which a contract moves funds")
 		s.effect(payload.Call, contract, "", nil)
 	}
@@ -48,18 +48,9 @@ func (t *typedData) resemblesPermit() bool {
 	})
 }
 
-// isBytes finds meta-transactions, and the orders of smart accounts.
-func isBytes(kind string) bool { return kind == "bytes" }
-
-// isHash takes any fixed bytes that are long enough to commit to something, whatever stands beside them.
-func isHash(kind string) bool {
-	const shortestHash = 20
-	family, size := builtIn(kind)
-	return family == "bytes" && size >= shortestHash
-}
-
-func (t *typedData) holds(is func(kind string) bool) bool {
+// holdsBytes finds meta-transactions, and the orders of smart accounts.
+func (t *typedData) holdsBytes() bool {
 	return slices.ContainsFunc(t.schema.referenced(t.primaryType), func(name string) bool {
-		return slices.ContainsFunc(t.schema[name], func(m structMember) bool { return is(elementOf(m.kind)) })
+		return slices.ContainsFunc(t.schema[name], func(m structMember) bool { return elementOf(m.kind) == "bytes" })
 	})
 }

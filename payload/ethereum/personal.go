@@ -35,9 +35,9 @@ func (m personalMessage) describe(*address) payload.Summary {
 	s.Content = append([]byte{}, m...)
 	s.effect(payload.Message, "", "", nil)
 	// Printable ones count too: a requester can search for a hash that reads as text.
-	if len(m) == 32 {
+	if len(m) == 32 || hexHash.Match(m) {
 		s.effect(payload.Call, "", "", nil)
-		s.warn("the message has 32 bytes, so it may be the hash of an unknown order, by which a contract moves funds")
+		s.warn("the message has 32 bytes or is one long number, so it may be the hash of an unknown order, by which a contract moves funds")
 	}
 	return s.Summary
 }

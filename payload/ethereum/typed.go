@@ -14,6 +14,8 @@ type typedData struct {
 	message                 *node
 	domainHash, messageHash [32]byte
 	lines                   []payload.Line
+	// hashBytes counts the bytes among the message's values that may be a hash, or a part of one.
+	hashBytes int
 	// Each is nil unless the domain has it.
 	chainID  *big.Int
 	contract *address
@@ -41,10 +43,11 @@ func typedDataFromJSON(object *node) (t *typedData, err error) {
 	if t.domainHash, err = hasher.hashStruct(domainType, domain); err != nil {
 		return nil, err
 	}
+	hasher.hashBytes = 0 // the domain's salt orders nothing
 	if t.messageHash, err = hasher.hashStruct(t.primaryType, t.message); err != nil {
 		return nil, err
 	}
-	t.lines = hasher.lines
+	t.lines, t.hashBytes = hasher.lines, hasher.hashBytes
 	if domain.has("chainId") {
 		if t.chainID, err = domain.field("chainId").unsigned(wordBits); err != nil {
 			return nil, err

@@ -15,6 +15,7 @@ type structHasher struct {
 	schema     schema
 	typeHashes map[string][32]byte
 	lines      []payload.Line
+	hashBytes  int
 }
 
 func (h *structHasher) show(n *node, text string) {
@@ -31,6 +32,9 @@ func (h *structHasher) encode(kind string, n *node) ([32]byte, error) {
 	}
 	word, shown, err := encodeBuiltIn(kind, n)
 	h.show(n, shown)
+	if err == nil {
+		h.hashBytes += hashBytesIn(kind, n)
+	}
 	return word, err
 }
 
