@@ -14,9 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/service/internal/ledger"
 )
 
 // A host has a home with the keys hot and cold, and a state folder elsewhere. Its clock is fake.
@@ -275,14 +274,18 @@ func TestMarkersInAStateFolderAloneHoldAndAreLifted(t *testing.T) {
 func TestASignerWithoutASlotDoesNotPassForStopped(t *testing.T) {
 	withHost(t, func(h *host) {
 		h.releasedState()
-		ledger := flock.New(filepath.Join(h.state, "ledger.db"))
-		h.must(ledger.Lock())
+		books, err := ledger.Open(h.state)
+		h.must(err)
 		h.freezeAt(h.site("", h.state), All, 0, ErrUnconfirmed)
 		if !exists(filepath.Join(h.state, "frozen", "all")) {
 			h.Fatal("there is no marker where that signer looks")
 		}
-		h.must(ledger.Close())
+		h.must(books.Close())
 		h.freezeAt(h.site("", h.state), All, 0, nil)
+		for _, size := range []int64{9000, 100, 0} { // a damaged ledger is no running signer
+			h.must(os.Truncate(ledger.File(h.state), size))
+			h.freezeAt(h.site("", h.state), All, 0, nil)
+		}
 	})
 }
 

@@ -10,14 +10,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tutti/tutti/service/internal/ledger"
 )
 
-const (
-	// answerPoll is how often a freeze looks for its answers.
-	answerPoll = 5 * time.Millisecond
-	// ledgerFile marks a state folder, and is locked while a signer uses it.
-	ledgerFile = "ledger.db"
-)
+// answerPoll is how often a freeze looks for its answers.
+const answerPoll = 5 * time.Millisecond
 
 // The reasons why a freeze, or its lifting, fails.
 var (
@@ -45,6 +43,9 @@ func HasRun(home, state, config string) bool {
 		return same(read(s.path(stateFile)), state) || same(read(s.path(configFile)), config)
 	})
 }
+
+// LastConfig returns the configuration that a home's first signer last ran with, or "".
+func LastConfig(home string) string { return read(slotOf(home, 0).path(configFile)) }
 
 // A Site is all that a home and a state folder lead to.
 type Site struct {
@@ -78,8 +79,8 @@ func Survey(home, state string) (*Site, error) {
 		if state == "" || contains(s.States, state) {
 			continue
 		}
-		isHome := exists(filepath.Dir(string(slotOf(state, 0)))) && !exists(filepath.Join(state, ledgerFile))
-		if _, err := os.Stat(string(markersIn(state))); err == nil && !isHome || exists(filepath.Join(state, ledgerFile)) {
+		hasLedger, isHome := exists(ledger.File(state)), exists(filepath.Dir(string(slotOf(state, 0))))
+		if _, err := os.Stat(string(markersIn(state))); hasLedger || err == nil && !isHome {
 			s.States = append(s.States, state)
 		} else if errors.Is(err, fs.ErrPermission) {
 			errs = append(errs, err)
@@ -185,8 +186,8 @@ func (s *Site) collect(n note, answers map[slot]string) (silent []string) {
 	// A ledger's lock gives away a signer that holds no slot here, such as an older version.
 	var ledgers []string
 	for _, state := range s.States {
-		if held, _ := isLocked(filepath.Join(state, ledgerFile)); held {
-			ledgers = append(ledgers, filepath.Join(state, ledgerFile))
+		if ledger.InUse(state) {
+			ledgers = append(ledgers, ledger.File(state))
 		}
 	}
 	for slot := range s.slots {

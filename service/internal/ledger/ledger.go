@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -105,13 +106,26 @@ type Ledger struct {
 	stopped chan struct{}
 }
 
+// File returns the path of a state folder's ledger.
+func File(dir string) string { return filepath.Join(dir, databaseFile) }
+
+// InUse reports whether a service has a state folder's ledger open, or may have.
+// It asks through bbolt, whose lock on Windows is not where other libraries look.
+func InUse(dir string) bool {
+	db, err := openStore(File(dir), bolt.Options{ReadOnly: true, Timeout: time.Nanosecond})
+	if err == nil {
+		_ = db.Close()
+	}
+	return errors.Is(err, errInUse) || errors.Is(err, fs.ErrPermission)
+}
+
 // Open makes the folder and its files if need be.
 func Open(dir string) (*Ledger, error) {
 	if err := atomicfile.MkdirPrivate(dir); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, databaseFile)
-	db, err := openStore(path)
+	path := File(dir)
+	db, err := openStore(path, bolt.Options{Timeout: 5 * time.Second, FreelistType: bolt.FreelistMapType})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

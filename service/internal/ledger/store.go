@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime/debug"
 	"sync/atomic"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -19,6 +18,8 @@ import (
 // ErrDamaged marks a ledger whose file is not as it was written.
 var ErrDamaged = errors.New("the ledger is damaged")
 
+var errInUse = errors.New("another service is using it")
+
 // A store is a database that fails, where bbolt panics, if its file is damaged.
 type store struct {
 	db   *bolt.DB
@@ -27,19 +28,18 @@ type store struct {
 	broken atomic.Bool
 }
 
-func openStore(path string) (*store, error) {
+func openStore(path string, options bolt.Options) (*store, error) {
 	s := new(store)
-	options := &bolt.Options{Timeout: 5 * time.Second, FreelistType: bolt.FreelistMapType}
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 		s.file, err = os.OpenFile(name, flag, mode)
 		return s.file, err
 	}
 	err := s.guard(func() (err error) {
-		s.db, err = bolt.Open(path, 0o600, options)
+		s.db, err = bolt.Open(path, 0o600, &options)
 		return err
 	})
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		err = errors.New("another service is using it")
+		err = errInUse
 	}
 	if s.broken.Load() {
 		err = errors.Join(err, s.Close())
