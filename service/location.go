@@ -28,7 +28,14 @@ func (l Location) Complete(config, usualHome string) (Location, error) {
 	}
 	l.Home = cmp.Or(l.Home, freeze.HomeOf(string(l.State)))
 	// The usual home may be another signer's, so it is never a guess.
-	if l.Home == "" && usualHome != "" && (l.State == "" && err == nil || freeze.HasRun(usualHome, string(l.State), config)) {
+	switch {
+	case l.Home != "" || usualHome == "":
+	case freeze.HasRun(usualHome, string(l.State), config):
+		l.Home = usualHome
+	case l.State != "" || err != nil:
+	case config != "" && freeze.LastConfig(usualHome) != "":
+		err = fmt.Errorf("%w: %s names no home, and the signer of %s was started with %s", ErrConfig, config, usualHome, freeze.LastConfig(usualHome))
+	default:
 		l.Home = usualHome
 	}
 	if l == (Location{}) {

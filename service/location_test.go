@@ -30,7 +30,8 @@ func TestALocationIsFoundOrRefusedButNotGuessed(t *testing.T) {
 		{state: "mistyped"},
 		{config: "usual.toml", home: "usual"},
 		{config: "other.toml"},
-		{config: "a.toml", text: valid, home: "usual"},
+		{config: "usual.toml", text: valid, home: "usual"},
+		{config: "a.toml", text: valid}, // its signer may have got its home from a flag or the environment
 		{config: "a.toml", text: valid + "home = 'other'", home: "other"},
 		{config: "a.toml", text: valid + "state = 'other-state'", home: "other"},
 		{config: "a.toml", text: valid + "hom = 'other'"},
@@ -57,6 +58,9 @@ func TestALocationIsFoundOrRefusedButNotGuessed(t *testing.T) {
 		if got.Home != want || errors.Is(err, ErrConfig) != (want == "" && config != "") {
 			t.Errorf("%+v: got %q, %v", c, got.Home, err)
 		}
+	}
+	if got, err := (Location{}).Complete(in("usual.toml"), in("unused")); got.Home != in("unused") {
+		t.Errorf("with a home that knows no other configuration: got %q, %v", got.Home, err)
 	}
 }
 
