@@ -108,6 +108,11 @@ func TestATokenProgramPassesNoLimit(t *testing.T) {
 	}
 	wantDenial(t, p, withData(17), "") // SyncNative
 
+	// Nor does a second rule that lists no asset let them through.
+	const calls = `chains = ["solana"]; allow = ["call"]; max_fee = 5000; uncounted = ["call", "fees"]`
+	wantDenial(t, checked(t, rule, calls), withData(255), "past their bounds")
+	wantDenial(t, checked(t, rule, strings.Replace(calls, `"fees"`, `"fees", "any-asset"`, 1)), withData(255), "")
+
 	// What an earlier release let through as a call is stored whole, and now counts.
 	meter, now := Meter{}, time.Now()
 	meter.Add(p.Legacy(stranger), time.Time{}, now, now)

@@ -188,8 +188,8 @@ func (r *Rule) judgeEffect(effect payload.Effect, permit *Permit) string {
 	if effect.Action == payload.Call && r.asset(effect.To) != nil {
 		return fmt.Sprintf("an unknown call of the token %.100q could move it past its bounds", effect.To)
 	}
-	if effect.AnyAsset && len(r.Assets) > 0 && !r.admits(anyAsset) {
-		return fmt.Sprintf("an unknown call of %.100q could move its assets past their bounds, and its uncounted lacks %q", effect.To, anyAsset)
+	if effect.AnyAsset && !r.admits(anyAsset) {
+		return fmt.Sprintf("an unknown call of %.100q could move the key's assets past their bounds, and its uncounted lacks %q", effect.To, anyAsset)
 	}
 	addressed := effect.To != "" || effect.Action != payload.Message && effect.Action != Digest
 	if addressed && !matches(r.To, effect.To) {

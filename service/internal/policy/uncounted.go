@@ -29,7 +29,7 @@ var gaps = []gap{
 	{string(payload.Call), "allow", "an unknown call can move any amount", allowing(payload.Call)},
 	{string(payload.TypedData), "allow", "a contract can move any amount on typed data", allowing(payload.TypedData)},
 	{string(Digest), "allow", "a digest can stand for any transaction", allowing(Digest)},
-	{string(payload.Message), "allow", "a message can be an order, or for a key that signs messages a transaction", Rule.allowsOrders},
+	{string(payload.Message), "allow", "a contract or a chain can take a signed message as an order to pay", Rule.allowsOrders},
 }
 
 func allowing(action payload.Action) func(Rule) bool {
