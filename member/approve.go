@@ -136,7 +136,7 @@ func (m *Member) requests(ctx context.Context, key string, options Options) ([]R
 	defer requests.close()
 	var open []Request
 	for _, held := range m.heldRequests(k) {
-		if shown, _, err := held.describe(k); err == nil {
+		if shown, _, err := held.describe(m, k); err == nil {
 			open = append(open, shown)
 		}
 	}

@@ -2,6 +2,7 @@ package member
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ type backupContent struct {
 	Identity     [32]byte             `cbor:"1,keyasint"`
 	Keys         []*keyRecord         `cbor:"2,keyasint"`
 	Participants []*participantRecord `cbor:"3,keyasint,omitempty"`
+	Wallets      []*walletRecord      `cbor:"4,keyasint,omitempty"`
 }
 
 // A Backup is a member's identity and shares, decrypted and checked.
@@ -39,7 +41,7 @@ type Backup struct {
 	content func() *backupContent
 }
 
-// Backup encrypts this member's identity and shares as an age file, and hands
+// Backup encrypts this member's identity, shares and wallets as an age file, and hands
 // it to save. Once save has succeeded, the keys count as backed up.
 func (m *Member) Backup(save func(file []byte) error, recipients ...age.Recipient) ([]Key, error) {
 	keys, err := m.backup(save, recipients)
@@ -61,7 +63,11 @@ func (m *Member) backup(save func([]byte) error, recipients []age.Recipient) (ke
 	if len(records)+len(participants) == 0 {
 		return nil, failf(BadInput, "%w to back up", ErrNoKey)
 	}
-	plain := wire.MarshalVersion(backupVersion, backupContent{Identity: m.vault.IdentitySeed(), Keys: records, Participants: participants})
+	wallets, err := m.loadWallets()
+	if err != nil {
+		return nil, err
+	}
+	plain := wire.MarshalVersion(backupVersion, backupContent{Identity: m.vault.IdentitySeed(), Keys: records, Participants: participants, Wallets: wallets})
 	defer clear(plain)
 	if _, err := parseBackup(plain); err != nil {
 		return nil, fmt.Errorf("the backup would not open again: %w", err)
@@ -140,6 +146,11 @@ func parseBackup(plain []byte) (*Backup, error) {
 			return nil, err
 		}
 	}
+	for _, r := range content.Wallets {
+		if _, err := r.open(); err != nil {
+			return nil, err
+		}
+	}
 	return b, nil
 }
 
@@ -154,7 +165,7 @@ func (b *Backup) Keys() (keys []Key) {
 }
 
 // CheckCurrent returns an error unless the backup holds the latest share of each
-// key, going by the keys' relays and by home, which may be nil.
+// key, going by the keys' relays and by home, which may be nil, and every wallet of home.
 func (b *Backup) CheckCurrent(ctx context.Context, home *Member, options Options) error {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
@@ -217,7 +228,7 @@ func (b *Backup) covers(home *Member) error {
 	if home.Identity() != b.identity {
 		return failf(Refused, "the backup is of another member than this home")
 	}
-	if err := b.coversParticipants(home); err != nil {
+	if err := cmp.Or(b.coversParticipants(home), b.coversWallets(home)); err != nil {
 		return err
 	}
 	records, err := home.loadKeys()

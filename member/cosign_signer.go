@@ -24,6 +24,8 @@ type cosigner struct {
 	// A member has group, and signs for no other aggregate. A key held alone has chainCode.
 	group     *payload.Key
 	chainCode [32]byte
+	// wallets holds the IDs of the descriptors that the home knows for this key.
+	wallets []string
 }
 
 // cosigner prefers a participant key: a group's key that took its name later can still sign with its group.
@@ -32,7 +34,7 @@ func (m *Member) cosigner(name string) (*cosigner, error) {
 	if err == nil {
 		defer clear(r.Secret[:])
 		secret, err := r.open()
-		return &cosigner{secret: secret, chainCode: r.ChainCode}, err
+		return &cosigner{secret: secret, chainCode: r.ChainCode, wallets: m.knownWallets(name)}, err
 	}
 	if !errors.Is(err, ErrNoKey) {
 		return nil, err
@@ -47,7 +49,7 @@ func (m *Member) cosigner(name string) (*cosigner, error) {
 	if err := k.checkPurpose(payloadBody{Kind: PurposeBitcoin}); err != nil {
 		return nil, err
 	}
-	return &cosigner{secret: h.musig2.SecretKey(custody.Grant()), group: h.payloadKey()}, nil
+	return &cosigner{secret: h.musig2.SecretKey(custody.Grant()), group: h.payloadKey(), wallets: m.knownWallets(name)}, nil
 }
 
 // A reading is a PSBT as one participant has understood it.
@@ -81,10 +83,18 @@ func (c *cosigner) read(body payloadBody) (*reading, error) {
 	return r, nil
 }
 
+// decode reads the PSBT for a key, which may be nil.
+func (c *cosigner) decode(request payload.Request, key *payload.Key) (bip373.Spend, error) {
+	if key != nil {
+		key.Wallets = c.wallets
+	}
+	return bip373.Read(request, key)
+}
+
 // readAsMember takes a turn at just those signatures that [Member.Sign] would make.
 func (c *cosigner) readAsMember(request payload.Request) (r *reading, err error) {
 	r = new(reading)
-	if r.spend, err = bip373.Read(request, c.group); err != nil {
+	if r.spend, err = c.decode(request, c.group); err != nil {
 		return nil, err
 	}
 	packet := r.spend.Packet()
@@ -131,9 +141,9 @@ func (c *cosigner) readAlone(request payload.Request) (r *reading, err error) {
 		}
 	}
 	key := walletKeyOf(r.turns)
-	if r.spend, err = bip373.Read(request, key); err == nil && key != nil && !r.coversTurns() {
+	if r.spend, err = c.decode(request, key); err == nil && key != nil && !r.coversTurns() {
 		key = nil // without a key, it warns of every input
-		r.spend, err = bip373.Read(request, key)
+		r.spend, err = c.decode(request, key)
 	}
 	if err != nil || key != nil && !slices.ContainsFunc(r.turns, r.hasScripts) {
 		return r, err
@@ -142,7 +152,7 @@ func (c *cosigner) readAlone(request payload.Request) (r *reading, err error) {
 	for i, t := range r.turns {
 		inputs[i] = t.Input
 	}
-	return r, r.spend.SignJointly(slices.Compact(inputs))
+	return r, r.spend.SignJointly(slices.Compact(inputs), c.wallets)
 }
 
 // hasScripts reports whether a turn's coin may have spenders other than its aggregate.

@@ -139,12 +139,13 @@ func TestCosignAlone(t *testing.T) {
 	}
 }
 
-// shown is what Alice sees of a PSBT that comes with a descriptor, if d is not nil.
+// shown is what Alice sees of a PSBT that comes with a descriptor that she knows, if d is not nil.
 func (w jointWallet) shown(text string, d *descriptor.Descriptor) payload.Summary {
 	w.Helper()
 	request := payloadBody{Kind: PurposeBitcoin, Data: []byte(text)}
 	if d != nil {
 		request.Params = map[string]string{"descriptor": d.String()}
+		remember(w, w.alice, keyName, d)
 	}
 	signer, err := w.alice.cosigner(keyName)
 	must(w, err)

@@ -11,11 +11,16 @@ import (
 
 // Forget removes this home's share of the named key, or its participant key of that
 // name, for good. It first gives up the key's saved tasks. Bans and locks stay, for
-// a backup that is restored later. The other members are not told.
+// a backup that is restored later. The key's wallets stay only with this home's other
+// keys that sign in them. The other members are not told.
 func (m *Member) Forget(ctx context.Context, key string, options Options) error {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	if err := m.forget(ctx, key, options); err != nil {
+	err := m.forget(ctx, key, options)
+	if err == nil {
+		err = m.dropWallets(key)
+	}
+	if err != nil {
 		return classify(err)
 	}
 	return nil

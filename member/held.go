@@ -64,8 +64,8 @@ func (m *Member) heldRequests(k *keyRecord) []*heldRecord {
 }
 
 // describe decodes the payload again, so that the person trusts nothing that the service has said of it.
-func (held *heldRecord) describe(k *keyRecord) (Request, *work, error) {
-	w, err := k.admit(held.Payload)
+func (held *heldRecord) describe(m *Member, k *keyRecord) (Request, *work, error) {
+	w, err := m.admit(k, held.Payload)
 	shown := Request{
 		ID: held.ID.String(), Key: k.Name, From: held.From, Payload: Payload(held.Payload), Held: true,
 		Created: held.Created.time(), Expires: held.Expires.time(),
@@ -77,7 +77,7 @@ func (held *heldRecord) describe(k *keyRecord) (Request, *work, error) {
 }
 
 func (m *Member) decide(ctx context.Context, k *keyRecord, held *heldRecord, options Options) (*Result, error) {
-	shown, w, err := held.describe(k)
+	shown, w, err := held.describe(m, k)
 	if err != nil {
 		return nil, err
 	}

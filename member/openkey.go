@@ -129,7 +129,7 @@ func (k *openKey) Prepare(p live.Payload) (live.Work, error) {
 	ready := &prepared{body: body}
 	err := body.checkSize()
 	if err == nil {
-		ready.work, err = k.holding.plan(body)
+		ready.work, err = k.holding.plan(body, body.claimedWallet()...)
 	}
 	if err != nil {
 		return nil, classify(err)

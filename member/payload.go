@@ -110,13 +110,16 @@ func (k *keyRecord) checkPurpose(p payloadBody) error {
 }
 
 // admit is each signer's own decision that the key can sign such a payload.
-func (k *keyRecord) admit(p payloadBody) (*work, error) {
+func (m *Member) admit(k *keyRecord, p payloadBody) (*work, error) {
 	if err := k.checkPurpose(p); err != nil {
 		return nil, err
 	}
 	h, err := k.open()
 	if err != nil {
 		return nil, err
+	}
+	if _, given := p.Params[bitcoin.ParamDescriptor]; given {
+		return h.plan(p, m.knownWallets(k.Name)...)
 	}
 	return h.plan(p)
 }
@@ -135,8 +138,8 @@ func Inspect(p Payload, key *payload.Key) (payload.Summary, error) {
 	return decoded.Describe(), nil
 }
 
-// PayloadKey returns the named key as the subpackages of [payload] take it. Only
-// a key with a purpose other than messages has that form, and so an address.
+// PayloadKey returns the named key as the subpackages of [payload] take it, with the wallets
+// that this home knows now. Only a key with a purpose other than messages has that form, and so an address.
 func (m *Member) PayloadKey(name string) (*payload.Key, Purpose, error) {
 	k, h, err := m.held(name)
 	if err != nil {
@@ -145,5 +148,9 @@ func (m *Member) PayloadKey(name string) (*payload.Key, Purpose, error) {
 	if k.Roster.Offer.Purpose == PurposeMessage {
 		return nil, "", failf(Refused, "the purpose of %s is to sign messages, so it has no address and signs no transaction", k.Name)
 	}
-	return h.payloadKey(), k.Roster.Offer.Purpose, nil
+	key := h.payloadKey()
+	if k.Roster.Offer.Purpose == PurposeBitcoin {
+		key.Wallets = m.knownWallets(k.Name)
+	}
+	return key, k.Roster.Offer.Purpose, nil
 }

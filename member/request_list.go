@@ -238,7 +238,7 @@ func (l *requestList) ends(c *candidate, letter ceremony.Letter) bool {
 
 func (l *requestList) admit(c *candidate) (err error) {
 	if c.request.Payload.Kind != kindProposal {
-		c.request.work, err = l.key.admit(c.request.Payload)
+		c.request.work, err = l.member.admit(l.key, c.request.Payload)
 		return err
 	}
 	p, _, err := l.key.readProposal(&c.request)

@@ -8,7 +8,7 @@ import (
 	"github.com/tutti/tutti/relay"
 )
 
-// Restore puts the backup's shares into a home, which it makes if there is none.
+// Restore puts the backup's shares and wallets into a home, which it makes if there is none.
 // It never replaces a newer share. It returns the keys as the home then holds them,
 // and asks no relay: [Member.CheckCurrent] tells whether they are outdated.
 func (b *Backup) Restore(home string, passphrase []byte) ([]Key, error) {
@@ -41,7 +41,10 @@ func (b *Backup) Restore(home string, passphrase []byte) ([]Key, error) {
 			return keys, classify(err)
 		}
 	}
-	return keys, m.storeBackedUp(b.content().Participants)
+	if err := m.storeBackedUp(b.content().Participants); err != nil {
+		return keys, err
+	}
+	return keys, b.restoreWallets(m)
 }
 
 // CheckCurrent asks the named key's relay whether the group has replaced this

@@ -76,7 +76,7 @@ func (m *Member) sign(ctx context.Context, key string, body payloadBody, options
 	}
 	defer closeRelay(connection)
 	r := m.newRequest(body, instantOf(options.expiry(ctx)))
-	if r.work, err = k.admit(body); err != nil {
+	if r.work, err = m.admit(k, body); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(k.checkDetach(options), m.checkBans(k, m.Identity()), r.work.checkOverrides(options)); err != nil {

@@ -51,7 +51,7 @@ func newSigner(t *task, k *keyRecord, r *request) (*signer, error) {
 		return nil, err
 	}
 	if r.work == nil {
-		if r.work, err = k.admit(r.Payload); err != nil {
+		if r.work, err = t.member.admit(k, r.Payload); err != nil {
 			return nil, err
 		}
 	}

@@ -33,13 +33,15 @@ type job struct {
 	digest [32]byte
 }
 
-// plan decodes a payload of the key's purpose.
-func (h *holding) plan(body payloadBody) (*work, error) {
+// plan decodes a payload of the key's purpose. wallets is for [payload.Key.Wallets].
+func (h *holding) plan(body payloadBody, wallets ...string) (*work, error) {
 	w := &work{scheme: h.scheme}
 	wanted := []payload.Job{{Path: body.Path, Message: body.Data, Hash: ecdsa.SHA256}}
 	err := h.scheme.checkMessage(body)
 	if err == nil && body.Kind != PurposeMessage {
-		if w.decoded, err = body.decode(h.payloadKey()); err == nil {
+		key := h.payloadKey()
+		key.Wallets = wallets
+		if w.decoded, err = body.decode(key); err == nil {
 			wanted = w.decoded.Jobs()
 		}
 	}

@@ -3,8 +3,8 @@
 //
 // Every signer gets the whole [Request], decodes it, sees its [Summary], and
 // computes its jobs alone. Decoding is deterministic, and uses nothing but the
-// request and the key, so all signers arrive at the same jobs. Nothing in these
-// packages is secret.
+// request and the key, so all signers arrive at the same jobs. Only their summaries
+// can differ, by [Key.Wallets]. Nothing in these packages is secret.
 package payload
 
 import (
@@ -31,6 +31,9 @@ type Key struct {
 	ChainCode [32]byte
 	// Participants holds the members' own keys, in the order of aggregation, for MuSig2 alone.
 	Participants [][]byte
+	// Wallets holds the IDs of the Bitcoin descriptors that this signer knows as the key's, from
+	// its own files. No other descriptor proves change. They never affect the jobs.
+	Wallets []string
 }
 
 // Child returns the compressed key at a path.

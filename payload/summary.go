@@ -20,6 +20,8 @@ type Summary struct {
 	Chain string
 	// Wallet is the ID of a descriptor that the requester gave, and that change may rest on.
 	Wallet string
+	// WalletUnknown means that an output counts as a payment only because Wallet is not in [Key.Wallets].
+	WalletUnknown bool
 	// Effects is complete: whatever is not understood is among them as a [Call].
 	Effects []Effect
 	// Fee is the most that the key can pay, in the chain's smallest unit, or nil if none applies or it is unknown.

@@ -154,6 +154,9 @@ func (a *app) addBitcoinAddressFlags(cmd *cobra.Command, path *pathFlag) address
 			a.showPlaces(name, out, out.Find(key))
 		}
 		address, err := out.Address(network)
+		if err == nil && key != nil && wallet.hasDescriptor() {
+			err = a.rememberWallet(ctx, name, key, d)
+		}
 		if err == nil {
 			a.out.result(addressEvent{Address: address})
 		}

@@ -19,8 +19,8 @@ func (a *app) participantCommand() *cobra.Command {
 		Long: `Print the xpub of a key that you hold alone, to put beside other wallets' keys in
 a musig() descriptor. It signs only through tutti cosign. Without NAME, list all.
 
-With --descriptor, check that the key is a participant there. Do so before anyone
-pays to that wallet, and keep the descriptor with your backup.`,
+With --descriptor, check that the key is a participant there, and remember that
+wallet. Do so before anyone pays to it, and then make a backup.`,
 		Example:           "  tutti participant joint --new --network testnet\n  tutti participant joint --descriptor @wallet.txt --network testnet",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -105,7 +105,7 @@ func (f *walletFlags) checkParticipant(ctx context.Context, p member.Participant
 		return fail(classRefused, "%s is not a participant of a musig() in this tr() descriptor", p.Name)
 	}
 	f.app.showPlaces(p.Name, out, places)
-	return nil
+	return f.app.rememberWallet(ctx, p.Name, nil, d)
 }
 
 type participantEvent struct {

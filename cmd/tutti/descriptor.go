@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +19,16 @@ func (a *app) descriptorCommand() *cobra.Command {
 		Long: `Print the descriptor of a key whose purpose is bitcoin, with its checksum. It
 holds no secret, but shows every address of the wallet.
 
-A recovery leaf makes another wallet, with other addresses. Keep its descriptor
-with every backup, and pass it to address and sign as --descriptor.`,
+A recovery leaf makes another wallet, with other addresses. Pass its descriptor
+to address and sign as --descriptor.
+
+With KEY and --descriptor or --recovery, this home remembers the wallet. Only then
+is its change shown as change, and only then do backups hold it. So give your own
+copy of a descriptor, never one that came with a request.`,
 		Example: `  tutti descriptor wallet --network testnet
   tutti descriptor wallet --recovery 'XPUB/<0;1>/*' --after 26280 > wallet.txt
+  tutti descriptor wallet --descriptor @wallet.txt
+  tutti descriptor wallet --list
   tutti descriptor rescue --key-expression > rescue.txt
   tutti descriptor --descriptor @wallet.txt --bitcoin-core`,
 		Args:              cobra.MaximumNArgs(1),
@@ -34,7 +41,21 @@ with every backup, and pass it to address and sign as --descriptor.`,
 	asKey := cmd.Flags().Bool("key-expression", false, "print only the key and its paths, for another wallet's --recovery")
 	completeFlag(cmd, "recovery")
 	completeFlag(cmd, "after")
+	list := cmd.Flags().Bool("list", false, "print the descriptors that this home remembers for KEY")
+	forget := cmd.Flags().String("forget", "", "stop remembering the descriptor with this `ID` for KEY")
+	completeFlag(cmd, "forget")
+	for _, other := range []string{"descriptor", "recovery", "after", "bitcoin-core", "key-expression"} {
+		cmd.MarkFlagsMutuallyExclusive("list", "forget", other)
+	}
 	cmd.RunE = a.memberAction(func(ctx context.Context, args []string) error {
+		switch forgets := cmd.Flags().Changed("forget"); {
+		case (*list || forgets) && len(args) == 0:
+			return fail(classUsage, "--list and --forget need a KEY name")
+		case *list:
+			return a.listWallets(ctx, args[0])
+		case forgets:
+			return a.forgetWallet(ctx, args[0], *forget)
+		}
 		if cmd.Flags().Changed("recovery") != cmd.Flags().Changed("after") {
 			return fail(classUsage, "--recovery and --after go together")
 		}
@@ -42,7 +63,8 @@ with every backup, and pass it to address and sign as --descriptor.`,
 			return fail(classUsage, "--key-expression takes only a KEY name and --network")
 		}
 		name, key, err := a.walletKey(ctx, args, wallet.hasDescriptor())
-		if err != nil {
+		mayBeParticipant := errors.Is(err, member.ErrNoKey) && wallet.hasDescriptor() // remembering the wallet checks that
+		if err != nil && !mayBeParticipant {
 			return err
 		}
 		if *asKey {
@@ -57,6 +79,11 @@ with every backup, and pass it to address and sign as --descriptor.`,
 		}
 		if _, err := checkedOutput(d, network, name, key, 0, 0); err != nil {
 			return err
+		}
+		if name != "" && (wallet.hasDescriptor() || cmd.Flags().Changed("recovery")) {
+			if err := a.rememberWallet(ctx, name, key, d); err != nil {
+				return err
+			}
 		}
 		a.out.progress("Signers see this wallet by the ID %s.", d.ID())
 		e := descriptorEvent{Descriptor: d.String(), ID: d.ID()}

@@ -21,7 +21,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		Long: `Decode a payload and say what signing it would do. Nothing is sent or signed.
 
 It needs no home. With the name of a key, it also shows what is that key's own,
-such as proved change.`,
+such as proved change. A --descriptor proves change only if this home knows it.`,
 		Example:           "  tutti inspect --psbt spend.psbt --network testnet\n  tutti inspect wallet --psbt spend.psbt\n  tutti inspect --ethereum transfer.json --json",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -61,7 +61,9 @@ type summaryEvent struct {
 	Effects  []effectFields   `json:"effects"`
 	Warnings []warningFields  `json:"warnings"`
 	// DataFeeBytes says that Fee is not the whole fee.
-	DataFeeBytes int `json:"data_fee_bytes,omitempty"`
+	DataFeeBytes  int    `json:"data_fee_bytes,omitempty"`
+	Wallet        string `json:"wallet,omitempty"`
+	WalletUnknown bool   `json:"wallet_unknown,omitempty"`
 
 	lines []string
 }
@@ -83,6 +85,7 @@ type warningFields struct {
 func summaryEventOf(s payload.Summary) summaryEvent {
 	e := summaryEvent{
 		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: summaryLines(s),
+		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown,
 		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
 		Effects: []effectFields{}, Warnings: []warningFields{},
 	}
@@ -122,6 +125,9 @@ func summaryLines(s payload.Summary) (lines []string) {
 			line += " (signing this needs --allow " + warning.Override + ")"
 		}
 		lines = append(lines, line)
+	}
+	if s.WalletUnknown {
+		lines = append(lines, "To make a wallet known, give your own copy, never the requester's: tutti descriptor KEY --descriptor @FILE")
 	}
 	return lines
 }

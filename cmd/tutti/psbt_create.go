@@ -105,7 +105,9 @@ func (a *app) readDraft(ctx context.Context, f *draftFlags, args []string) (d bi
 		}
 		d.Coins = append(d.Coins, coins...)
 	}
-	d.ChangeIndex, err = f.chooseChangeIndex(d)
+	if d.ChangeIndex, err = f.chooseChangeIndex(d); err == nil && key != nil && f.wallet.hasDescriptor() {
+		err = a.rememberWallet(ctx, name, key, d.Descriptor)
+	}
 	return d, err
 }
 

@@ -12,7 +12,7 @@ type Spend interface {
 	payload.Payload
 	Packet() *psbt.Packet
 	Sighashes() []btc.Sighash
-	SignJointly(inputs []int) error
+	SignJointly(inputs []int, wallets []string) error
 }
 
 // Read decodes a PSBT for a co-signer.

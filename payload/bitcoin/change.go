@@ -23,6 +23,8 @@ type output struct {
 	at *located
 	// doubt says why an output that involves the key is not change.
 	doubt string
+	// claimed means that the output would be change if the signer knew the descriptor.
+	claimed bool
 }
 
 // A source says which wallets hold every coin that the key signs for. Change must return to one
@@ -77,7 +79,7 @@ func (s *spend) readOutputs() (err error) {
 		if *out, err = s.readOutput(i, from); err != nil {
 			return err
 		}
-		if out.change && !bound {
+		if (out.change || out.claimed) && !bound {
 			*out = output{doubt: "is this key's, but the sighash type lets others replace outputs"}
 		}
 	}
@@ -108,21 +110,32 @@ func (s *spend) readOutput(index int, from source) (out output, err error) {
 	if err != nil {
 		return out, err
 	}
-	switch children, err = s.owner.childrenIn(at); {
-	case err != nil || len(children) == 0:
+	if children, err = s.owner.childrenIn(at); err != nil || len(children) == 0 {
 		return out, err
-	case !s.wallet.willFind(at):
-		out.doubt = doubtLostInWallet
+	}
+	if !s.wallet.willFind(at) {
+		return output{doubt: doubtLostInWallet}, nil
+	}
+	change := output{change: true, path: children[0].path}
+	out.doubt = "is the descriptor's, but not all of the key's inputs are, so it may have scripts that they have not"
+	if bytes.Equal(s.owner.plainScript(children[0]), script) {
+		out.doubt = from.doubtAbout(children[0].path, script)
+	}
+	switch {
+	case out.doubt == "":
+		return change, nil
 	case from.descriptor:
-		return output{change: true, path: children[0].path}, nil
-	case bytes.Equal(s.owner.plainScript(children[0]), script):
-		if out.doubt = from.doubtAbout(children[0].path, script); out.doubt == "" {
-			return output{change: true, path: children[0].path}, nil
-		}
-	default:
-		out.doubt = "is the descriptor's, but not all of the key's inputs are, so it may have scripts that they have not"
+		return s.wallet.vouchFor(change), nil
 	}
 	return out, nil
+}
+
+// vouchFor is for change that rests on the descriptor alone.
+func (w *wallet) vouchFor(change output) output {
+	if w.known {
+		return change
+	}
+	return output{claimed: true, doubt: "is what the requester calls change of the wallet with the ID " + w.ID() + ", which this signer does not know"}
 }
 
 // willFind looks at every key, since the key path needs them all to rebuild the tree.

@@ -23,7 +23,8 @@ const (
 	// ParamNetwork selects how addresses are written, and is mainnet by default.
 	ParamNetwork = "network"
 	// ParamDescriptor names the wallet, so that a PSBT needs no derivation fields,
-	// and change with a script tree can be proved.
+	// and change with a script tree can be proved. It is the requester's word, so it
+	// proves change only to a signer who has its ID in [payload.Key.Wallets].
 	ParamDescriptor = "descriptor"
 )
 
@@ -62,6 +63,7 @@ func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) 
 		if s.owner, err = newOwner(key, request.Path, work); err != nil {
 			return nil, err
 		}
+		s.wallet.recognize(key.Wallets)
 	}
 	for _, step := range []func() error{s.readInputs, s.readOutputs, s.readFee} {
 		if err := step(); err != nil {

@@ -117,8 +117,17 @@ func create(text string, edits ...func(*bitcoin.Draft)) *psbt.Packet {
 
 func byLeaf(d *bitcoin.Draft) { d.LeafNumber = 1 }
 
+// read decodes for a signer who knows the request's descriptor.
 func read(p *psbt.Packet, key *payload.Key, text string) (bip373.Spend, error) {
+	return readKnowing(p, key, text, text)
+}
+
+func readKnowing(p *psbt.Packet, key *payload.Key, text, known string) (bip373.Spend, error) {
 	request := payload.Request{Data: p.Bytes()}
+	if key != nil && known != "" {
+		key = new(*key)
+		key.Wallets = []string{wallet(known).ID()}
+	}
 	if text != "" {
 		request.Params = map[string]string{"descriptor": wallet(text).String()}
 	}

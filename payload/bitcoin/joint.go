@@ -22,8 +22,9 @@ func (s *spend) Sighashes() (all []btc.Sighash) {
 // MuSig2 signatures for these inputs. The requester chooses which of the wallet's
 // aggregates that signer sees, so a script of that aggregate alone is not the
 // wallet's. Afterwards an output is change only if the descriptor derives it and
-// all these inputs, and the fee is judged against them.
-func (s *spend) SignJointly(inputs []int) error {
+// all these inputs, and the fee is judged against them. wallets are the IDs that the signer knows.
+func (s *spend) SignJointly(inputs []int, wallets []string) error {
+	s.wallet.recognize(wallets)
 	trustWallet := s.wallet != nil && len(inputs) > 0
 	for _, i := range inputs {
 		s.inputs[i].joint = true
@@ -38,7 +39,7 @@ func (s *spend) SignJointly(inputs []int) error {
 	trustWallet = trustWallet && s.allJoint(bindsOutputs)
 	for i := range s.outputs {
 		out := &s.outputs[i]
-		if out.change {
+		if out.change || out.claimed {
 			*out = output{doubt: "is for some of the wallet's signers, but no descriptor of all the inputs derives it"}
 		}
 		if !trustWallet {
@@ -50,7 +51,7 @@ func (s *spend) SignJointly(inputs []int) error {
 			return err
 		case at == nil:
 		case s.wallet.willFind(at):
-			*out = output{change: true, at: at}
+			*out = s.wallet.vouchFor(output{change: true, at: at})
 		default:
 			out.doubt = doubtLostInWallet
 		}

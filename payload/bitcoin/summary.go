@@ -32,7 +32,11 @@ func (s *spend) Describe() payload.Summary {
 	d := summary{s, payload.Summary{Title: "a Bitcoin transaction on " + string(s.network), Chain: "bitcoin:" + string(s.network)}}
 	if s.wallet != nil {
 		d.Wallet = s.wallet.ID()
-		d.line("wallet", "the requester's descriptor, with the ID %s", d.Wallet)
+		whose := "the requester's descriptor"
+		if s.wallet.known {
+			whose = "a descriptor that this signer knows"
+		}
+		d.line("wallet", "%s, with the ID %s", whose, d.Wallet)
 	}
 	for i := range s.inputs {
 		d.addInput(i)
@@ -162,6 +166,7 @@ func (d *summary) addOutput(index int) {
 		d.line("change", "%s to %s, proved to be this key's at %s", inBTC(out.Value), to, originText(found.path))
 		return
 	}
+	d.WalletUnknown = d.WalletUnknown || found.claimed
 	d.Effects = append(d.Effects, payload.Effect{Action: payload.Transfer, To: to, Amount: big.NewInt(out.Value)})
 	switch {
 	case fields["address"] != nil:

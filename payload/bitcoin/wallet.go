@@ -14,6 +14,9 @@ import (
 // A wallet finds scripts in a descriptor.
 type wallet struct {
 	*descriptor.Descriptor
+	// known means that the signer has this descriptor too. Another one can derive the same
+	// inputs, and yet give the keys other paths for change, where the signer never looks.
+	known  bool
 	sample *descriptor.Output
 	// cost is that of deriving one index of all branches.
 	cost     int
@@ -46,6 +49,13 @@ func newWallet(d *descriptor.Descriptor, network descriptor.Network, work *budge
 	}
 	w.scan = w.indicesWithin(maxDerivations / 4)
 	return w, nil
+}
+
+// recognize takes the IDs that the signer knows. w is nil without a descriptor.
+func (w *wallet) recognize(ids []string) {
+	if w != nil {
+		w.known = slices.Contains(ids, w.ID())
+	}
 }
 
 func (w *wallet) indicesWithin(derivations int) uint32 {

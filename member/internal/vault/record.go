@@ -32,6 +32,7 @@ const (
 	Held         Kind = "held"
 	Participants Kind = "participants"
 	Nonces       Kind = "nonces"
+	Wallets      Kind = "wallets"
 )
 
 var recordName = regexp.MustCompile(`^[0-9a-f]{32}$`)
