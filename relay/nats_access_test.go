@@ -33,6 +33,16 @@ func TestNATSAddresses(t *testing.T) {
 	}
 }
 
+func TestOperatorNeedsNoCertificate(t *testing.T) {
+	t.Parallel()
+	cert, key := selfSigned(t)
+	config := server.Config{Dir: t.TempDir(), CertFile: cert, KeyFile: key, CAFile: cert}
+	publish(t, connect(t, start(t, config).URL(), NATSOptions{CAFile: cert, CertFile: cert, KeyFile: key}), "in")
+	if space, err := server.Enlarge(t.Context(), config.Dir, 1+defaultMaxBytes); err != nil || space.Limit != 1+defaultMaxBytes {
+		t.Fatal(space, err)
+	}
+}
+
 func TestTLSAndCredentials(t *testing.T) {
 	t.Parallel()
 	cert, key := selfSigned(t)

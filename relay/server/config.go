@@ -136,7 +136,7 @@ func (c Config) forCluster(o *nats.Options) (err error) {
 	if peers.TLSConfig, err = c.tlsConfig(cluster.CAFile); err != nil {
 		return err
 	}
-	if o.ServerName, _, err = c.lastingName(); err != nil {
+	if o.ServerName, err = c.lastingName(); err != nil {
 		return err
 	}
 	peers.Name, peers.TLSTimeout, peers.NoAdvertise = cmp.Or(cluster.Name, "tutti"), tlsTimeout, true

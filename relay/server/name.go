@@ -23,22 +23,22 @@ const nameFile = "server-name"
 // hostName is replaced by tests.
 var hostName = os.Hostname
 
-// lastingName returns the name that the store belongs to, and whether it is saved there yet.
-func (c Config) lastingName() (name string, saved bool, err error) {
+// lastingName returns the name that the store belongs to.
+func (c Config) lastingName() (string, error) {
 	path, given := filepath.Join(c.Dir, nameFile), c.Cluster.ServerName
 	content, err := os.ReadFile(path)
-	switch name = strings.TrimSpace(string(content)); {
+	name := strings.TrimSpace(string(content))
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		name, err = c.firstName()
-		return name, false, err
+		return c.firstName()
 	case err != nil:
-		return "", false, err
+		return "", err
 	case !isName(name):
-		return "", false, fmt.Errorf("%q must hold this server's name and nothing else", path)
+		return "", fmt.Errorf("%q must hold this server's name and nothing else", path)
 	case given != "" && given != name:
-		return "", false, fmt.Errorf("the store in %q belongs to the server %q, and would lose its place in the cluster as %q", c.Dir, name, given)
+		return "", fmt.Errorf("the store in %q belongs to the server %q, and would lose its place in the cluster as %q", c.Dir, name, given)
 	}
-	return name, true, nil
+	return name, nil
 }
 
 // firstName depends on the host, so that a server that has lost only its disk gets its place back.
@@ -63,13 +63,9 @@ func defaultName(host, listen string) string {
 
 func isName(name string) bool { return name != "" && !strings.ContainsFunc(name, unicode.IsSpace) }
 
-// keepName needs the folder's lock.
-func (c Config) keepName() (string, error) {
-	name, saved, err := c.lastingName()
-	if err != nil || saved {
-		return name, err
-	}
-	return name, atomicfile.Write(filepath.Join(c.Dir, nameFile), []byte(name+"\n"), 0o600)
+// saveName is for a server that has started: a name made from a mistaken address may be another server's.
+func saveName(dir, name string) error {
+	return atomicfile.Write(filepath.Join(dir, nameFile), []byte(name+"\n"), 0o600)
 }
 
 const peerIDSize = 8

@@ -45,6 +45,21 @@ func TestNameStaysWithTheStore(t *testing.T) {
 	}
 }
 
+func TestFailedStartSavesNoName(t *testing.T) {
+	first, second := inCluster(t), inCluster(t)
+	first.Cluster.Listen = freeAddress(t)
+	taken := start(t, first).nats.Name()
+	second.Cluster.Listen = first.Cluster.Listen
+	if s, err := Start(second); err == nil {
+		s.Close()
+		t.Fatal("two servers share a port")
+	}
+	second.Cluster.Listen = freeAddress(t)
+	if name, _ := nameOnStart(t, second); name == taken {
+		t.Fatalf("both servers are %q", name)
+	}
+}
+
 func peersFile(size int, ids ...string) []byte {
 	file := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, uint32(size)), uint32(len(ids)))
 	return append(append(file, strings.Join(ids, "")...), 0, 0)

@@ -43,20 +43,17 @@ func Start(config Config) (*Server, error) {
 	if options.StoreDir, s.release, err = claimDir(config.Dir); err != nil {
 		return nil, err
 	}
-	if options.ServerName != "" {
-		options.ServerName, err = config.keepName()
-	}
-	if err == nil {
-		s.nats, err = nats.NewServer(options)
-	}
-	if err != nil {
+	if s.nats, err = nats.NewServer(options); err != nil {
 		s.release()
 		return nil, fmt.Errorf("%w: %w", ErrConfig, err)
 	}
 	log := newLogger(config)
 	s.nats.SetLogger(log, false, false)
 	s.nats.Start()
-	if err = s.awaitReady(log); err == nil && config.Dir != "" {
+	if err = s.awaitReady(log); err == nil && config.Cluster.Listen != "" {
+		err = saveName(config.Dir, options.ServerName)
+	}
+	if err == nil && config.Dir != "" {
 		s.dismissOperator, err = s.admitOperator(config.Dir, options.CustomClientAuthentication.(access).operatorToken)
 	}
 	if err != nil {

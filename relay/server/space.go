@@ -33,7 +33,11 @@ func Enlarge(ctx context.Context, dir string, limit int64) (Space, error) {
 			return fmt.Errorf("%w: it has room for %d bytes", ErrSmaller, present)
 		}
 		info.Config.MaxBytes = limit
-		return s.ask(ctx, nats.JSApiStreamUpdateT, info.Config, new(nats.JSApiStreamUpdateResponse))
+		err := s.ask(ctx, nats.JSApiStreamUpdateT, info.Config, new(nats.JSApiStreamUpdateResponse))
+		if nats.IsNatsErr(err, nats.JSStorageResourcesExceededErr) {
+			return errors.New("the relay's disk is too small for that: it takes at most three quarters of what was free when it started")
+		}
+		return err
 	})
 }
 

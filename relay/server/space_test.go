@@ -52,6 +52,9 @@ func TestFullRelayIsEnlargedForGood(t *testing.T) {
 	if _, err := Enlarge(t.Context(), config.Dir, 10); !errors.Is(err, ErrSmaller) {
 		t.Fatal(err)
 	}
+	if _, err := Enlarge(t.Context(), config.Dir, 1<<60); err == nil || !strings.Contains(err.Error(), "disk") {
+		t.Fatal(err)
+	}
 	if space, err := Enlarge(t.Context(), config.Dir, 1<<20); err != nil || space.Limit != 1<<20 || space.Used == 0 {
 		t.Fatal(space, err)
 	}
