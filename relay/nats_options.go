@@ -125,6 +125,7 @@ func (o NATSOptions) dialer(address natsAddress) (*dialer, error) {
 		// The relay reconnects by itself: the library gives up for good on some of a server's errors.
 		nats.NoReconnect(), nats.IgnoreDiscoveredServers(), nats.SkipSubjectValidation(),
 		nats.Timeout(dialTimeout), nats.ReconnectOnFlusherError(),
+		nats.WriteBufferSize(2 * pingEvery), // so that a ping shares one write with the frames before it
 		// The link decides when a server is gone.
 		nats.PingInterval(d.tuning.silence / 4), nats.MaxPingsOutstanding(math.MaxInt32), nats.FlusherTimeout(0),
 	}
