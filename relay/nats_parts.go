@@ -2,6 +2,7 @@ package relay
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,7 +13,8 @@ const partBudget = MaxEnvelopeSize + 15<<20
 // crosses the link twice: a member reads what it has published, publishes what
 // it has read, and reads a topic more than once. The zero value is ready.
 type partCache struct {
-	disk partDir
+	disk     partDir
+	unpruned atomic.Int64
 
 	mu        sync.Mutex
 	bySubject map[string]knownPart
@@ -26,9 +28,10 @@ type knownPart struct {
 	created time.Time
 }
 
-// isIn reports whether the stream still holds the part.
-func (p knownPart) isIn(info *answer) bool {
-	return p.created.Equal(info.Created) && info.State.First <= p.Seq && p.Seq <= info.State.Last && info.State.Deleted == 0
+// isIn reports whether the stream still holds the part, given the last copy of its head there.
+// A store that was restored from a backup reuses sequence numbers, and then has no later head.
+func (p knownPart) isIn(info *answer, head *storedFrame) bool {
+	return head != nil && p.created.Equal(info.Created) && info.State.First <= p.Seq && p.Seq < head.Seq && info.State.Deleted == 0
 }
 
 func (p knownPart) cost() int { return cap(p.Data) + 512 } // so that tiny ones count too
@@ -45,6 +48,10 @@ func (c *partCache) get(subject string) (knownPart, bool) {
 
 func (c *partCache) put(subject string, part knownPart) {
 	c.disk.put(subject, part)
+	if c.unpruned.Add(int64(max(len(part.Data), leastOnDisk))) >= pruneEvery {
+		c.unpruned.Store(0)
+		c.disk.prune()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bySubject == nil {

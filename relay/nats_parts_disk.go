@@ -12,14 +12,16 @@ import (
 )
 
 const (
-	// Smaller parts are quick to fetch again, so ordinary letters never reach the disk.
-	smallestOnDisk = 64 << 10
-	diskBudget     = 256 << 20
+	diskBudget = 256 << 20
+	// A smaller file counts as this much, which bounds the number of files.
+	leastOnDisk = 64 << 10
+	// Pruning lists every file, so a process adds this much in between.
+	pruneEvery = 4 << 20
 	// A file is the SHA-256 of its subject and its rest: a sequence number, two times, and the frame.
 	partHeader = sha256.Size + 3*8
 )
 
-// A partDir keeps large parts from one command to the next, since each resume
+// A partDir keeps parts from one command to the next, since each resume
 // reads its topic from the start. They are the bytes that the relay has. Any
 // failure only costs a fetch, and "" keeps nothing.
 type partDir string
@@ -71,9 +73,8 @@ func (d partDir) get(subject string) (knownPart, bool) {
 }
 
 func (d partDir) put(subject string, part knownPart) {
-	if d != "" && len(part.Data) >= smallestOnDisk && os.MkdirAll(string(d), 0o700) == nil {
+	if d != "" && os.MkdirAll(string(d), 0o700) == nil {
 		_ = os.WriteFile(d.path(subject), part.marshal(subject), 0o600)
-		d.prune()
 	}
 }
 
@@ -89,7 +90,7 @@ func (d partDir) prune() {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var held int64
 	for _, file := range files {
-		if held += file.Size(); held > diskBudget || time.Since(file.ModTime()) > defaultRetention {
+		if held += max(file.Size(), leastOnDisk); held > diskBudget || time.Since(file.ModTime()) > defaultRetention {
 			_ = os.Remove(filepath.Join(string(d), file.Name()))
 		}
 	}

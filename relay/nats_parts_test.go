@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,9 +16,14 @@ import (
 
 func TestNoPartCrossesTheLinkTwice(t *testing.T) {
 	t.Parallel()
-	const size = 600_000
+	for _, size := range []int64{60_000, 600_000} {
+		t.Run(fmt.Sprint(size), func(t *testing.T) { testPartsCrossOnce(t, size) })
+	}
+}
+
+func testPartsCrossOnce(t *testing.T, size int64) {
 	p := startProxy(t, startServer(t).URL(), 0)
-	envelope, cache := random(size), partDir(t.TempDir())
+	envelope, cache := random(int(size)), partDir(t.TempDir())
 	command := func(dir partDir) Relay {
 		return connect(t, p.url, NATSOptions{partDir: dir, tuning: tuning{patience: time.Minute}})
 	}
@@ -38,7 +44,7 @@ func TestNoPartCrossesTheLinkTwice(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(string(cache), "*"))
 	must(t, err)
 	for _, file := range files {
-		must(t, os.Truncate(file, smallestOnDisk))
+		must(t, os.Truncate(file, 1000))
 	}
 	resume(command(cache))
 	p.wantAtMost(t, "resuming with a damaged cache", chatter, size*4/3+chatter)
@@ -48,6 +54,11 @@ func TestNoPartCrossesTheLinkTwice(t *testing.T) {
 
 func TestRememberedPartsAreStoredAgainOnARestoredRelay(t *testing.T) {
 	t.Parallel()
+	t.Run("without the head", func(t *testing.T) { testRestoredRelay(t, false) })
+	t.Run("with an older head", func(t *testing.T) { testRestoredRelay(t, true) })
+}
+
+func testRestoredRelay(t *testing.T, olderHead bool) {
 	config, backup := server.Config{Listen: freeAddress(t), Dir: t.TempDir()}, t.TempDir()
 	s := start(t, config)
 	r, envelope := connect(t, s.URL(), NATSOptions{}), random(2*headSize)
@@ -55,6 +66,9 @@ func TestRememberedPartsAreStoredAgainOnARestoredRelay(t *testing.T) {
 		for i := range count {
 			must(t, r.Publish(t.Context(), Topic{1}, []byte{count, i}))
 		}
+	}
+	if olderHead {
+		leaveOnlyHead(t, r, config.Dir, envelope)
 	}
 	elsewhere(1)
 	s.Close()
@@ -69,15 +83,19 @@ func TestRememberedPartsAreStoredAgainOnARestoredRelay(t *testing.T) {
 	wantOnly(t, subscribe(t, another(t, r)), envelope)
 }
 
+func leaveOnlyHead(t *testing.T, r *natsRelay, store string, envelope []byte) {
+	must(t, r.Publish(t.Context(), Topic{}, envelope))
+	head, err := r.next(t.Context(), headSubjects+">", 1)
+	must(t, err)
+	_, err = server.Purge(t.Context(), store, head.Time)
+	must(t, err)
+}
+
 func TestRememberedPartsAreStoredAgainIfOnlyTheirHeadIsLeft(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	r, envelope := connect(t, start(t, server.Config{Dir: dir}).URL(), NATSOptions{}), random(2*headSize)
-	must(t, r.Publish(t.Context(), Topic{}, envelope))
-	head, err := r.next(t.Context(), headSubjects+">", 1)
-	must(t, err)
-	_, err = server.Purge(t.Context(), dir, head.Time)
-	must(t, err)
+	leaveOnlyHead(t, r, dir, envelope)
 	must(t, r.Publish(t.Context(), Topic{}, envelope))
 	wantOnly(t, subscribe(t, another(t, r)), envelope)
 }
@@ -94,16 +112,27 @@ func TestPartsInMemoryAreBounded(t *testing.T) {
 	}
 }
 
-func TestOpenBoundsThePartsOnDisk(t *testing.T) {
-	home := t.TempDir()
-	for _, variable := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
-		t.Setenv(variable, home)
+// TestMain keeps Open away from the user's own cache folder.
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "tutti-home-")
+	if err == nil {
+		err = errors.Join(os.Mkdir(filepath.Join(home, "Library"), 0o700),
+			os.Setenv("HOME", home), os.Setenv("XDG_CACHE_HOME", home), os.Setenv("LocalAppData", home))
 	}
-	must(t, os.Mkdir(filepath.Join(home, "Library"), 0o700))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	m.Run()
+}
+
+// It is not parallel, since it needs the cache folder to itself.
+func TestPartsOnDiskAreBounded(t *testing.T) {
 	dir, url := string(userPartDir()), startServer(t).URL()
-	if !strings.HasPrefix(dir, home) {
+	if !strings.Contains(dir, "tutti-home-") {
 		t.Fatalf("the parts are in %q", dir)
 	}
+	must(t, os.RemoveAll(dir))
 	must(t, os.MkdirAll(dir, 0o700))
 	put := func(name string, size int64, age time.Duration) {
 		file, err := os.Create(filepath.Join(dir, name))
@@ -121,6 +150,16 @@ func TestOpenBoundsThePartsOnDisk(t *testing.T) {
 	wantOnlyNewest()
 	put("too much", diskBudget-1, time.Hour)
 	wantOnlyNewest()
+
+	// A process that stays also makes room, and for small parts too.
+	put("too much", diskBudget-pruneEvery/2, time.Hour)
+	cache := partCache{disk: partDir(dir)}
+	for i := range pruneEvery / leastOnDisk {
+		cache.put(fmt.Sprint(i), knownPart{})
+	}
+	if _, err := os.Stat(filepath.Join(dir, "too much")); !errors.Is(err, os.ErrNotExist) {
+		t.Fatal("the oldest file is still there:", err)
+	}
 }
 
 func FuzzParsePart(f *testing.F) {

@@ -63,14 +63,16 @@ func (r *natsRelay) storeParts(ctx context.Context, topic Topic, envelope []byte
 	}
 	chunks := chunk.Split(envelope, min(frameSize, headSize), min(frameSize, max(partSize, len(envelope)/mostParts)), chunk.Hash{})
 	head = chunks[0].Frame()
-	// A store that was restored from a copy has reused sequence numbers, and only the head's absence shows it.
-	earlier, err := r.next(ctx, storedSubject(headSubjects, topic, sha256.Sum256(head)), 1)
-	if err != nil {
+	var storedHead *storedFrame
+	if err := r.retry(ctx, func(ctx context.Context, c caller) (err error) {
+		storedHead, err = c.lastCopy(ctx, storedSubject(headSubjects, topic, sha256.Sum256(head)), head)
+		return err
+	}); err != nil {
 		return nil, false, err
 	}
 	for _, part := range chunks[1:] {
 		subject := storedSubject(partSubjects, topic, part.ID())
-		if known, ok := r.parts.get(subject); ok && earlier != nil && known.isIn(info) && r.lasts(known.storedFrame) {
+		if known, ok := r.parts.get(subject); ok && known.isIn(info, storedHead) && r.lasts(known.storedFrame) {
 			continue
 		}
 		// Parts come and go in order, so after a missing one it is not worth asking for the rest.
@@ -81,6 +83,15 @@ func (r *natsRelay) storeParts(ctx context.Context, topic Topic, envelope []byte
 		r.parts.put(subject, knownPart{stored, info.Created})
 	}
 	return head, wroteAny, nil
+}
+
+// lastCopy returns the last message on a subject if it is the frame, and otherwise nil.
+func (c caller) lastCopy(ctx context.Context, subject string, frame []byte) (*storedFrame, error) {
+	last, err := c.get(ctx, fmt.Appendf(nil, `{"last_by_subj":%q}`, subject))
+	if last == nil || !bytes.Equal(last.Data, frame) {
+		return nil, err
+	}
+	return last, nil
 }
 
 // lasts reports whether a frame has half of its time left.
@@ -94,11 +105,11 @@ func (r *natsRelay) lasts(frame storedFrame) bool {
 func (r *natsRelay) store(ctx context.Context, subject string, frame []byte, always bool) (stored storedFrame, wrote bool, err error) {
 	err = r.retry(ctx, func(ctx context.Context, c caller) error {
 		if !always {
-			last, err := c.get(ctx, fmt.Appendf(nil, `{"last_by_subj":%q}`, subject))
+			last, err := c.lastCopy(ctx, subject, frame)
 			if err != nil {
 				return err
 			}
-			if last != nil && bytes.Equal(last.Data, frame) && r.lasts(*last) {
+			if last != nil && r.lasts(*last) {
 				stored = *last
 				return nil
 			}

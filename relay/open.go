@@ -10,8 +10,8 @@ const openPatience = 500 * time.Millisecond
 // with [NATSOptionsFromEnv], or the path of a folder that all members can reach:
 // shared, synced, or carried by hand. The folder must exist.
 //
-// Large envelopes from NATS are kept for a week in the user's cache folder, so
-// that the next process does not fetch them again.
+// Envelopes of over 4 KiB from NATS are kept for a week in the user's cache
+// folder, so that the next process does not fetch them again.
 func Open(address string) (Relay, error) { return open(address, false) }
 
 // Create is like [Open], but makes a folder if it is missing.
