@@ -63,8 +63,9 @@ func (a *app) relayPurgeCommand() *cobra.Command {
 		Long: `Delete a running relay's old messages, as if they had expired. Run it on the
 relay's host, as its user; in a cluster, on any one host.
 
-Work whose messages are deleted waits until its members run tutti resume, which
-sends them again.`,
+A saved task sends its messages again with tutti resume. A member that has
+finished, or that waits without --detach, does not, so an open request that is
+older than DURATION may have to be made again. No key is lost.`,
 		Example:           "  tutti relay purge --older-than 24h --dir ./relay\n  tutti relay purge --older-than 0 --config tutti.toml",
 		Args:              flagsOnly,
 		ValidArgsFunction: cobra.NoFileCompletions,
