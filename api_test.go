@@ -17,7 +17,7 @@ import (
 )
 
 func TestPromisesOfTheLibrary(t *testing.T) {
-	sweep.Only(t) // it compiles every package
+	sweep.Slow(t) // it compiles every package
 	var offered []string
 	for _, pkg := range publicPackages(t) {
 		d := describer{pkg: pkg}

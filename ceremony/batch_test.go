@@ -165,7 +165,7 @@ func TestBatchTellsTheOthersOfAMalformedList(t *testing.T) {
 }
 
 func TestBatchAgainstTheAdversary(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	t.Parallel()
 	last := map[ceremony.Protocol]*toy{}
 	err := adversary.Check(adversary.Subject{

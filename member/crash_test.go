@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/tutti/tutti/internal/atomicfile"
 	"github.com/tutti/tutti/internal/passcost"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/member/internal/holder"
 )
 
@@ -159,18 +159,17 @@ func (c child) start(t *testing.T) func() int {
 	}
 }
 
-var everyStep = flag.Bool("every-step", os.Getenv("CI") == "true", "try faults at every step, not at every seventh")
-
 // atEveryStep repeats a scenario with the fault one step later each time, until the child outruns it.
 func atEveryStep(t *testing.T, name string, faults []fault, scenario func(t *testing.T, f fault, step int) (exit int)) {
 	for _, f := range faults {
 		t.Run(fmt.Sprintf("%s/%s", name, f), func(t *testing.T) {
 			t.Parallel()
-			step, exit := 0, exitAfterFault
+			step, exit, stride := 0, exitAfterFault, sweep.Strides(7)
+			for range len(name) + len(f) {
+				stride() // so that the scenarios sample different steps
+			}
 			for exit == exitAfterFault && !t.Failed() {
-				if step++; !*everyStep {
-					step += 6
-				}
+				step += stride()
 				t.Run(fmt.Sprint(step), func(t *testing.T) { exit = scenario(t, f, step) })
 			}
 			if exit != exitSucceeded || step < 15 {

@@ -83,7 +83,7 @@ func TestKeyMovesToCGGMPWithoutItsLeaver(t *testing.T) {
 }
 
 func TestEveryCGGMPQuorumSigns(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	t.Parallel()
 	g := newDKLsGroup(t, 2, 3)
 	stockUp(t, 0, g.members...)

@@ -40,7 +40,7 @@ func TestLiveMessagesKeepTheirOrderWithoutJetStream(t *testing.T) {
 
 func TestLargestEnvelopeOnBothPaths(t *testing.T) {
 	t.Parallel()
-	sweep.Only(t)
+	sweep.Slow(t)
 	r := connect(t, startServer(t).URL(), NATSOptions{})
 	next, envelope := hear(t, r), random(MaxEnvelopeSize)
 	must(t, r.Send(Topic{}, envelope))

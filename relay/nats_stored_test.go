@@ -116,7 +116,7 @@ func TestCallsOutlastARestart(t *testing.T) {
 
 func TestClusterLosesItsLeader(t *testing.T) {
 	t.Parallel()
-	sweep.Only(t)
+	sweep.Slow(t)
 	cert, key := selfSigned(t)
 	routes := []string{freeAddress(t), freeAddress(t), freeAddress(t)}
 	servers, urls := map[string]*server.Server{}, []string{}

@@ -16,7 +16,7 @@ import (
 )
 
 func TestSignersHostAClusterAndLoseOne(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	g := &group{Stage: clitest.New(t)}
 	for _, name := range []string{"notary", "hot"} {
 		g.members = g.Found(member.KeySpec{Name: name, Scheme: "frost-ed25519", Threshold: 2, Members: 3}, member.Options{})

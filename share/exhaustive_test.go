@@ -66,7 +66,7 @@ func hasRoot(f []tinyScalar, holders int) bool {
 // 1. The rest are multiples of those, and all outcomes here are linear.
 func upToScale(n int) iter.Seq[[]tinyScalar] {
 	return func(yield func([]tinyScalar) bool) {
-		all := sweep.Enabled()
+		all := sweep.Exhaustive()
 		for tuple := range tinygroup.Tuples(n) {
 			if (all || tuple[0] <= 1) && !yield(tuple) {
 				return

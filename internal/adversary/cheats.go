@@ -55,7 +55,7 @@ func (c *checker) alteredMessages() error {
 func (c *checker) alteredRound(round int) error {
 	for _, direct := range []bool{false, true} {
 		// The number of alterations is known only once the message exists.
-		for index, more := 0, true; more; index++ {
+		for index, more := c.stride()-1, true; more; index += c.stride() {
 			more = false
 			n := c.network()
 			cheater := c.seed % c.Parties
@@ -85,7 +85,7 @@ func (c *checker) alteredRound(round int) error {
 func (c *checker) alteredLetters() error {
 	for step, sample := range c.sample.Parties[0].Sent {
 		count := len(alterLetter(sample, sample))
-		for index := range count {
+		for index := c.stride() - 1; index < count; index += c.stride() {
 			for _, toOne := range []bool{false, true} {
 				if err := c.alteredLetter(step, index, toOne); err != nil {
 					return err

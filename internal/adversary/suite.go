@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/sweep"
 )
 
 const nobody = -1
@@ -27,14 +28,14 @@ type Subject struct {
 // a valid result, refuses, or waits; nothing panics; only the cheater is blamed; and
 // every party knows when another could have finished.
 func Check(s Subject) error {
-	c := &checker{Subject: s}
+	c := newChecker(s)
 	return c.run(c.noise, c.pauses, c.losses, c.replays, c.exits, c.alteredMessages, c.alteredLetters)
 }
 
 // CheckRound is the part of [Check] that alters one round's messages, for a
 // costly round that a [ceremony.Greeter] can otherwise pass over.
 func CheckRound(s Subject, round int) error {
-	c := &checker{Subject: s}
+	c := newChecker(s)
 	return c.run(c.noise, func() error { return c.alteredRound(round) })
 }
 
@@ -56,7 +57,11 @@ type checker struct {
 	convictions int
 	// sample is an honest run, which shows the shape of every message.
 	sample *Network
+	// stride is the distance to the next alteration to try.
+	stride func() int
 }
+
+func newChecker(s Subject) *checker { return &checker{Subject: s, stride: sweep.Strides(10)} }
 
 func (c *checker) network() *Network {
 	var protocols []ceremony.Protocol
@@ -118,7 +123,7 @@ func (c *checker) mustFinish(name string, n *Network) error {
 // noise adds all that someone without a party's identity can: none of it may stop the run.
 func (c *checker) noise() error {
 	outsider := ceremony.NewIdentity([32]byte{1})
-	for range 8 {
+	for range sweep.Size(2, 8) {
 		n := c.network()
 		n.Route = func(hop Hop) [][]byte {
 			corrupted := bytes.Clone(hop.Envelope)
@@ -142,7 +147,7 @@ func (c *checker) pauses() error {
 	if _, ok := c.New(0).(ceremony.Suspender); !ok {
 		return nil
 	}
-	for range 4 {
+	for range sweep.Size(1, 4) {
 		n := c.network()
 		n.AfterDelivery = func(index int) error {
 			party := n.Parties[index]

@@ -103,7 +103,7 @@ func TestCancelStopsInsideARound(t *testing.T) {
 }
 
 func TestSearchedPrimes(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	found := 0
 	results, err := Run(t.Context(), Lindell, Options{Threshold: 2, Members: 2, SearchPrimes: true, Progress: func(p Progress) {
 		if p.Round == 0 {

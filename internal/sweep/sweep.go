@@ -1,19 +1,37 @@
-// Package sweep keeps the slowest tests out of a plain go test. They run where
-// the variable CI is set, as it is in .ci/run.
+// Package sweep says how much the tests try. A plain go test takes a seeded sample
+// of each sweep, .ci/run adds the slow single tests, and .ci/long tries every case.
 package sweep
 
 import (
+	"math/rand/v2"
 	"os"
+	"strconv"
 	"testing"
 )
 
-// Enabled reports whether the long sweeps are wanted.
-func Enabled() bool { return os.Getenv("CI") != "" }
+// Exhaustive reports whether sweeps try every case, as they do in .ci/long.
+func Exhaustive() bool { return os.Getenv("TUTTI_LONG") != "" }
 
-// Only skips a test unless they are.
-func Only(t testing.TB) {
+// Slow skips a test that takes seconds, except in .ci/run and .ci/long.
+func Slow(t testing.TB) {
 	t.Helper()
-	if !Enabled() {
-		t.Skip("a long sweep; set CI=true to run it")
+	if os.Getenv("CI") == "" && !Exhaustive() {
+		t.Skip("a slow test; set CI=true to run it")
 	}
+}
+
+// Size returns how many cases to try.
+func Size(sample, all int) int {
+	if Exhaustive() {
+		return all
+	}
+	return sample
+}
+
+// Strides returns a source of gaps between the cases to try, which take about one
+// case in every. TUTTI_SEED chooses another sample.
+func Strides(every int) func() int {
+	seed, _ := strconv.ParseUint(os.Getenv("TUTTI_SEED"), 10, 64)
+	random := rand.New(rand.NewPCG(seed, 0))
+	return func() int { return Size(1+random.IntN(2*every-1), 1) }
 }

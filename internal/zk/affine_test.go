@@ -141,7 +141,7 @@ func TestPublicAffine(t *testing.T) {
 }
 
 func TestPublicAffineIsComplete(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	t.Run("secp256k1", func(t *testing.T) { testPublicAffineIsComplete(t, secp) })
 	t.Run("p256", func(t *testing.T) { testPublicAffineIsComplete(t, nist) })
 }

@@ -117,7 +117,7 @@ func (f forger) verdict(jacobi int) error {
 	proof := BlumProof{W: n.Encode(nat(w)), Rounds: make([]BlumRound, Rounds)}
 	ys := blumChallenges(here, n, proof.W)
 	forged := 16
-	if sweep.Enabled() {
+	if sweep.Exhaustive() {
 		forged = Rounds
 	}
 	for round := range forged {
@@ -149,7 +149,7 @@ func TestBlumRefusesForgeries(t *testing.T) {
 
 // This shows that the forger's refusals are the moduli's fault, and why Π-fac is needed.
 func TestBlumAcceptsSmallFactors(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	for _, primes := range lopsided() {
 		wantAccepted(t, "a Blum modulus", newForger(primes[:]...).verdict(-1))
 	}

@@ -97,7 +97,7 @@ func TestDecryption(t *testing.T) {
 func TestDecryptionIsCompleteAtTheExtremes(t *testing.T) {
 	t.Run("most negative", func(t *testing.T) { testDecryptionIsComplete(t, secp, -127, alice.key) })
 	t.Run("largest", func(t *testing.T) {
-		sweep.Only(t)
+		sweep.Slow(t)
 		testDecryptionIsComplete(t, nist, 127, alice.publicKey)
 	})
 	for _, peers := range []int64{-127, 127} {

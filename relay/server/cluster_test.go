@@ -13,7 +13,7 @@ import (
 )
 
 func TestClusterMovesToOtherHosts(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	routes, dirs := []string{freeAddress(t), freeAddress(t), freeAddress(t)}, []string{t.TempDir(), t.TempDir(), t.TempDir()}
 	config := func(i int) Config { return Config{Dir: dirs[i], Cluster: Cluster{Listen: routes[i], Routes: routes}} }
 	run := func(hosts string, use func(relay.Relay)) {

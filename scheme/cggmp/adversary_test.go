@@ -27,7 +27,7 @@ func soundEnd(cheater int) func(ceremony.Protocol, error) error {
 
 func TestAlteredMessages(t *testing.T) {
 	ofTwo, ofThree := 12, 1
-	if sweep.Enabled() {
+	if sweep.Exhaustive() {
 		ofTwo, ofThree = 100, 3
 	}
 	for round := roundCommit; round <= roundClose; round++ {

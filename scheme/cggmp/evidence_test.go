@@ -90,7 +90,7 @@ func TestEvidenceMustBeWhole(t *testing.T) {
 }
 
 func TestAWrongChiPointIsNamedByBoth(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	r := trioSigning()
 	third := r.Inbox(culprit, roundReveal)
 	cosigntest.Edit(&third[culprit].Broadcast, func(m *revealing) { addGenerator(&m.ChiPoint) })
@@ -105,7 +105,7 @@ func TestAWrongChiPointIsNamedByBoth(t *testing.T) {
 
 // Both sums are true to their ciphertexts, and signer 1's own product is sound.
 func TestAProductThatAnAccompliceAcceptsIsFound(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	key, session := modulitest.Key(1), trioSigning().Session(1, roundClose)
 	session.Spread = nil
 	parties := afterProduct(func(p *product) { p.D = key.N2.Encode(key.Shift(bignum.FromBytes(p.D), one)) })

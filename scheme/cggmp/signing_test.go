@@ -70,7 +70,7 @@ func TestEveryQuorumSigns(t *testing.T) {
 }
 
 func TestMoreQuorumsSign(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	signInTurn(t, curve.P256, 2, 3, cosigntest.Quorums(2, 3))
 	signInTurn(t, curve.Secp256k1, 3, 5, [][]int{{0, 2, 4}, {1, 3, 4}})
 }

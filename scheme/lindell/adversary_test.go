@@ -24,7 +24,7 @@ func soundEnd(cheater int) func(ceremony.Protocol, error) error {
 
 func TestAlteredMessages(t *testing.T) {
 	limit := 20
-	if sweep.Enabled() {
+	if sweep.Exhaustive() {
 		limit = math.MaxInt
 	}
 	for round := roundCommit; round <= roundSign; round++ {

@@ -74,7 +74,7 @@ func TestARefreshKeepsAGuardedLock(t *testing.T) {
 // Each request costs a proof's verification, so a plain run sends fewer.
 func TestParallelBadRequestsCauseOneDecryption(t *testing.T) {
 	requests := 8
-	if sweep.Enabled() {
+	if sweep.Exhaustive() {
 		requests = 256
 	}
 	var decryptions atomic.Int32

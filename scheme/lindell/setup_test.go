@@ -42,7 +42,7 @@ func TestARefreshNeedsANewSetup(t *testing.T) {
 }
 
 func TestSetupOnP256(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	var setups [2]*Setup
 	shares := cosigntest.Deal(cosigntest.Rand(t.Name()), curve.P256, 2, 2)
 	for holder, own := range shares {

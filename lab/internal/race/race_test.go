@@ -81,7 +81,7 @@ func TestCountsEqualThoseOfBench(t *testing.T) {
 }
 
 func TestCountsEqualThoseOfBenchAtEverySize(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	wantSameCounts(t, 2, 2, schemes[4:])
 	wantSameCounts(t, 2, 3, schemes)
 	wantSameCounts(t, 3, 3, schemes)

@@ -40,7 +40,7 @@ func TestAnHonestExchange(t *testing.T) {
 }
 
 func TestAllHoldersAgree(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	for _, self := range []int{keyless, cheater} {
 		if !bytes.Equal(finish(self).Term().Value, victimsSet().Term().Value) {
 			t.Errorf("holder %d has other moduli", self)

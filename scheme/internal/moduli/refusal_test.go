@@ -137,7 +137,7 @@ func TestUnsoundKeys(t *testing.T) {
 			cosigntest.Edit(&in[cheater].Broadcast, func(proof *zk.BlumProof) { clear(proof.W) })
 		}, []error{ErrBlum, paillier.ErrUnit}},
 		"a 128-bit factor": {func(t *testing.T, p *party, in []ceremony.Message) {
-			sweep.Only(t)
+			sweep.Slow(t)
 			n := product(primeAt(128, 475), primeAt(2944, 5771))
 			reprove(p, in, n, victim)
 			in[cheater].Broadcast = proveBlum(p, n)

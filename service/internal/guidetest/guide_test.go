@@ -68,7 +68,7 @@ func (h *hosts) save(language, name string) {
 }
 
 func TestOperationsGuide(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	stage := clitest.New(t)
 	h := &hosts{stage, stage.Guide(page), map[string]*exec.Cmd{}}
 	h.Words["RELAY"] = h.launch()

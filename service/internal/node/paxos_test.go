@@ -90,7 +90,7 @@ func TestAFaultAtEachStepLeavesOneAnswer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name == "repeated" || name == "late" {
-				sweep.Only(t)
+				sweep.Slow(t)
 			}
 			atEachStep(t, strike, func(v *verdict) {
 				if v.askEachPair(); len(v.final) != 128 {
@@ -130,7 +130,7 @@ func unreliable(seed uint64) func(*packet) {
 }
 
 func seeds() uint64 {
-	if sweep.Enabled() {
+	if sweep.Exhaustive() {
 		return 20
 	}
 	return 2

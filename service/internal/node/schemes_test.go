@@ -69,7 +69,7 @@ func TestLinksStayWarmAndRecoverFromARestart(t *testing.T) {
 }
 
 func TestPresignatures(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	withCluster(t, messageKey("cggmp24"), func(c *cluster) {
 		c.config.Presignatures = 1
 		c.startAll()
@@ -107,7 +107,7 @@ func TestPresignatures(t *testing.T) {
 }
 
 func TestAPresignerMayHearAnotherBeforeTheLeader(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	spec := member.KeySpec{Name: "cggmp24 of three", Scheme: "cggmp24", Members: 3, Threshold: 3}
 	withCluster(t, spec, func(c *cluster) {
 		c.config.Presignatures = 1
@@ -127,7 +127,7 @@ func TestAPresignerMayHearAnotherBeforeTheLeader(t *testing.T) {
 }
 
 func TestARefreshErasesPresignatures(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	spec := messageKey("cggmp24")
 	spec.Name = freshName("renewed")
 	withCluster(t, spec, func(c *cluster) {

@@ -35,7 +35,7 @@ func keyFor(number int) string {
 
 func TestFaults(t *testing.T) {
 	if *requests == 0 {
-		sweep.Only(t)
+		sweep.Slow(t)
 	}
 	// A soft limit has the 64 MiB that unlocking took given back at once. They would hide a leak.
 	t.Setenv("GOMEMLIMIT", "48MiB")

@@ -11,7 +11,7 @@ import (
 
 // The other records are links to junk. Each would take a read call, and the kernel counts those.
 func TestALargeVaultIsNotReadWhole(t *testing.T) {
-	sweep.Only(t)
+	sweep.Slow(t)
 	const keys, linksPerFile = 100_000, 10_000
 	s := newSite(t, "frost")
 	folder := filepath.Join(s.Dir, signerNames[0], "keys")
