@@ -40,6 +40,9 @@ func TestClusterMovesToOtherHosts(t *testing.T) {
 	run("new", func(r relay.Relay) {
 		_, err := Enlarge(t.Context(), dirs[0], 1<<20) // before there is a leader
 		must(t, err)
+		if _, err := Enlarge(t.Context(), dirs[0], 1<<60); err == nil || !strings.Contains(err.Error(), "disk") {
+			t.Error(err)
+		}
 		wantStored(t, r, "before")
 		large := strings.Repeat("x", 5000)
 		_, err = Purge(t.Context(), dirs[1], time.Now())
