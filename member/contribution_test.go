@@ -96,3 +96,47 @@ func TestAnApproverWhoWasNotChosenLearnsThatItMayBeSigned(t *testing.T) {
 		})
 	}
 }
+
+func TestTheTaskSaysThatItMayBeSignedBeforeTheContributionLeaves(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, 2)
+	alice, bob := g.members[0], g.members[1]
+	var channel *ceremony.Channel
+	stored := map[uint16]bool{}
+	options := filtered(t, yes, g.mailbox, func(envelope []byte) []byte {
+		if channel == nil {
+			return envelope
+		}
+		if letter, err := channel.Open(envelope); err == nil && letter.Kind == "run/step" {
+			tasks, _ := bob.Tasks()
+			stored[binary.BigEndian.Uint16(letter.Subject[32:])] = tasks[0].MayBeSigned
+		}
+		return envelope
+	})
+	options.Trace.Request = func(r Request) { channel = requestChannel(t, bob, r.ID) }
+	signed := startSign(patient(t), alice, yes)
+	_, err := bob.Approve(patient(t), keyName, "", options)
+	must(t, err)
+	if _, err := signed(); err != nil || !stored[2] {
+		t.Fatal(stored, err)
+	}
+}
+
+func TestASpareApproverStoresThatItMayBeSigned(t *testing.T) {
+	t.Parallel()
+	g := newThresholdGroup(t, 2, 3)
+	alice, bob, carol := g.members[0], g.members[1], g.members[2]
+	id := savedTask(alice.Sign(t.Context(), keyName, Message(message), detached))(t)
+	savedTask(bob.Approve(t.Context(), keyName, id, detached))(t)
+	savedTask(carol.Approve(t.Context(), keyName, id, detached))(t)
+	savedTask(alice.Resume(t.Context(), id, detached))(t)
+	var told []bool
+	for _, m := range []*Member{bob, carol} {
+		savedTask(m.Resume(t.Context(), id, detached))(t)
+		tasks, _ := m.Tasks()
+		told = append(told, tasks[0].MayBeSigned)
+	}
+	if told[0] == told[1] {
+		t.Fatal("one of them was not chosen, and the other has not contributed:", told)
+	}
+}

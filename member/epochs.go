@@ -91,7 +91,7 @@ func merge(stored, added *keyRecord) *keyRecord {
 	}
 	slices.SortFunc(epochs, func(a, b *keyRecord) int { return b.epoch().compare(a.epoch()) })
 	lead := epochs[max(slices.IndexFunc(epochs, (*keyRecord).certified), 0)]
-	used := listModuli(append(stored.all(), added))
+	used := usedModuli(append(stored.all(), added)...).list()
 	var others []*keyRecord
 	for _, other := range epochs {
 		if other != lead && (!lead.certified() || !lead.epoch().supersedes(other.epoch())) {

@@ -46,6 +46,8 @@ type foundingState struct {
 	// Unproved is the key while it waits for its moduli, and Setup the run that makes them.
 	Unproved *keyRecord `cbor:"15,keyasint,omitempty"`
 	Setup    []byte     `cbor:"16,keyasint,omitempty"`
+	// Used lists the marks of the moduli that the old members remember.
+	Used []byte `cbor:"17,keyasint,omitempty"`
 }
 
 func (s foundingState) dealing(own *share.Share) foundingState {
@@ -143,6 +145,10 @@ func (f *founding) receive(letter ceremony.Letter, envelope []byte) error {
 	if f.state.Key != nil {
 		return nil
 	}
+	if letter.Kind == kindUsedModuli {
+		f.hearUsedModuli(letter)
+		return nil
+	}
 	if f.state.Unproved != nil {
 		return f.hearSetup(letter)
 	}
@@ -187,6 +193,9 @@ func (f *founding) confirmRoster(ctx context.Context) error {
 		} else if !yes {
 			return failf(Refused, "the roster was %w, so no key was made", ErrDeclined)
 		}
+	}
+	if err := f.tellUsedModuli(); err != nil {
+		return err
 	}
 	f.task.reread = true
 	return f.start()

@@ -12,7 +12,7 @@ import (
 func (f *founding) confirmKey(k *keyRecord) {
 	t := f.task
 	t.post(t.channel, kindConfirmation, nil, k.epoch().confirmation())
-	k.Sent = slices.Clone(t.outbox)
+	k.Sent, k.Used = slices.Clone(t.outbox), f.state.Used
 	f.setKey(k)
 }
 

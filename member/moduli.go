@@ -18,6 +18,8 @@ import (
 // The Paillier schemes follow the making of shares with a second run, among the
 // new holders alone. A member stores and confirms nothing until that has passed.
 
+const kindUsedModuli = "used moduli"
+
 type moduliSetup interface {
 	ceremony.Suspender
 	stored() []byte
@@ -60,7 +62,7 @@ func (f *founding) awaitModuli(k *keyRecord, primes []*safeprime.Prime) {
 			} else {
 				setup = cggmpSetup{cggmp.NewSetup(own, unspent)}
 			}
-			vet, vetErr := t.member.moduliCheck(k)
+			vet, vetErr := f.moduliCheck(k)
 			setup.Vet(vet)
 			return setup, errors.Join(err, vetErr)
 		},
@@ -75,13 +77,28 @@ func markOf(modulus []byte) mark {
 	return mark(sum[:])
 }
 
+// marks is a set of them. Records and letters hold it as a sorted list.
+type marks map[mark]bool
+
+func (m marks) add(list []byte) marks {
+	for ; len(list) >= len(mark{}); list = list[len(mark{}):] {
+		m[mark(list)] = true
+	}
+	return m
+}
+
+func (m marks) list() (list []byte) {
+	for _, each := range slices.SortedFunc(maps.Keys(m), func(a, b mark) int { return bytes.Compare(a[:], b[:]) }) {
+		list = append(list, each[:]...)
+	}
+	return list
+}
+
 // usedModuli returns the marks of the epochs' moduli, and of those that they remember.
-func usedModuli(epochs ...*keyRecord) map[mark]bool {
-	used := map[mark]bool{}
+func usedModuli(epochs ...*keyRecord) marks {
+	used := marks{}
 	for _, k := range epochs {
-		for rest := k.Used; len(rest) >= len(mark{}); rest = rest[len(mark{}):] {
-			used[mark(rest)] = true
-		}
+		used.add(k.Used)
 		for _, modulus := range k.moduli() {
 			used[markOf(modulus)] = true
 		}
@@ -89,12 +106,29 @@ func usedModuli(epochs ...*keyRecord) map[mark]bool {
 	return used
 }
 
-// listModuli returns those marks as a record stores them.
-func listModuli(epochs []*keyRecord) (list []byte) {
-	for _, each := range slices.SortedFunc(maps.Keys(usedModuli(epochs...)), func(a, b mark) int { return bytes.Compare(a[:], b[:]) }) {
-		list = append(list, each[:]...)
+// tellUsedModuli passes an old member's memory on, since the newcomers may be all who are left.
+func (f *founding) tellUsedModuli() error {
+	if f.state.Parent == nil || len(f.state.Offer.Source.Add) == 0 {
+		return nil
 	}
-	return list
+	k, err := f.task.member.loadKey(f.task.record.Key)
+	if err != nil {
+		return err
+	}
+	if used := usedModuli(k.all()...); len(used) > 0 {
+		f.task.post(f.task.channel, kindUsedModuli, nil, used.list())
+	}
+	return nil
+}
+
+func (f *founding) hearUsedModuli(letter ceremony.Letter) {
+	r := f.state.Roster
+	if r == nil || len(letter.Body) > maxSeatingLetter || len(f.state.Used) > 4*maxSeatingLetter {
+		return
+	}
+	if from := r.party(letter.From); from >= 0 && r.parties()[from].Dealer > 0 {
+		f.state.Used = marks{}.add(f.state.Used).add(letter.Body).list()
+	}
 }
 
 func (k *keyRecord) moduli() [][]byte {
@@ -115,17 +149,15 @@ func (k *keyRecord) moduli() [][]byte {
 
 // moduliCheck refuses a modulus of an earlier epoch of next's key. New shares are
 // meant to make old secrets useless, and a copied home offers its primes again.
-func (m *Member) moduliCheck(next *keyRecord) (func(int, []byte) error, error) {
-	k, err := m.loadKey(next.Name)
-	if errors.Is(err, ErrNoKey) {
-		return nil, nil
-	}
-	if err != nil {
+func (f *founding) moduliCheck(next *keyRecord) (func(int, []byte) error, error) {
+	used := marks{}
+	if k, err := f.task.member.loadKey(next.Name); err == nil {
+		used = usedModuli(k.all()...)
+	} else if !errors.Is(err, ErrNoKey) {
 		return nil, err
 	}
-	used := usedModuli(k.all()...)
 	return func(holder int, modulus []byte) error {
-		if !used[markOf(modulus)] {
+		if !used.add(f.state.Used)[markOf(modulus)] {
 			return nil
 		}
 		return failf(Refused, "%s offered primes that an earlier epoch of %s has used, as a copied or rolled-back home does; they have left its stock, so start again",

@@ -167,6 +167,21 @@ func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
 			if k := keyOf(t, alice); k.Roster.Offer.Scheme != "dkls23" || len(k.Others) > 0 {
 				t.Fatal("alice has confirmed")
 			}
+
+			// She hands her seat to carol, who hears of the old moduli from her.
+			carol := newMember(t)
+			stockUp(t, 8, carol)
+			must(t, bob.vault.Delete(vault.Primes, stockName))
+			stockUp(t, 4, bob)
+			var joined func() (*Key, error)
+			approved := startApprove(patient(t), alice, via(Options{ConfirmRequest: asked.ConfirmRequest, ConfirmGroup: func(context.Context, Group) (bool, error) { return true, nil }}, options.Via))
+			options.Trace.Invite = func(invite string) { joined = startJoin(t, carol, JoinSpec{Invite: invite, As: "carol"}, yes) }
+			_, bobs = bob.Reshare(patient(t), keyName, Change{Scheme: scheme, Remove: []string{"alice"}, Add: []Peer{{Name: "carol"}}}, options)
+			_, carols := joined()
+			_, alices = approved()
+			if wantError(t, carols, Refused, "bob offered primes that an earlier epoch"); bobs == nil || alices == nil {
+				t.Fatal(bobs, alices)
+			}
 		})
 	}
 }

@@ -82,7 +82,7 @@ func (s *signer) hearAttempt(a attempt) {
 		s.heard.latest = a
 	}
 	if !slices.Contains(a.Signers, s.self) {
-		s.task.record.MayBeSigned = true // they need nothing more from this member
+		s.task.markMayBeSigned() // they need nothing more from this member
 	}
 }
 

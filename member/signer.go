@@ -187,7 +187,7 @@ func (s *signer) observeRun() error {
 		return nil
 	}
 	if s.run.Contributed() {
-		s.task.record.MayBeSigned = true
+		s.task.markMayBeSigned()
 	}
 	if s.run.Done() {
 		return s.succeed(joinSignatures(s.signings))

@@ -241,6 +241,13 @@ func (t *task) storeRecord() error {
 	return err
 }
 
+// markMayBeSigned has the next commit store that others can finish without this member.
+func (t *task) markMayBeSigned() {
+	if !t.record.MayBeSigned {
+		t.record.MayBeSigned, t.recordCurrent = true, false
+	}
+}
+
 // expired never holds for a confirmed share: the others may have finished with it.
 func (t *task) expired() bool { return !t.holdsKey && t.record.Expires.passed() }
 

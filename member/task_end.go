@@ -137,7 +137,7 @@ func (t *task) fail(ctx context.Context, err error) *Error {
 	}
 	final := e.Class == Refused || e.Class == Misbehaved ||
 		errors.Is(e, errExpired) || errors.Is(e, errOtherStop)
-	t.warnIfSigned(e)
+	e = t.warnIfSigned(e)
 	switch {
 	case t.holdsKey && final:
 		// The others may have finished all the same, so the share stays.

@@ -109,7 +109,8 @@ func (m *Member) describeTask(record *taskRecord) (Task, error) {
 		task.State = Shelved
 	case held != nil:
 	case record.Saved == nil:
-		task.State = Interrupted
+		// A record from the first release does not say how far its task had got.
+		task.State, task.MayBeSigned = Interrupted, !task.makesShares
 	case record.Expires.passed():
 		task.State = Expired
 	}

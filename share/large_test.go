@@ -1,8 +1,6 @@
 package share_test
 
 import (
-	"flag"
-	"os"
 	"runtime"
 	"testing"
 	"time"
@@ -10,16 +8,14 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/scheme/frost/rounds"
 	"github.com/tutti/tutti/share"
 )
 
-var large = flag.Bool("large", false, "run the test of 67 out of 100")
-
+// Outside .ci/long, a group of 14 out of 20 stands in.
 func TestSixtySevenOfAHundred(t *testing.T) {
-	if !*large && os.Getenv("CI") != "true" {
-		t.Skip("takes a while; pass -large")
-	}
+	threshold, holders := sweep.Size(14, 67), sweep.Size(20, 100)
 	run := func(name string, protocols []ceremony.Protocol) {
 		start, n := time.Now(), adversary.NewNetwork(1, protocols...)
 		if err := n.Run(); err != nil {
@@ -37,9 +33,9 @@ func TestSixtySevenOfAHundred(t *testing.T) {
 
 	var keygens, signings []ceremony.Protocol
 	var signers []int
-	for holder := range 100 {
-		keygens = append(keygens, share.NewKeygen("secp256k1", 100, 67))
-		if holder >= 33 {
+	for holder := range holders {
+		keygens = append(keygens, share.NewKeygen("secp256k1", holders, threshold))
+		if holder >= holders-threshold {
 			signers = append(signers, holder)
 		}
 	}

@@ -5,20 +5,17 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"syscall"
 	"testing"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
 	"github.com/tutti/tutti/internal/clitest/program"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/signature/bip340"
 )
-
-var million = flag.Bool("million", false, "verify batches of a million rows, as CI=true does")
 
 const (
 	csvRow  = "%x,%x,%x\n"
@@ -32,16 +29,15 @@ type largeBatch struct {
 }
 
 func TestBatchMemoryIsBounded(t *testing.T) {
-	if !*million && os.Getenv("CI") != "true" {
-		t.Skip("takes minutes; run it with -million")
-	}
+	sweep.Slow(t)
 	// Measure the real program, not a test binary that may carry the race detector.
 	tutti := program.Path(t)
 	for _, batch := range []largeBatch{
-		{"valid", csvRow, 1_000_000, 32, false},
-		{"invalid", jsonRow, 1_000_000, 32, true},
-		{"long", csvRow, 1_000_000, 1 << 10, false},
-		{"longest", csvRow, 500, batchfile.MaxRowBytes/2 - 100, false},
+		{"valid", csvRow, sweep.Size(20_000, 1_000_000), 32, false},
+		{"invalid", jsonRow, sweep.Size(10_000, 1_000_000), 32, true},
+		// Even the samples of these two are larger than the bound.
+		{"long", csvRow, sweep.Size(100_000, 1_000_000), 1 << 10, false},
+		{"longest", csvRow, sweep.Size(250, 500), batchfile.MaxRowBytes/2 - 100, false},
 	} {
 		t.Run(batch.name, func(t *testing.T) { batch.check(t, tutti) })
 	}

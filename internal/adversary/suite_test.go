@@ -41,6 +41,7 @@ func (g *gossip) Finish(_ ceremony.Session, in []ceremony.Message) error {
 func (g *gossip) Discard() {}
 
 func TestSuiteFindsFlaws(t *testing.T) {
+	t.Setenv("TUTTI_LONG", "1") // a sample need not meet a given flaw
 	blame := func(party int) error { return ceremony.Blame(ceremony.ErrMalformed, party) }
 	for want, protocol := range map[string]gossip{
 		"":                       {onBad: blame},

@@ -169,7 +169,7 @@ func (c *draftCase) signDeterministically() (hexList, error) {
 	if c.Aux != nil {
 		aux = (*[32]byte)(c.sized("aux_rand", c.Aux, 32))
 	}
-	commitment, signed, err := quorum.SignDeterministic(signer, c.Others, c.required("msg", c.Message), aux)
+	commitment, signed, err := quorum.SignDeterministic(signer.WithGroupKey(c.key.Key), c.Others, c.required("msg", c.Message), aux)
 	return hexList{commitment, signed}, err
 }
 

@@ -50,7 +50,7 @@ func TestACheaterIsNamedInEveryRound(t *testing.T) {
 	for holder, signer := range group() {
 		completions = append(completions, signer.NewCompletion(presignature(trioPresigning(), holder), []int{0, 1, 2}, nil, ecdsa.SHA256, someMessage))
 	}
-	wantNamedByBoth(t, altering(adversary.NewNetwork(0, completions...), 1, addOne), ErrPartial)
+	wantNamedByBoth(t, altering(adversary.NewNetwork(0, completions...), 2, addOne), ErrPartial)
 }
 
 func accusing(round int) *adversary.Network {

@@ -2,6 +2,7 @@ package cggmp
 
 import (
 	"bytes"
+	"errors"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
@@ -25,8 +26,27 @@ func TestNoSignerLeavesUnnamedWithTheSignature(t *testing.T) {
 		}
 		return adversary.NewNetwork(0, parties...)
 	}
-	if err := adversary.CheckExits(completing, culprit, 1); err != nil {
+	if err := adversary.CheckExits(completing, culprit, 2); err != nil {
 		t.Error("with a presignature:", err)
+	}
+
+	// Two hellos put the honest signers in different sessions.
+	n := completing()
+	n.Route = func(hop adversary.Hop) [][]byte {
+		if hop.From == culprit && hop.To == 0 && hop.Step == 0 {
+			hop.Letter.Body = bytes.Clone(hop.Letter.Body)
+			hop.Letter.Body[5] ^= 1
+			return [][]byte{n.Seal(culprit, hop.Letter)}
+		}
+		return [][]byte{hop.Envelope}
+	}
+	if err := n.Run(); err != nil {
+		t.Fatal(err)
+	}
+	for i, party := range n.Parties {
+		if party.Run.Contributed() || !errors.Is(party.Err, ceremony.ErrOtherSession) {
+			t.Errorf("after two hellos, signer %d has contributed: %v, and ends with %v", i, party.Run.Contributed(), party.Err)
+		}
 	}
 }
 

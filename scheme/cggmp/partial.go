@@ -61,19 +61,23 @@ func (p *presigned[P, S]) combine(digest [32]byte, in []ceremony.Message) error 
 	return p.quorum.Conclude(digest, p.nonce, sum)
 }
 
-func (p *presigned[P, S]) completion(digest [32]byte, to *result) drive.Engine {
+func (p *presigned[P, S]) completion(digest [32]byte, rounds int, to *result) drive.Engine {
 	p.quorum.ReportTo(to)
-	return completing[P, S]{p, digest}
+	return completing[P, S]{p, digest, rounds}
 }
 
 type completing[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	*presigned[P, S]
 	digest [32]byte
+	rounds int
 }
 
-func (c completing[P, S]) Round(session ceremony.Session, _ int, _ []ceremony.Message) (ceremony.Outbox, error) {
+func (c completing[P, S]) Round(session ceremony.Session, round int, _ []ceremony.Message) (ceremony.Outbox, error) {
 	if session.Self != c.quorum.Self {
 		return ceremony.Outbox{}, errPlace
+	}
+	if round < c.rounds {
+		return ceremony.Outbox{}, nil
 	}
 	return ceremony.Outbox{Broadcast: c.partial(c.digest)}, nil
 }

@@ -59,7 +59,7 @@ type Presignature struct {
 
 // A completer is a presignature without its curve's types.
 type completer interface {
-	completion(digest [32]byte, to *result) drive.Engine
+	completion(digest [32]byte, rounds int, to *result) drive.Engine
 	Erase()
 }
 
@@ -86,8 +86,8 @@ func (p *Presignature) Discard() {
 // Format prints a placeholder.
 func (Presignature) Format(f fmt.State, _ rune) { fmt.Fprint(f, "cggmp.Presignature(hidden)") }
 
-// Completion is the [ceremony.Protocol] that signs with a presignature, in one
-// round. Its methods Err, PublicKey, Signature and RecoveryID give the outcome.
+// Completion is the [ceremony.Protocol] that signs with a presignature. Its
+// methods Err, PublicKey, Signature and RecoveryID give the outcome.
 type Completion struct {
 	driver
 	*result
@@ -100,6 +100,11 @@ type Completion struct {
 // digest could get a signature on another.
 func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Tweak, hash ecdsa.Hash, message []byte) *Completion {
 	plan := ceremony.Plan{Parties: len(signers), Rounds: []ceremony.Round{{MaxBroadcast: cosign.ScalarSize, Echo: ceremony.EchoNone}}}
+	if len(signers) > 2 {
+		// An empty round shows that all are in one session. Otherwise a signer who sent
+		// two hellos could take the partials, and leave the others waiting for each other.
+		plan.Rounds = append([]ceremony.Round{{Echo: ceremony.EchoNone}}, plan.Rounds...)
+	}
 	run, held := &Completion{result: new(result)}, p.spend()
 	digest, known := hash.Sum(message)
 	var err error
@@ -119,7 +124,7 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Twe
 	}
 	var engine drive.Engine
 	if err == nil {
-		engine = held.completion(digest, run.result)
+		engine = held.completion(digest, len(plan.Rounds), run.result)
 	} else if held != nil {
 		held.Erase()
 	}

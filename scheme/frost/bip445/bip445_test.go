@@ -145,6 +145,9 @@ func TestDeterministicSigningRefusesTheNegatedKey(t *testing.T) {
 	own := s[0].core.Public
 	quorum := must(ParseQuorum(negated.Bytes(), 4, 2, []int{0, 1}, [][]byte{own.Bytes(), own.Add(own).Sub(negated).Bytes()}))
 	_, others := commit(s[1])
-	_, signatureShare, err := quorum.SignDeterministic(s[0], others, message, nil)
-	refuses(t, frost.ErrKeyMismatch)(signatureShare, err)
+	parsed := must(ParseSigner(0, s[0].core.Secret().Bytes()))
+	for _, signer := range []*Signer{s[0], parsed, parsed.WithGroupKey(public.Key())} {
+		_, signatureShare, err := quorum.SignDeterministic(signer, others, message, nil)
+		refuses(t, frost.ErrKeyMismatch)(signatureShare, err)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/internal/taghash"
@@ -19,14 +20,17 @@ var deterministicHash = taghash.New("BIP0445/deterministic/nonce")
 //
 // The nonce depends on the signer set, the x-only key, others and the message,
 // but not on the sign of the key. So a coordinator that could make the signer
-// accept key material for the negated key would learn the share. A signer from
-// [NewSigner] refuses any key but its own. One from [ParseSigner] cannot know it,
-// so take its quorum from the signer's own storage.
+// accept key material for the negated key would learn the share. A signer therefore
+// refuses any key but its own, which one from [ParseSigner] learns through
+// [Signer.WithGroupKey].
 func (q *Quorum) SignDeterministic(signer *Signer, others, message []byte, aux *[32]byte) (commitment, signatureShare []byte, err error) {
 	if err := errors.Join(q.check(), signer.check()); err != nil {
 		return nil, nil, err
 	}
-	if signer.groupKey != nil && !bytes.Equal(signer.groupKey, q.core.Key.Bytes()) {
+	if signer.groupKey == nil {
+		return nil, nil, fmt.Errorf("%w: the signer does not know its group's key; call WithGroupKey", core.ErrKeyMismatch)
+	}
+	if !bytes.Equal(signer.groupKey, q.core.Key.Bytes()) {
 		return nil, nil, core.ErrKeyMismatch
 	}
 	var pairs [][2]point

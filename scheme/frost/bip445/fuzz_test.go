@@ -26,7 +26,7 @@ func FuzzCoordinator(f *testing.F) {
 				t.Fatal("one signer's share makes a signature")
 			}
 		}
-		own, share, err := quorum.SignDeterministic(signer, commitments, message, nil)
+		own, share, err := quorum.SignDeterministic(signer.WithGroupKey(group.BaseMul(group.NewScalar(2)).Bytes()), commitments, message, nil)
 		if again, sumErr := AggregateCommitments([][]byte{commitments}); (err == nil) != (sumErr == nil) || err == nil && !bytes.Equal(again, commitments) {
 			t.Fatal("two parsers of a commitment differ:", err, sumErr)
 		}

@@ -41,8 +41,7 @@ func NewQuorum(public *share.Public, signers []int) (*Quorum, error) {
 }
 
 // ParseQuorum is [NewQuorum] for a key that was made elsewhere
-// (ValidateSignersCtx). Take the key and the signers' public shares from the
-// signer's own storage, never from the coordinator: see [Quorum.SignDeterministic].
+// (ValidateSignersCtx).
 func ParseQuorum(key []byte, holders, threshold int, signers []int, publicShares [][]byte) (*Quorum, error) {
 	if err := core.CheckIndices(threshold, holders, signers); err != nil {
 		return nil, err

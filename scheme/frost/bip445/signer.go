@@ -1,6 +1,7 @@
 package bip445
 
 import (
+	"bytes"
 	"crypto/subtle"
 	"fmt"
 
@@ -12,7 +13,7 @@ import (
 type Signer struct {
 	id   int
 	core core.Signer[point, scalar]
-	// groupKey is nil for a share that was made elsewhere.
+	// groupKey is nil for a share that was made elsewhere, until [Signer.WithGroupKey].
 	groupKey []byte
 }
 
@@ -38,6 +39,14 @@ func ParseSigner(id int, secretShare []byte) (*Signer, error) {
 		return nil, err
 	}
 	return &Signer{id: id, core: inner}, nil
+}
+
+// WithGroupKey returns the signer of this share of the given compressed key, as
+// deterministic signing needs it. Take the key from where the share is stored.
+func (s *Signer) WithGroupKey(key []byte) *Signer {
+	bound := *s
+	bound.groupKey = bytes.Clone(key)
+	return &bound
 }
 
 // PublicShare returns the compressed point of the secret share.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"flag"
 	"io"
 	"io/fs"
 	"net/http"
@@ -18,12 +17,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/build"
 	"github.com/tutti/tutti/lab/internal/site/source"
 )
-
-var slow = flag.Bool("slow", os.Getenv("CI") == "true", "run the tests that build the real lab")
 
 var lesson1Name = regexp.MustCompile(`lesson1-[0-9a-f]+\.wasm`)
 
@@ -43,9 +41,7 @@ func check(t *testing.T, err error) {
 
 // copyOfClone returns a tree that the test may edit and remove.
 func copyOfClone(t *testing.T) source.Tree {
-	if !*slow {
-		t.Skip("builds the real lab: pass -slow, or set CI=true")
-	}
+	sweep.Slow(t) // it builds the real lab
 	from, to := os.DirFS(must(source.Working())), source.Tree{Root: t.TempDir(), Log: t.Output()}
 	check(t, fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
