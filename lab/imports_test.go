@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/lab/internal/site/source"
 )
 
 // Go itself keeps lab/internal from everything outside lab. That leaves this
 // package as the only way in, whatever the system or the build tags.
 func TestAttacksAndTheBundlerStayOutOfTheLibraryAndTheBinary(t *testing.T) {
+	sweep.Slow(t)
 	const internal = source.Module + "/lab/internal/"
 	tree := source.Tree{Root: "..", Log: t.Output()}
 	for _, system := range []string{"linux", "darwin", "windows"} {

@@ -164,7 +164,7 @@ func atEveryStep(t *testing.T, name string, faults []fault, scenario func(t *tes
 	for _, f := range faults {
 		t.Run(fmt.Sprintf("%s/%s", name, f), func(t *testing.T) {
 			t.Parallel()
-			step, exit, stride := 0, exitAfterFault, sweep.Strides(7)
+			step, exit, stride := 0, exitAfterFault, sweep.Strides(12)
 			for range len(name) + len(f) {
 				stride() // so that the scenarios sample different steps
 			}

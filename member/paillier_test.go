@@ -55,6 +55,7 @@ func (g group) signDetached(t testing.TB) {
 }
 
 func TestKeyMovesToCGGMPWithoutItsLeaver(t *testing.T) {
+	sweep.Slow(t)
 	t.Parallel()
 	g := newDKLsGroup(t, 3, 3)
 	alice, bob, carol := g.members[0], g.members[1], g.members[2]
@@ -94,6 +95,7 @@ func TestEveryCGGMPQuorumSigns(t *testing.T) {
 }
 
 func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
+	sweep.Slow(t)
 	t.Parallel()
 	g := newDKLsGroup(t, 2, 2)
 	alice, bob := g.members[0], g.members[1]

@@ -61,7 +61,7 @@ type checker struct {
 	stride func() int
 }
 
-func newChecker(s Subject) *checker { return &checker{Subject: s, stride: sweep.Strides(10)} }
+func newChecker(s Subject) *checker { return &checker{Subject: s, stride: sweep.Strides(16)} }
 
 func (c *checker) network() *Network {
 	var protocols []ceremony.Protocol

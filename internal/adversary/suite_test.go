@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sweep"
 )
 
 // gossip has every party announce eight bytes; all must end with the same list.
@@ -41,6 +42,7 @@ func (g *gossip) Finish(_ ceremony.Session, in []ceremony.Message) error {
 func (g *gossip) Discard() {}
 
 func TestSuiteFindsFlaws(t *testing.T) {
+	sweep.Slow(t)
 	t.Setenv("TUTTI_LONG", "1") // a sample need not meet a given flaw
 	blame := func(party int) error { return ceremony.Blame(ceremony.ErrMalformed, party) }
 	for want, protocol := range map[string]gossip{

@@ -66,6 +66,7 @@ func decryptionSubject[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, 
 }
 
 func TestDecryption(t *testing.T) {
+	sweep.Slow(t)
 	decryptionSubject(secp).test(t)
 	s, x := decryptionOf(secp, stream("lies"), 2)
 	y, nonce := s.open(x)
@@ -95,11 +96,9 @@ func TestDecryption(t *testing.T) {
 
 // No signer may be blamed for what 127 others did within their proofs' slack.
 func TestDecryptionIsCompleteAtTheExtremes(t *testing.T) {
+	sweep.Slow(t)
 	t.Run("most negative", func(t *testing.T) { testDecryptionIsComplete(t, secp, -127, alice.key) })
-	t.Run("largest", func(t *testing.T) {
-		sweep.Slow(t)
-		testDecryptionIsComplete(t, nist, 127, alice.publicKey)
-	})
+	t.Run("largest", func(t *testing.T) { testDecryptionIsComplete(t, nist, 127, alice.publicKey) })
 	for _, peers := range []int64{-127, 127} {
 		s, x := decryptionOf(secp, stream("extremes"), peers)
 		if y, _ := s.open(x); !y.Fits(2320 - 512) {

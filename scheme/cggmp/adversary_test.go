@@ -26,10 +26,7 @@ func soundEnd(cheater int) func(ceremony.Protocol, error) error {
 }
 
 func TestAlteredMessages(t *testing.T) {
-	ofTwo, ofThree := 12, 1
-	if sweep.Exhaustive() {
-		ofTwo, ofThree = 100, 3
-	}
+	ofTwo, ofThree := sweep.Size(5, 100), sweep.Size(1, 3)
 	for round := roundCommit; round <= roundClose; round++ {
 		if err := pairSigning().CheckAltered(round, round%2, ofTwo, soundEnd(round%2)); err != nil {
 			t.Error(err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
@@ -33,6 +34,7 @@ func wantNamedByBoth(t *testing.T, n *adversary.Network, cause error) {
 }
 
 func TestACheaterIsNamedInEveryRound(t *testing.T) {
+	sweep.Slow(t)
 	for kind, r := range []*adversary.Recording{trioSigning(), trioPresigning()} {
 		// Only one signer checks the faulty proofs of the first two rounds.
 		checker := kind

@@ -53,6 +53,7 @@ func afterProduct(change func(*product)) (parties []*k256Party) {
 // The culprit's δ does not account for its mask. Signer 1, judged first, must
 // prove a sum far longer than an honest mask.
 func TestAWrongDeltaIsFoundDespiteSlack(t *testing.T) {
+	sweep.Slow(t)
 	r := trioSigning()
 	cheater, session := inside(r, culprit, roundCommit), r.Session(culprit, roundMultiply)
 	w := cheater.witness(1, factorGamma)

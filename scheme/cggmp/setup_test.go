@@ -6,6 +6,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
@@ -13,6 +14,7 @@ import (
 )
 
 func TestSetup(t *testing.T) {
+	sweep.Slow(t)
 	old := cosigntest.Deal(cosigntest.Rand(t.Name()), curve.P256, 2, 2)
 	shares := modulitest.Refresh(old)
 	r := cosigntest.Must(adversary.Record(2, func(holder int) ceremony.Suspender {

@@ -61,6 +61,7 @@ func signInTurn(t *testing.T, c curve.Name, threshold, holders int, quorums [][]
 }
 
 func TestEveryQuorumSigns(t *testing.T) {
+	sweep.Slow(t)
 	for _, c := range cosigntest.Curves {
 		signInTurn(t, c, 1, 2, cosigntest.Quorums(1, 2))
 		signInTurn(t, c, 2, 2, cosigntest.Quorums(2, 2))

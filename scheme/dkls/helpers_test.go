@@ -2,6 +2,7 @@ package dkls
 
 import (
 	"io"
+	"sync"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
@@ -36,10 +37,26 @@ func newGroup(t testing.TB, c curve.Name, threshold, holders int) *group {
 
 // linkedGroup is a 2-of-3 on secp256k1 in which every pair has a link.
 func linkedGroup(t testing.TB) *group {
-	g := newGroup(t, curve.Secp256k1, 2, 3)
-	g.mustSign(t, 0, 1, 2)
+	linkOnce.Do(func() {
+		linked = newGroup(t, curve.Secp256k1, 2, 3)
+		linked.mustSign(t, 0, 1, 2)
+	})
+	g := &group{curve: linked.curve, key: linked.key, rand: cosigntest.Rand(t.Name())}
+	for _, model := range linked.signers {
+		signer := cosigntest.Must(NewSigner(model.own))
+		for peer, b := range model.bonds {
+			signer.bonds[peer] = &bond{links: []*link{new(*b.links[0])}}
+		}
+		g.signers = append(g.signers, signer)
+	}
 	return g
 }
+
+// linked is made once and copied, since base OTs take most of a run.
+var (
+	linkOnce sync.Once
+	linked   *group
+)
 
 func (g *group) restart(holder int) {
 	g.signers[holder] = cosigntest.Must(NewSigner(g.signers[holder].own))

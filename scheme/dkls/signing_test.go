@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/adversary"
 	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/share"
@@ -22,7 +23,7 @@ import (
 // This makes 2,120 signatures, every other one under a derived key.
 func TestEveryQuorumSigns(t *testing.T) {
 	for _, c := range cosigntest.Curves {
-		for _, size := range []struct{ threshold, holders, each int }{{1, 2, 4}, {2, 2, 568}, {2, 3, 80}, {3, 5, 10}} {
+		for _, size := range []struct{ threshold, holders, each int }{{1, 2, 4}, {2, 2, sweep.Size(16, 568)}, {2, 3, sweep.Size(4, 80)}, {3, 5, sweep.Size(2, 10)}} {
 			t.Run(fmt.Sprint(c, size), func(t *testing.T) {
 				t.Parallel()
 				g := newGroup(t, c, size.threshold, size.holders)

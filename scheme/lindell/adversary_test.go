@@ -23,10 +23,7 @@ func soundEnd(cheater int) func(ceremony.Protocol, error) error {
 }
 
 func TestAlteredMessages(t *testing.T) {
-	limit := 20
-	if sweep.Exhaustive() {
-		limit = math.MaxInt
-	}
+	limit := sweep.Size(6, math.MaxInt)
 	for round := roundCommit; round <= roundSign; round++ {
 		if err := recorded().CheckAltered(round, speaker(round), limit, soundEnd(speaker(round))); err != nil {
 			t.Error(err)

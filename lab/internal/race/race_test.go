@@ -77,14 +77,14 @@ func wantSameCounts(t *testing.T, threshold, members int, schemes []string) {
 var schemes = []string{compare.MuSig2, "frost-bip340", compare.DKLs, compare.Lindell, compare.CGGMP}
 
 func TestCountsEqualThoseOfBench(t *testing.T) {
-	wantSameCounts(t, 2, 2, schemes[:4])
+	wantSameCounts(t, 2, 2, schemes[:3])
 }
 
 func TestCountsEqualThoseOfBenchAtEverySize(t *testing.T) {
 	sweep.Slow(t)
-	wantSameCounts(t, 2, 2, schemes[4:])
-	wantSameCounts(t, 2, 3, schemes)
-	wantSameCounts(t, 3, 3, schemes)
+	wantSameCounts(t, 2, 2, schemes[3:sweep.Size(4, 5)])
+	wantSameCounts(t, 2, 3, schemes[:sweep.Size(4, 5)])
+	wantSameCounts(t, 3, 3, schemes[:sweep.Size(4, 5)])
 }
 
 func TestRecordedKeySignsBothWays(t *testing.T) {

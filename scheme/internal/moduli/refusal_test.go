@@ -165,6 +165,7 @@ func TestUnsoundKeys(t *testing.T) {
 
 // The two setups differ in one contribution alone, and not even in their session id.
 func TestAnEarlierSetupsProofsFail(t *testing.T) {
+	sweep.Slow(t)
 	p := must(reopen(keyless, edit(func(o *opening) { o.Contribution[0] ^= 1 })))
 	_, earlier := after(RoundProve, victim)
 	wantBlame(t, p.engine.Verify(sessionOf(victim), earlier), cheater, ErrFactor, zk.ErrEquation)
@@ -173,6 +174,7 @@ func TestAnEarlierSetupsProofsFail(t *testing.T) {
 }
 
 func TestAPrimeInTwoHomesBlamesNobody(t *testing.T) {
+	sweep.Slow(t)
 	p, in := after(RoundProve, victim)
 	e, four := p.engine, bignum.FromUint64(4).Bytes(paillier.ModulusSize)
 	for _, ours := range []int{0, 2} {

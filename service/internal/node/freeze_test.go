@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/service/api"
 )
 
@@ -48,6 +49,7 @@ func TestNothingLeavesAFrozenSignerOnceItHasSettled(t *testing.T) {
 }
 
 func TestPresigningSendsNothingAfterAFreeze(t *testing.T) {
+	sweep.Slow(t)
 	withCluster(t, messageKey("cggmp24"), func(c *cluster) {
 		c.config.Presignatures = 1
 		c.startAll()

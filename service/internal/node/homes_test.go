@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -79,13 +80,35 @@ var (
 	wideKey     = member.KeySpec{Name: "wide", Scheme: "frost-ed25519", Purpose: member.PurposeSolana, Members: 4, Threshold: 3}
 )
 
-// found makes a key unless it exists.
+var keyFiles = map[string][]string{}
+
+// found puts a key into the homes until the test ends. Between tests its files are
+// out of the way, since each node opens every key as it starts.
 func found(t testing.TB, spec member.KeySpec) {
 	t.Helper()
-	members := new(homes())[:spec.Members]
-	if _, err := members[alice].Key(spec.Name); err == nil {
+	if _, err := homes()[alice].Key(spec.Name); err == nil {
 		return
 	}
+	aside := func(file string) string { return filepath.Join(filepath.Dir(filepath.Dir(file)), filepath.Base(file)) }
+	for _, file := range keyFiles[spec.Name] {
+		must(t, os.Rename(aside(file), file))
+	}
+	if keyFiles[spec.Name] == nil {
+		pattern := filepath.Join(scratch, "*", "keys", "[^.]*")
+		before := sure(filepath.Glob(pattern))
+		makeKey(t, spec)
+		keyFiles[spec.Name] = slices.DeleteFunc(sure(filepath.Glob(pattern)), func(file string) bool { return slices.Contains(before, file) })
+	}
+	t.Cleanup(func() {
+		for _, file := range keyFiles[spec.Name] {
+			must(t, os.Rename(file, aside(file)))
+		}
+	})
+}
+
+func makeKey(t testing.TB, spec member.KeySpec) {
+	t.Helper()
+	members := new(homes())[:spec.Members]
 	for i := 0; i < len(members) && (spec.Scheme == "cggmp24" || spec.Scheme == "lindell17"); i++ {
 		count := member.PrimesPerKey
 		if spec.Scheme == "lindell17" {

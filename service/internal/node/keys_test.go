@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/member"
 )
 
@@ -19,6 +20,7 @@ func TestASpellingOfAKeyDoesNotOpenItAgain(t *testing.T) {
 }
 
 func TestAFrozenSignerDoesNotPresign(t *testing.T) {
+	sweep.Slow(t)
 	for _, frozen := range []int{alice, bob} {
 		withCluster(t, messageKey("cggmp24"), func(c *cluster) {
 			c.config.Presignatures = 1

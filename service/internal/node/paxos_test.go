@@ -34,9 +34,10 @@ func (v *verdict) note(a api.Answer) {
 }
 
 // atEachStep lets a fault strike at each frame of a request in turn.
-func atEachStep(t *testing.T, strike func(*cluster, *packet), afterwards func(*verdict)) {
-	steps := 0
-	for struck := true; struck; steps++ {
+func atEachStep(t *testing.T, every int, strike func(*cluster, *packet), afterwards func(*verdict)) {
+	stride := sweep.Strides(every)
+	steps := stride() - 1
+	for struck := true; struck; steps += stride() {
 		withCluster(t, solanaKey, func(c *cluster) {
 			c.startAll()
 			seen := 0
@@ -92,7 +93,7 @@ func TestAFaultAtEachStepLeavesOneAnswer(t *testing.T) {
 			if name == "repeated" || name == "late" {
 				sweep.Slow(t)
 			}
-			atEachStep(t, strike, func(v *verdict) {
+			atEachStep(t, 5, strike, func(v *verdict) {
 				if v.askEachPair(); len(v.final) != 128 {
 					v.Fatalf("%s ended as %q", v.request.ID, v.final)
 				}
@@ -103,7 +104,7 @@ func TestAFaultAtEachStepLeavesOneAnswer(t *testing.T) {
 
 func TestNoFinalDenialOfWhatMayBeSigned(t *testing.T) {
 	ends := map[bool]int{}
-	atEachStep(t, func(c *cluster, _ *packet) { c.cut = [homeCount]bool{true, true, true} }, func(v *verdict) {
+	atEachStep(t, 3, func(c *cluster, _ *packet) { c.cut = [homeCount]bool{true, true, true} }, func(v *verdict) {
 		v.reload(Rules{Callers: v.config.Rules.Callers})
 		v.askEachPair()
 		for i := range 3 {
