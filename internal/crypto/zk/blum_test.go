@@ -6,9 +6,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/sweep"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/paillier"
 )
 
 var blumSubject = sync.OnceValue(func() subject[BlumProof] {
@@ -106,9 +106,8 @@ func (f forger) answer(y, w *big.Int) BlumRound {
 	return round
 }
 
-// verdict forges a proof whose w has that Jacobi symbol, and is zero for zero. A
-// plain run forges 16 rounds, within which each of these cheats is caught.
-func (f forger) verdict(jacobi int) error {
+// verdict forges the first rounds of a proof whose w has that Jacobi symbol, and is zero for zero.
+func (f forger) verdict(jacobi, forged int) error {
 	n, w := must(paillier.ParseModulus(f.n.Bytes())), big.NewInt(int64(2*jacobi*jacobi))
 	// As a square modulo the first prime, w serves the forger best.
 	for big.Jacobi(w, f.n) != jacobi || len(f.powers) > 1 && big.Jacobi(w, f.first) < 0 {
@@ -116,10 +115,6 @@ func (f forger) verdict(jacobi int) error {
 	}
 	proof := BlumProof{W: n.Encode(nat(w)), Rounds: make([]BlumRound, Rounds)}
 	ys := blumChallenges(here, n, proof.W)
-	forged := 16
-	if sweep.Exhaustive() {
-		forged = Rounds
-	}
 	for round := range forged {
 		proof.Rounds[round] = f.answer(toBig(ys[round]), w)
 	}
@@ -143,7 +138,8 @@ func TestBlumRefusesForgeries(t *testing.T) {
 		"w = 0 with zero roots":    {[]*big.Int{a, b, c}, 0, "w", paillier.ErrUnit},
 		"a Jacobi symbol of +1":    {blum, 1, "", ErrJacobi},
 	} {
-		wantRefusal(t, name, newForger(forgery.primes...).verdict(forgery.jacobi), forgery.field, forgery.cause)
+		// Each of these is caught within 16 rounds.
+		wantRefusal(t, name, newForger(forgery.primes...).verdict(forgery.jacobi, sweep.Size(16, Rounds)), forgery.field, forgery.cause)
 	}
 }
 
@@ -151,7 +147,7 @@ func TestBlumRefusesForgeries(t *testing.T) {
 func TestBlumAcceptsSmallFactors(t *testing.T) {
 	sweep.Slow(t)
 	for _, primes := range lopsided() {
-		wantAccepted(t, "a Blum modulus", newForger(primes[:]...).verdict(-1))
+		wantAccepted(t, "a Blum modulus", newForger(primes[:]...).verdict(-1, Rounds))
 	}
 }
 
