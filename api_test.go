@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/promise"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/testkit/promise"
 )
 
 func TestPromisesOfTheLibrary(t *testing.T) {
@@ -29,7 +29,7 @@ func TestPromisesOfTheLibrary(t *testing.T) {
 		offered = append(offered, d.lines...)
 	}
 	// No program outside the module can get a permit.
-	offered = slices.DeleteFunc(offered, func(line string) bool { return strings.Contains(line, "internal/custody.Permit") })
+	offered = slices.DeleteFunc(offered, func(line string) bool { return strings.Contains(line, "internal/base/custody.Permit") })
 	promise.Keep(t, "api/go.txt", offered)
 }
 

@@ -15,17 +15,18 @@ const module = "github.com/tutti/tutti/"
 
 // floors lists the folders from the top down, as docs/architecture.md does.
 var floors = [][]string{
-	{"cmd", "internal/clitest"},
+	{"cmd", "internal/testkit"},
 	{"lab", "service"},
-	{"member", "internal/conformance"},
-	{"internal/bip373", "internal/live"},
-	{"payload", "internal/compare"},
+	{"member"},
+	{"internal/home", "internal/live", "internal/selfcheck"},
+	{"internal/schemes", "internal/bip373"},
+	{"payload"},
 	{"scheme", "internal/btc"},
-	{"share", "relay", "internal/adversary", "internal/lockstep"},
-	{"ceremony", "internal/zk"},
-	{"signature", "internal/pair", "internal/secnonce", "internal/independent", "internal/ot", "internal/paillier", "internal/tinygroup"},
-	{"curve", "internal/hedge", "internal/bignum", "internal/fixedprimes"},
-	{"observe", "internal/atomicfile", "internal/custody", "internal/edverify", "internal/leanjson", "internal/opcount", "internal/passcost", "internal/promise", "internal/sweep", "internal/taghash", "internal/transcript", "internal/wire"},
+	{"share", "relay", "internal/sim"},
+	{"ceremony"},
+	{"signature", "internal/crypto"},
+	{"curve"},
+	{"observe", "internal/base"},
 }
 
 func floorOf(dir string) (floor int, folder string) {
@@ -86,8 +87,8 @@ func TestNoSecretCanReachVariableTimeLibraries(t *testing.T) {
 	eachImport(t, func(file, imported string) {
 		foreignCurve := strings.Contains(imported, "btcsuite/") || strings.Contains(imported, "decred/")
 		forPublicData := slices.ContainsFunc([]string{
-			"payload/", "internal/btc/", "internal/bip373/", "service/internal/policy/", "internal/independent/", "curve/secp256k1/internal/curvetest/", "scheme/internal/cosign/cosigntest/", "lab/internal/keyagg/taproot.go",
-			"internal/bignum/public.go",
+			"payload/", "internal/btc/", "internal/bip373/", "service/internal/policy/", "internal/crypto/independent/", "curve/secp256k1/internal/curvetest/", "scheme/internal/cosign/cosigntest/", "lab/internal/keyagg/taproot.go",
+			"internal/crypto/bignum/public.go",
 		}, func(dir string) bool {
 			return strings.HasPrefix(file, dir)
 		})
@@ -101,10 +102,10 @@ func TestNoSecretCanReachVariableTimeLibraries(t *testing.T) {
 func TestKnownPrimesStayOutOfTheProduct(t *testing.T) {
 	eachImport(t, func(file, imported string) {
 		allowed := strings.HasPrefix(file, "lab/") || strings.HasSuffix(path.Dir(file), "test")
-		if imported == module+"internal/fixedprimes" && !allowed && path.Dir(file) != "internal/compare" {
+		if imported == module+"internal/crypto/fixedprimes" && !allowed && path.Dir(file) != "internal/selfcheck/compare" {
 			t.Errorf("%s imports primes that everyone knows", file)
 		}
-		if imported == module+"internal/compare" && !strings.HasPrefix(file, "lab/") && file != "cmd/tutti/bench.go" {
+		if imported == module+"internal/selfcheck/compare" && !strings.HasPrefix(file, "lab/") && file != "cmd/tutti/bench.go" {
 			t.Errorf("%s imports a package that makes keys from primes that everyone knows", file)
 		}
 	})
@@ -112,7 +113,7 @@ func TestKnownPrimesStayOutOfTheProduct(t *testing.T) {
 
 func TestTheTinyGroupStaysInTests(t *testing.T) {
 	eachImport(t, func(file, imported string) {
-		if imported == module+"internal/tinygroup" {
+		if imported == module+"internal/testkit/tinygroup" {
 			t.Errorf("%s imports a group that has no security", file)
 		}
 	})

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/tutti/tutti/bench/internal/openssl"
-	"github.com/tutti/tutti/internal/bignum"
+	"github.com/tutti/tutti/internal/crypto/bignum"
 	"github.com/tutti/tutti/scheme/safeprime"
 )
 

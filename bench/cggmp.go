@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/fixedprimes"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/scheme/safeprime"
 	"github.com/tutti/tutti/share"

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/share"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // Batch runs protocols of one kind side by side, in the rounds of one. Each has a

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 // maxParts is the longest list that decodes. An honest sender of a longer one would be blamed.

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/sweep"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 func batches(seed int, part func(party, i int) ceremony.Protocol) *adversary.Network {

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/crypto/chacha20poly1305"
 
-	"github.com/tutti/tutti/internal/edverify"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/edverify"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 const envelopeVersion = 1

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // The letters of a toy's steps, and the kind of a complaint.

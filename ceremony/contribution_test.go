@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 func TestARunKnowsOfItsLastContribution(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // hasty passes over the toy's first round if all parties greet alike.

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 // An ID names a party: it is the Ed25519 public key of its [Identity].

@@ -3,7 +3,7 @@ package ceremony
 import (
 	"io"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 )
 
 // MaxParties is the largest number of parties in a run.

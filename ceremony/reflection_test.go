@@ -3,7 +3,7 @@ package ceremony_test
 import (
 	"testing"
 
-	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 func TestAPartysOwnLettersAreIgnored(t *testing.T) {

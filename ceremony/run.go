@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 // Config is one party's view of a run. All but Self, Rand and Spread must be the same

@@ -10,8 +10,8 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 func TestAgainstTheAdversary(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 const suspendVersion = 1

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // toy uses every feature of a run. Its steps are: 0 hello; 1 first round, with

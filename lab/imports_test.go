@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/lab/internal/site/source"
 )
 

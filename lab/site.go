@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/lab/internal/site"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/cache"

@@ -9,8 +9,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/tutti/tutti/internal/independent"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/share"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // declineAt has a member take part up to a step, keep its letters from there on, and

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/bip373"
 	"github.com/tutti/tutti/internal/btc/psbt"
-	"github.com/tutti/tutti/internal/secnonce"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/scheme/musig2"

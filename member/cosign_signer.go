@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve/k256"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/bip373"
 	"github.com/tutti/tutti/internal/btc"
 	"github.com/tutti/tutti/internal/btc/psbt"
-	"github.com/tutti/tutti/internal/custody"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/scheme/musig2"
 	"github.com/tutti/tutti/share/derive"

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/internal/passcost"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/base/passcost"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/member/internal/holder"
 )
 

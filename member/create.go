@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/hedge"
+	"github.com/tutti/tutti/internal/base/hedge"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share"

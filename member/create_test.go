@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/scheme/musig2/rounds"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/scheme/dkls"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/lockstep"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share"
 )

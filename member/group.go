@@ -8,8 +8,8 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/ed25519"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/member/internal/words"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/relay"
 )
 

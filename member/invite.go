@@ -8,9 +8,9 @@ import (
 	"unicode"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/relay"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/scheme/dkls"
 	"github.com/tutti/tutti/share/derive"

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/scheme/lindell"
 	"github.com/tutti/tutti/scheme/safeprime"

@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/crypto/pair"
 	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/internal/pair"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/share/derive"

@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/ethereum"

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/scheme/safeprime"

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/independent"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share/derive"
 )

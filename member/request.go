@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/payload"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 )

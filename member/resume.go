@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/lockfile"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/relay"
 )

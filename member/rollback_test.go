@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/clitest/program"
+	"github.com/tutti/tutti/internal/testkit/clitest/program"
 	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/vault"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 )
 
 // A runner holds the ceremony inside an activity.

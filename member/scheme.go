@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/payload"
 	frost "github.com/tutti/tutti/scheme/frost/rounds"
 	"github.com/tutti/tutti/share"
 )
 
-// A Purpose is the one kind of payload that a key signs. A plain message could
-// be a transaction in disguise, so a wallet's key never signs one.
-type Purpose string
+// A Purpose is the one kind of payload that a key signs.
+type Purpose = payload.Purpose
 
 // The purposes that a group can give its key.
 const (

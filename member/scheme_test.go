@@ -3,7 +3,7 @@ package member
 import (
 	"testing"
 
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // These all use the same kind of share on secp256k1, but no proof covers one key under two of them.

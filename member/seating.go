@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/share"
 )
 

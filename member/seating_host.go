@@ -3,7 +3,7 @@ package member
 import (
 	"slices"
 
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // open is the creator's first step.

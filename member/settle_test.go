@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 )
 
 // failSyncs lets files in dir change, but never safely, until mend is called.

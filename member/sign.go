@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/relay"

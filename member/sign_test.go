@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/clitest/program"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/testkit/clitest/program"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/signature/bip340"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/lockfile"
 	"github.com/tutti/tutti/member/internal/vault"
 )
 

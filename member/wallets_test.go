@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/member/internal/vault"
 	"github.com/tutti/tutti/payload"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"

@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"

@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/internal/freeze"
 )

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 )
 
 func TestASignerThatIsCutOffDropsItsQueueAndConfirms(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )

@@ -13,7 +13,7 @@ import (
 
 	"filippo.io/edwards25519"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"

@@ -9,7 +9,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 type koblitzMachine = machine[k256.Point, k256.Scalar]

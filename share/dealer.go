@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 // FromSecret returns a whole private key as the one share of a 1-of-1 group, in

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/lockstep"
-	"github.com/tutti/tutti/internal/sweep"
-	"github.com/tutti/tutti/internal/tinygroup"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/sim/lockstep"
+	"github.com/tutti/tutti/internal/testkit/tinygroup"
 )
 
 // These tests run the real code on a group of 13 elements, where the cases that

@@ -8,9 +8,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 )
 
 // fuzzedSides lists the protocols. In each of them party 1 both deals and holds.

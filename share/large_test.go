@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/independent"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/frost/rounds"
 	"github.com/tutti/tutti/share"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // An opening is all that a party commits to in round 1 and shows in round 2.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 )
 
 // protocol is the side that Keygen, Refresh and Reshare show to a ceremony.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // A Share is one holder's part of a key. It is valid and immutable, and prints

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 // A source yields all the secrets of one dealing. Its seed mixes fresh

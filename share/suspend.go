@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // saved is a machine between two steps.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // validate checks a record from outside. With findKey, it gets the key that its

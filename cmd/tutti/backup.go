@@ -8,7 +8,7 @@ import (
 	"filippo.io/age"
 	"github.com/spf13/cobra"
 
-	"github.com/tutti/tutti/internal/passcost"
+	"github.com/tutti/tutti/internal/base/passcost"
 	"github.com/tutti/tutti/member"
 )
 

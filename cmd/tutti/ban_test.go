@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tutti/tutti/internal/compare"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 )
 
 type benchFlags struct {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/member"
 )
 

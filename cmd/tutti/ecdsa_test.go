@@ -21,7 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/member"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 )
 

@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/conformance/vectors"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/member"
 )
 

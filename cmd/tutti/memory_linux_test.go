@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
-	"github.com/tutti/tutti/internal/clitest/program"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/testkit/clitest/program"
 	"github.com/tutti/tutti/signature/bip340"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tutti/tutti/internal/promise"
+	"github.com/tutti/tutti/internal/testkit/promise"
 )
 
 func TestPromisesOfTheCommands(t *testing.T) {

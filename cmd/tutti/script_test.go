@@ -21,7 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tutti/tutti/internal/passcost"
+	"github.com/tutti/tutti/internal/base/passcost"
 )
 
 func TestMain(m *testing.M) {

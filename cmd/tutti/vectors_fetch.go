@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 )
 
 func (a *app) vectorsFetchCommand() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
-	"github.com/tutti/tutti/internal/conformance"
-	"github.com/tutti/tutti/internal/conformance/vectors"
-	"github.com/tutti/tutti/internal/conformance/wallet"
+	"github.com/tutti/tutti/internal/selfcheck/conformance"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/wallet"
 )
 
 const vectorsHint = "tutti vectors fetch downloads the official files; DIR or $TUTTI_VECTORS names a folder with one subfolder for each suite"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 )
 
 func useEmptyCache(t *testing.T) {

@@ -3,7 +3,7 @@ package secp256k1
 import (
 	"github.com/tutti/tutti/curve/secp256k1/internal/field"
 	"github.com/tutti/tutti/curve/secp256k1/internal/group"
-	"github.com/tutti/tutti/internal/opcount"
+	"github.com/tutti/tutti/internal/base/opcount"
 )
 
 const prefixEven, prefixOdd = 2, 3

@@ -4,7 +4,7 @@ import (
 	"github.com/tutti/tutti/curve/secp256k1/internal/field"
 	"github.com/tutti/tutti/curve/secp256k1/internal/group"
 	"github.com/tutti/tutti/curve/secp256k1/internal/sswu"
-	"github.com/tutti/tutti/internal/taghash/xmd"
+	"github.com/tutti/tutti/internal/base/taghash/xmd"
 )
 
 // HashToCurve sets dst[i] to the hash of messages[i] under the suite

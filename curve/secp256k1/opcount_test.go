@@ -3,7 +3,7 @@ package secp256k1
 import (
 	"testing"
 
-	"github.com/tutti/tutti/internal/opcount"
+	"github.com/tutti/tutti/internal/base/opcount"
 )
 
 func TestOperationsAreCountedOnlyUnderTheTag(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/tutti/tutti/curve/internal/u256"
 	"github.com/tutti/tutti/curve/secp256k1/internal/group"
 	"github.com/tutti/tutti/curve/secp256k1/internal/mult"
-	"github.com/tutti/tutti/internal/opcount"
+	"github.com/tutti/tutti/internal/base/opcount"
 )
 
 // incomparable makes == a compile error on a type whose values have several

@@ -24,7 +24,7 @@ import (
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"github.com/tutti/tutti/internal/btc/psbt"
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share/derive"

@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/ethereum/go-ethereum/rpc"
 	"github.com/ethereum/go-ethereum/signer/core/apitypes"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 )
 
 const signerConfig = `listen = "127.0.0.1:0"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 )
 

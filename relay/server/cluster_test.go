@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/relay"
 )
 

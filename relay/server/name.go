@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 )
 
 // A cluster knows its servers by their names. One that comes back under another

@@ -12,7 +12,7 @@ import (
 
 	client "github.com/nats-io/nats.go"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 )
 
 // The operator is whoever can read this file in a running server's folder. It

@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 )

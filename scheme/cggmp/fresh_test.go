@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/drive"
 )

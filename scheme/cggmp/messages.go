@@ -2,8 +2,8 @@ package cggmp
 
 import (
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"

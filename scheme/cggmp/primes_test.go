@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/fixedprimes"
+	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/scheme/safeprime"
 )

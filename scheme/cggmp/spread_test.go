@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/zk"
 )
 
 func TestASkippedStepDoesNotCountAsPassed(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 )
 

@@ -10,12 +10,12 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/lockstep"
-	"github.com/tutti/tutti/internal/ot/vole"
+	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/drive"
+	"github.com/tutti/tutti/scheme/internal/ot/vole"
 )
 
 // inSession starts a run of holders 0 and 1 under a session id that may repeat.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // A run cannot be stored, so its seeded messages are pinned. If one changes, signers of two releases may not agree.

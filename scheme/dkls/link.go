@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tutti/tutti/internal/ot/softspoken"
+	"github.com/tutti/tutti/scheme/internal/ot/softspoken"
 )
 
 // keptLinks is more than one so that two signers still have a link in common

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/ot/baseot"
-	"github.com/tutti/tutti/internal/ot/softspoken"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/ot/baseot"
+	"github.com/tutti/tutti/scheme/internal/ot/softspoken"
 )
 
 func (p *party[P, S]) Greeting() ([]byte, error) {

@@ -2,10 +2,10 @@ package dkls
 
 import (
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/ot/baseot"
-	"github.com/tutti/tutti/internal/ot/softspoken"
-	"github.com/tutti/tutti/internal/ot/vole"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/ot/baseot"
+	"github.com/tutti/tutti/scheme/internal/ot/softspoken"
+	"github.com/tutti/tutti/scheme/internal/ot/vole"
 )
 
 const (

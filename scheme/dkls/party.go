@@ -5,12 +5,12 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/ot/baseot"
-	"github.com/tutti/tutti/internal/ot/vole"
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/drive"
+	"github.com/tutti/tutti/scheme/internal/ot/baseot"
+	"github.com/tutti/tutti/scheme/internal/ot/vole"
 )
 
 // A party is one signer's state in one run. The paper's names are in comments.

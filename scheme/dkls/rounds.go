@@ -9,11 +9,11 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/ot/softspoken"
-	"github.com/tutti/tutti/internal/ot/vole"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/scheme/internal/cosign"
+	"github.com/tutti/tutti/scheme/internal/ot/softspoken"
+	"github.com/tutti/tutti/scheme/internal/ot/vole"
 )
 
 // commit is the paper's first round: commit to a nonce, and with each peer

@@ -5,9 +5,9 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
 	"github.com/tutti/tutti/curve/p256"
-	"github.com/tutti/tutti/internal/ot/vole"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/drive"
+	"github.com/tutti/tutti/scheme/internal/ot/vole"
 	"github.com/tutti/tutti/scheme/internal/terms"
 	"github.com/tutti/tutti/share/derive"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/tinygroup"
+	"github.com/tutti/tutti/internal/testkit/tinygroup"
 )
 
 // These tests run the real code on a group of 13 elements. Every hash to a scalar

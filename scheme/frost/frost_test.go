@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/scheme/frost/bip445"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 	"github.com/tutti/tutti/scheme/frost/internal/frosttest"

@@ -6,7 +6,7 @@ import (
 	"crypto/sha512"
 	"hash"
 
-	"github.com/tutti/tutti/internal/taghash/xmd"
+	"github.com/tutti/tutti/internal/base/taghash/xmd"
 )
 
 func sum(h hash.Hash, parts [][]byte) []byte {

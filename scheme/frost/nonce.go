@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 )
 

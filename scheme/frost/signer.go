@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 	"github.com/tutti/tutti/share"
 )

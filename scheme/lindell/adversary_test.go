@@ -7,8 +7,8 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 

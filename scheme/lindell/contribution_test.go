@@ -3,7 +3,7 @@ package lindell
 import (
 	"testing"
 
-	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // The owner can decrypt s once it has the helper's ciphertext, a round before the helper's last letter.

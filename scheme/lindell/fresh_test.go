@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 

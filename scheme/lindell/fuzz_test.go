@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // FuzzOpening commits to the opening, without which it would not be read.

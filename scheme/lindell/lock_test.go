@@ -10,8 +10,8 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 

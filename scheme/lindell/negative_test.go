@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 )

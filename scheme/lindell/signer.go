@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/bignum"
+	"github.com/tutti/tutti/internal/crypto/bignum"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/share"
 )

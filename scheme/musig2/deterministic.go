@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/secnonce"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
 var deterministicNonceHash = taghash.New("MuSig/deterministic/nonce")

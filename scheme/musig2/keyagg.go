@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/observe"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/observe"
 )
 

@@ -8,9 +8,9 @@ import (
 	"math"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/secnonce"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/taghash"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
 var (

@@ -5,7 +5,7 @@ package musig2
 import (
 	"testing"
 
-	"github.com/tutti/tutti/internal/opcount"
+	"github.com/tutti/tutti/internal/base/opcount"
 )
 
 func TestEveryStepIsLinearInTheSigners(t *testing.T) {

@@ -2,7 +2,7 @@ package musig2
 
 import (
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 	"github.com/tutti/tutti/observe"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/signature/bip340"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
 func exported(nonce *SecretNonce) [secnonce.Size]byte {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 )
 
 var tapTweakHash = taghash.New("TapTweak")

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 )
 
 var (

@@ -10,9 +10,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
 // primeBits is the exact size of a prime. Its top two bits are set, so that the

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/fixedprimes"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 )
 
 func TestAPrimeIsReadOnce(t *testing.T) {

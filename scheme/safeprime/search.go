@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti/tutti/internal/bignum"
+	"github.com/tutti/tutti/internal/crypto/bignum"
 )
 
 // Progress is the state of a search.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/tinygroup"
+	"github.com/tutti/tutti/internal/testkit/tinygroup"
 )
 
 // On a group of 13 elements, each index is its own tweak. The last is out of range.

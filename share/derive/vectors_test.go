@@ -10,7 +10,7 @@ import (
 	"github.com/btcsuite/btcd/address/v2/base58"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/share/internal/vectortest"
 )
 

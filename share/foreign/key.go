@@ -15,7 +15,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/share/derive"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/cloudflare/circl/sign/ed448"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/share/internal/vectortest"
 	"github.com/tutti/tutti/share/internal/xkey"

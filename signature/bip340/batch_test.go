@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/opcount"
+	"github.com/tutti/tutti/internal/base/opcount"
 )
 
 func validEntries(t testing.TB, count int) []Entry {

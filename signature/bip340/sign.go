@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 )
 
 var (

@@ -2,7 +2,7 @@ package bip340
 
 import (
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 )
 
 var challengeTag = taghash.New("BIP0340/challenge")

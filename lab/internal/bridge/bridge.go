@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/lab/internal/fault"
 )
 

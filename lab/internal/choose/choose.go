@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/tutti/tutti/internal/compare"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/fault"
 	"github.com/tutti/tutti/lab/internal/recorded"

@@ -7,7 +7,7 @@ import (
 	"encoding/base64"
 	"path"
 
-	"github.com/tutti/tutti/internal/conformance"
+	"github.com/tutti/tutti/internal/selfcheck/conformance"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/fault"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/conformance"
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
 

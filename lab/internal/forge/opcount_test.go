@@ -5,7 +5,7 @@ package forge
 import (
 	"testing"
 
-	"github.com/tutti/tutti/internal/opcount"
+	"github.com/tutti/tutti/internal/base/opcount"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
 

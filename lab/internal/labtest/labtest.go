@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/conformance/vectors"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/fault"
 )

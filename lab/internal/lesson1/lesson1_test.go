@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/evidence"
 )

@@ -4,7 +4,7 @@ package race
 import (
 	"io"
 
-	"github.com/tutti/tutti/internal/compare"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 	"github.com/tutti/tutti/lab/internal/bridge"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tutti/tutti/internal/compare"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 	"github.com/tutti/tutti/lab/internal/fault"
 	"github.com/tutti/tutti/lab/internal/recorded"
 )

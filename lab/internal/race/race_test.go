@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/compare"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 	"github.com/tutti/tutti/lab/internal/labtest"
 	"github.com/tutti/tutti/lab/internal/recorded"
 )

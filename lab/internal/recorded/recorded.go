@@ -6,8 +6,8 @@ import (
 	_ "embed"
 	"sync"
 
-	"github.com/tutti/tutti/internal/compare"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 )
 
 //go:generate go run ./generate runs.cbor

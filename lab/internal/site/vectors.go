@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/tutti/tutti/internal/conformance/vectors"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // Traffic is everything that one run sent, and how it ended for each party.

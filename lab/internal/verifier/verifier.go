@@ -3,8 +3,8 @@
 package verifier
 
 import (
-	"github.com/tutti/tutti/internal/independent"
-	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/internal/base/leanjson"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/lab/internal/bridge"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/leanjson"
+	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
@@ -34,7 +34,7 @@ func TestTheModuleLinksNoneOfOurArithmetic(t *testing.T) {
 	list := exec.Command("go", "list", "-deps", "../wasm/verifier")
 	list.Env = append(list.Environ(), "GOOS=js", "GOARCH=wasm")
 	linked := string(labtest.Must(list.Output()))
-	if !strings.Contains(linked, "btcec") || strings.Contains(linked, "tutti/curve") || strings.Contains(linked, "tutti/internal/taghash") {
+	if !strings.Contains(linked, "btcec") || strings.Contains(linked, "tutti/curve") || strings.Contains(linked, "tutti/internal/base/taghash") {
 		t.Error(linked)
 	}
 }

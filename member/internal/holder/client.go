@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/lockfile"
 )
 
 const retryEvery = 5 * time.Millisecond

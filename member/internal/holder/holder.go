@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/lockfile"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/base/lockfile"
 )
 
 // A folder is a store with a file for each key.

@@ -11,8 +11,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/member/internal/box"
+	"github.com/tutti/tutti/internal/base/box"
+	"github.com/tutti/tutti/internal/base/hedge"
 )
 
 var (

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tutti/tutti/internal/passcost"
-	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member/internal/box"
+	"github.com/tutti/tutti/internal/base/box"
+	"github.com/tutti/tutti/internal/base/passcost"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member/internal/box"
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/base/box"
+	"github.com/tutti/tutti/internal/base/lockfile"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 const maxRecordSize = 256 << 20

@@ -14,9 +14,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/base/lockfile"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 const (

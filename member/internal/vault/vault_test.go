@@ -12,11 +12,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/internal/passcost"
-	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/member/internal/box"
-	"github.com/tutti/tutti/member/internal/lockfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/base/box"
+	"github.com/tutti/tutti/internal/base/lockfile"
+	"github.com/tutti/tutti/internal/base/passcost"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 func TestMain(m *testing.M) {

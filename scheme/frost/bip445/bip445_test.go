@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/scheme/frost"
 	"github.com/tutti/tutti/scheme/frost/internal/frosttest"
 	"github.com/tutti/tutti/share"

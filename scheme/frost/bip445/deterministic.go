@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 )
 

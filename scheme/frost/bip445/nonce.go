@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/secnonce"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/taghash"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 	"github.com/tutti/tutti/signature/bip340"
 )

@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/scheme/frost/internal/frosttest"
 	"github.com/tutti/tutti/share"
 )

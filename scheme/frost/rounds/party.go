@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/scheme/frost"
 	"github.com/tutti/tutti/scheme/frost/bip445"
 	"github.com/tutti/tutti/share"

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/frost"
 	"github.com/tutti/tutti/scheme/frost/bip445"
 	"github.com/tutti/tutti/scheme/frost/internal/frosttest"

@@ -1,8 +1,8 @@
 package rounds
 
 import (
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 type suspended struct {

@@ -3,8 +3,8 @@ package drive
 import (
 	"errors"
 
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/wire"
 )
 
 // A Pausable is a [ceremony.Suspender]. Its engine must be [Stateful].

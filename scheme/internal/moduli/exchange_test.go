@@ -10,9 +10,9 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/fixedprimes"
-	"github.com/tutti/tutti/internal/sweep"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/crypto/fixedprimes"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/safeprime"
 )

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/zk"
+	"github.com/tutti/tutti/internal/sim/adversary"
 )
 
 // FuzzMessages stops at the proofs of 128 rounds, which take seconds and have targets of their own.

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/sweep"
-	"github.com/tutti/tutti/internal/wire"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/fixedprimes"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/fixedprimes"
+	"github.com/tutti/tutti/internal/crypto/paillier"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/share"
 )
 

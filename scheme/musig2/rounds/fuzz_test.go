@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/signature/bip340"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/musig2"
 	"github.com/tutti/tutti/share/derive"
 )

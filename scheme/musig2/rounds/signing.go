@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/secnonce"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/musig2"
 	"github.com/tutti/tutti/share/derive"

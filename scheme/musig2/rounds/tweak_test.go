@@ -10,8 +10,8 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 	btcmusig "github.com/btcsuite/btcd/btcec/v2/schnorr/musig2"
 
-	"github.com/tutti/tutti/internal/adversary"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
+	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/musig2"
 	"github.com/tutti/tutti/share/derive"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tutti/tutti/internal/edverify"
+	"github.com/tutti/tutti/internal/base/edverify"
 )
 
 // MaxLifetime is how far ahead a call may expire.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 )
 
 const (

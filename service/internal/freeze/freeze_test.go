@@ -14,7 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 	"github.com/tutti/tutti/service/internal/ledger"
 )
 

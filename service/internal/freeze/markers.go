@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tutti/tutti/internal/atomicfile"
+	"github.com/tutti/tutti/internal/base/atomicfile"
 	"github.com/tutti/tutti/internal/live"
 )
 

@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tutti/tutti/internal/clitest"
-	"github.com/tutti/tutti/internal/conformance/vectors"
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 )
 
 const page = "docs/guides/operations.md"

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,12 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
-	"github.com/tutti/tutti/payload/bitcoin/descriptor"
-	"github.com/tutti/tutti/payload/ethereum"
-	"github.com/tutti/tutti/payload/solana"
-	"github.com/tutti/tutti/payload/ssh"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/node"
 	"github.com/tutti/tutti/service/internal/refusal"
@@ -64,51 +58,16 @@ func deriveAddresses(key *node.Key, query url.Values) (list api.AddressList, err
 			return list, fmt.Errorf("prefix: %w", err)
 		}
 	}
-	addressAt, err := addresser(key.Group.Purpose, key.PayloadKey(), prefix, query.Get("network"))
+	kind, _ := payload.Lookup(key.Group.Purpose)
+	if kind.Address == nil {
+		return list, fmt.Errorf("a key with the purpose %s has no addresses", key.Group.Purpose)
+	}
+	public := key.PayloadKey()
 	for index := first; err == nil && index < first+count; index++ {
 		path := append(slices.Clip(prefix), uint32(index))
 		one := api.Address{Path: strings.TrimPrefix(path.String(), "m/")}
-		one.Address, err = addressAt(path)
+		one.Address, err = kind.Address(public, path, query.Get("network"))
 		list.Addresses = append(list.Addresses, one)
 	}
 	return list, err
-}
-
-func addresser(purpose member.Purpose, key *payload.Key, prefix derive.Path, network string) (func(derive.Path) (string, error), error) {
-	format := map[member.Purpose]func([]byte) (string, error){
-		member.PurposeEthereum: ethereum.Address, member.PurposeSolana: solana.Address, member.PurposeSSH: ssh.PublicKey,
-	}[purpose]
-	switch {
-	case purpose == member.PurposeBitcoin:
-		return bitcoinAddresser(key, prefix, network)
-	case format == nil:
-		return nil, errors.New("a key for messages has no addresses")
-	case network != "":
-		return nil, errors.New("network is for Bitcoin keys")
-	}
-	return func(path derive.Path) (string, error) {
-		child, err := key.Child(path)
-		if err != nil {
-			return "", err
-		}
-		return format(child)
-	}, nil
-}
-
-func bitcoinAddresser(key *payload.Key, prefix derive.Path, name string) (func(derive.Path) (string, error), error) {
-	if len(prefix) != 1 || prefix[0] > 1 || name == "" {
-		return nil, errors.New("a Bitcoin key needs a network, and the prefix 0 to receive or 1 for change")
-	}
-	network, err := descriptor.ParseNetwork(name)
-	if err != nil {
-		return nil, err
-	}
-	wallet, err := descriptor.Default(key, network)
-	return func(path derive.Path) (string, error) {
-		output, err := wallet.Derive(int(path[0]), path[1])
-		if err != nil {
-			return "", err
-		}
-		return output.Address(network)
-	}, err
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tutti/tutti/internal/promise"
+	"github.com/tutti/tutti/internal/testkit/promise"
 )
 
 // The fields of requests and answers are those of package api, and listed with the library.

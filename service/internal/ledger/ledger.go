@@ -15,8 +15,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/atomicfile"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/service/internal/audit"
 )
 

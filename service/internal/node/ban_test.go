@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
 )

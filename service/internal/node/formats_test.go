@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/pair"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/crypto/pair"
 	"github.com/tutti/tutti/service/internal/ledger"
 )
 

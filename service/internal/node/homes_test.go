@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tutti/tutti/internal/clitest"
-	"github.com/tutti/tutti/internal/pair"
+	"github.com/tutti/tutti/internal/crypto/pair"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/scheme/lindell"
 )

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/internal/sweep"
 	"github.com/tutti/tutti/member"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti/tutti/internal/custody"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/relay"
 )
 

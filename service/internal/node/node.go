@@ -19,7 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tutti/tutti/internal/custody"
+	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/service/api"

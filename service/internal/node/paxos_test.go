@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )

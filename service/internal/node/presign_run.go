@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/internal/hedge"
+	"github.com/tutti/tutti/internal/base/hedge"
 	"github.com/tutti/tutti/internal/live"
 	"github.com/tutti/tutti/scheme/cggmp"
 )

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/internal/transcript"
-	"github.com/tutti/tutti/internal/wire"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/service/api"

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tutti/tutti/internal/clitest"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 )
 
 // A process is a tutti command that can be killed, and started again.

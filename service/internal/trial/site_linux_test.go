@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/crypto/sha3"
 
-	"github.com/tutti/tutti/internal/clitest"
-	"github.com/tutti/tutti/internal/independent"
+	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/taghash"
+	"github.com/tutti/tutti/internal/base/taghash"
 )
 
 var weightTag = taghash.New("Tutti/batch/weight")

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/sweep"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/build"
 	"github.com/tutti/tutti/lab/internal/site/source"

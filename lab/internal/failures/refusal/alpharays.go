@@ -2,9 +2,9 @@ package refusal
 
 import (
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 )
 
 // AlphaRays tries both ways to make a product wrap: a huge factor, and a small modulus.

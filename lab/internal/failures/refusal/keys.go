@@ -3,10 +3,10 @@ package refusal
 import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/fixedprimes"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/fixedprimes"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 )
 
 var (

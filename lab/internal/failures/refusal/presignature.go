@@ -7,8 +7,8 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/compare"
-	"github.com/tutti/tutti/internal/lockstep"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/lab/internal/recorded"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/share"

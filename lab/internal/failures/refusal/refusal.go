@@ -6,7 +6,7 @@ package refusal
 import (
 	"io"
 
-	"github.com/tutti/tutti/internal/hedge"
+	"github.com/tutti/tutti/internal/base/hedge"
 )
 
 // An Answer is what one function of the library said to one input.

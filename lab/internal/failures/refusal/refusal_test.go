@@ -6,10 +6,10 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/hedge"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 	"github.com/tutti/tutti/lab/internal/labtest"
 	"github.com/tutti/tutti/scheme/cggmp"
 )

@@ -3,9 +3,9 @@ package refusal
 import (
 	"slices"
 
-	"github.com/tutti/tutti/internal/bignum"
-	"github.com/tutti/tutti/internal/paillier"
-	"github.com/tutti/tutti/internal/zk"
+	"github.com/tutti/tutti/internal/crypto/bignum"
+	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/internal/crypto/zk"
 )
 
 // TSSHOCK rigs its bases as the model does, and guesses the challenges of a short and of a full proof.

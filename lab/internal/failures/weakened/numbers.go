@@ -3,7 +3,7 @@ package weakened
 import (
 	"math/bits"
 
-	"github.com/tutti/tutti/internal/transcript"
+	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/lab/internal/toycurve"
 )
 

@@ -7,8 +7,8 @@ import (
 	"log"
 	"os"
 
-	"github.com/tutti/tutti/internal/compare"
-	"github.com/tutti/tutti/internal/wire"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/selfcheck/compare"
 	"github.com/tutti/tutti/lab/internal/recorded"
 )
 

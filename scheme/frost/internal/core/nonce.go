@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
 // A Nonce is the hiding and the binding scalar, with their points.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/secnonce"
+	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
 // A Session holds the factors of the equation that each signature share z meets:

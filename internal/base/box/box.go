@@ -1,0 +1,33 @@
+// Package box encrypts what a member stores: XChaCha20-Poly1305 behind a random nonce.
+package box
+
+import (
+	"crypto/cipher"
+
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/tutti/tutti/internal/base/hedge"
+)
+
+const nonceSize = chacha20poly1305.NonceSizeX
+
+func newCipher(key *[32]byte) cipher.AEAD {
+	aead, _ := chacha20poly1305.NewX(key[:]) // fails only for another key length
+	return aead
+}
+
+// Seal encrypts plain, and ties it to binding.
+func Seal(key *[32]byte, plain, binding []byte) []byte {
+	nonce := make([]byte, nonceSize, nonceSize+len(plain)+chacha20poly1305.Overhead)
+	hedge.Read(nonce)
+	return newCipher(key).Seal(nonce, nonce, plain, binding)
+}
+
+// Open decrypts what Seal made with the same key and binding.
+func Open(key *[32]byte, sealed, binding []byte) (plain []byte, ok bool) {
+	if len(sealed) < nonceSize {
+		return nil, false
+	}
+	plain, err := newCipher(key).Open(nil, sealed[:nonceSize], sealed[nonceSize:], binding)
+	return plain, err == nil
+}
