@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/internal/base/sweep"
-	"github.com/tutti/tutti/internal/testkit/promise"
+	"github.com/tutti/tutti/internal/testkit/apilist"
 )
 
-func TestPromisesOfTheLibrary(t *testing.T) {
+func TestAPIListOfTheLibrary(t *testing.T) {
 	sweep.Slow(t) // it compiles every package
 	var offered []string
 	for _, pkg := range publicPackages(t) {
@@ -30,7 +30,7 @@ func TestPromisesOfTheLibrary(t *testing.T) {
 	}
 	// No program outside the module can get a permit.
 	offered = slices.DeleteFunc(offered, func(line string) bool { return strings.Contains(line, "internal/base/custody.Permit") })
-	promise.Keep(t, "api/go.txt", offered)
+	apilist.Check(t, "api/go.txt", offered)
 }
 
 // publicPackages reads the compiler's own record of what each package exports.
@@ -62,7 +62,7 @@ func publicPackages(t *testing.T) (public []*types.Package) {
 	return public
 }
 
-// A describer writes a line for each thing that a user's program can rely on.
+// A describer writes a line for each thing that a program can use.
 type describer struct {
 	pkg   *types.Package
 	lines []string
@@ -91,7 +91,7 @@ func (d *describer) qualify(other *types.Package) string {
 	return strings.TrimPrefix(other.Path(), module)
 }
 
-// bare leaves out the names of parameters, which are no promise.
+// bare leaves out the names of parameters, which no caller sees.
 func bare(f *types.Signature) *types.Signature {
 	return types.NewSignatureType(nil, nil, nil, unnamed(f.Params()), unnamed(f.Results()), f.Variadic())
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tutti/tutti/internal/testkit/promise"
+	"github.com/tutti/tutti/internal/testkit/apilist"
 )
 
-func TestPromisesOfTheCommands(t *testing.T) {
-	promise.Keep(t, "../../api/commands.txt", describeCommand(newApp(nil, io.Discard, io.Discard).rootCommand()))
+func TestAPIListOfTheCommands(t *testing.T) {
+	apilist.Check(t, "../../api/commands.txt", describeCommand(newApp(nil, io.Discard, io.Discard).rootCommand()))
 }
 
 func describeCommand(command *cobra.Command) []string {
