@@ -22,7 +22,6 @@ var publicDataOnly = map[string]string{
 	"internal/crypto/bignum.NewModulus": "only the bit length of a modulus, which is public",
 	"internal/crypto/bignum.Nat.QuoRem": "only the bit length of a divisor, which is public",
 
-	"internal/base/edverify.verify":          "a key, a message and a finished signature",
 	"signature/bip340.PublicKey.Verify":      "a key, a message and a finished signature",
 	"signature/schnorr2018.PublicKey.Verify": "a key, a message and a finished signature",
 	"signature/ecdsa.group.verify":           "a key, a digest and a finished signature",

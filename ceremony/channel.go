@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/crypto/chacha20poly1305"
 
-	"github.com/tutti/tutti/internal/base/edverify"
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
 )
@@ -134,7 +133,7 @@ func (c *Channel) Open(sealed []byte) (Letter, error) {
 
 func (c *Channel) verify(from ID, kind string, subject []byte, proof receipt) bool {
 	signed := c.signedDigest(from, kind, subject, proof.Digest)
-	return edverify.Verify(from, signed[:], proof.Signature[:])
+	return ed25519.Verify(from[:], signed[:], proof.Signature[:])
 }
 
 func (c *Channel) signedDigest(from ID, kind string, subject []byte, body [32]byte) [32]byte {

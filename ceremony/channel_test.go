@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"filippo.io/edwards25519"
 )
 
 func TestEnvelopeHidesAndProtectsItsLetter(t *testing.T) {
@@ -55,6 +57,38 @@ func TestMemberCannotForgeOrMoveAnothersLetter(t *testing.T) {
 	if _, err := other.Open(other.encrypt([32]byte{}, genuine)); !errors.Is(err, ErrNotAuthentic) {
 		t.Errorf("moved to another channel: %v", err)
 	}
+}
+
+func TestALetterHasNoSecondSignature(t *testing.T) {
+	channel, alice := NewChannel([]byte("a secret for tests")), NewIdentity([32]byte{1})
+	_, proof := channel.seal(alice, "kind", nil, nil)
+	open := func(signature [64]byte) error {
+		_, err := channel.Open(channel.encrypt([32]byte{}, signedLetter{From: alice.id, Kind: "kind", Signature: signature}))
+		return err
+	}
+	if err := open(proof.Signature); err != nil {
+		t.Fatal(err)
+	}
+	for bit := range 8 * len(proof.Signature) {
+		changed := proof.Signature
+		if changed[bit/8] ^= 1 << (bit % 8); !errors.Is(open(changed), ErrNotAuthentic) {
+			t.Errorf("bit %d does not matter", bit)
+		}
+	}
+	if err := open(unreduced(proof.Signature)); !errors.Is(err, ErrNotAuthentic) {
+		t.Errorf("with the order added to S: %v", err)
+	}
+}
+
+// unreduced adds the group's order to S, as (order - 1) and a carry.
+func unreduced(signature [64]byte) [64]byte {
+	one, _ := new(edwards25519.Scalar).SetCanonicalBytes(append([]byte{1}, make([]byte, 31)...))
+	carry := 1
+	for i, b := range one.Negate(one).Bytes() {
+		carry += int(signature[32+i]) + int(b)
+		signature[32+i], carry = byte(carry), carry>>8
+	}
+	return signature
 }
 
 func TestLettersNeverShareANonce(t *testing.T) {

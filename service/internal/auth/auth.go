@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/tutti/tutti/internal/base/edverify"
 )
 
 // MaxLifetime is how far ahead a call may expire.
@@ -97,7 +95,7 @@ func (c *Call) Verify(callers map[string]ed25519.PublicKey) (Credential, error) 
 		return Credential{}, err
 	}
 	key := callers[credential.Caller]
-	if len(key) != ed25519.PublicKeySize || !edverify.Verify([ed25519.PublicKeySize]byte(key), c.text(credential), signature) {
+	if len(key) != ed25519.PublicKeySize || !ed25519.Verify(key, c.text(credential), signature) {
 		return Credential{}, ErrUnknownCaller
 	}
 	return credential, nil

@@ -2,9 +2,12 @@ package auth
 
 import (
 	"crypto/ed25519"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +43,38 @@ func TestTheSignatureCoversEveryPart(t *testing.T) {
 		change(&call)
 		if _, err := call.Verify(callers); !errors.Is(err, ErrUnknownCaller) {
 			t.Errorf("with another %s: %v", part, err)
+		}
+	}
+}
+
+func TestACallHasNoSecondSignature(t *testing.T) {
+	call := signed(t)
+	_, genuine, _ := call.Claim()
+	credential := strings.TrimSuffix(call.Authorization, hex.EncodeToString(genuine))
+	verify := func(signature []byte) error {
+		call.Authorization = credential + hex.EncodeToString(signature)
+		_, err := call.Verify(map[string]ed25519.PublicKey{"backend": key.Public().(ed25519.PublicKey)})
+		return err
+	}
+	if err := verify(genuine); err != nil {
+		t.Fatal(err)
+	}
+	for bit := range 8 * len(genuine) {
+		changed := slices.Clone(genuine)
+		if changed[bit/8] ^= 1 << (bit % 8); !errors.Is(verify(changed), ErrUnknownCaller) {
+			t.Errorf("bit %d does not matter", bit)
+		}
+	}
+	order, _ := new(big.Int).SetString("1000000000000000000000000000000014def9dea2f79cd65812631a5cf5d3ed", 16)
+	s := slices.Clone(genuine[32:])
+	slices.Reverse(s)
+	slices.Reverse(order.Add(order, new(big.Int).SetBytes(s)).FillBytes(s))
+	if err := verify(slices.Concat(genuine[:32], s)); !errors.Is(err, ErrUnknownCaller) {
+		t.Errorf("with the order added to S: %v", err)
+	}
+	for _, other := range [][]byte{nil, genuine[:63], slices.Concat(genuine, []byte{0})} {
+		if err := verify(other); !errors.Is(err, ErrMalformed) {
+			t.Errorf("with %d bytes: %v", len(other), err)
 		}
 	}
 }
