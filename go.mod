@@ -25,6 +25,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/go-json-experiment/json v1.27.2
+
 require (
 	filippo.io/hpke v0.4.0 // indirect
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect

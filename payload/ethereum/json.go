@@ -1,7 +1,6 @@
 package ethereum
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,18 +8,23 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A node is a JSON value that knows where it stands, so that every refusal can name its field.
 type node struct {
 	parent *node
 	step   string // as in ".name" or "[0]"
-	// token is a string, json.Number or bool, the json.Delim that opens a container, or nil for null or absent.
-	token  json.Token
+	// token is a string, number or bool, the jsontext.Kind that opens a container, or nil for null or absent.
+	token  any
 	items  []*node
 	names  []string // in the order written
 	fields map[string]*node
 }
+
+// A number is kept as written, since no float holds an amount.
+type number string
 
 func (n *node) path() string {
 	if n.parent == nil {
@@ -76,25 +80,21 @@ func (n *node) checkObject(known ...string) error {
 }
 
 func (n *node) array() ([]*node, error) {
-	if n.token != json.Delim('[') {
+	if n.token != jsontext.KindBeginArray {
 		return nil, n.mustBe("an array")
 	}
 	return n.items, nil
 }
 
-// escape captures the half of a surrogate pair that stands alone.
-var escape = regexp.MustCompile(`\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..)|.)`)
-
-// parseJSON refuses what encoding/json would silently change: a repeated
-// field, invalid UTF-8 and half a surrogate pair.
+// parseJSON relies on jsontext to refuse what readers disagree on: a repeated
+// field and half a surrogate pair.
 func parseJSON(text string) (*node, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("the JSON is not UTF-8 or UTF-16; save it as UTF-8")
 	}
-	p := jsonParser{text: text, decoder: json.NewDecoder(strings.NewReader(text))}
-	p.decoder.UseNumber()
+	p := jsonParser{text: text, decoder: jsontext.NewDecoder(strings.NewReader(text))}
 	root := new(node)
-	if err := p.fill(root, 1); err != nil {
+	if err := p.fill(root); err != nil {
 		return nil, err
 	}
 	if rest := strings.TrimSpace(text[p.decoder.InputOffset():]); rest != "" {
@@ -105,74 +105,75 @@ func parseJSON(text string) (*node, error) {
 
 type jsonParser struct {
 	text    string
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	values  int
 }
 
-func (p *jsonParser) next(within *node) (json.Token, error) {
-	start := p.decoder.InputOffset()
-	token, err := p.decoder.Token()
-	end := p.decoder.InputOffset()
+var surrogate = regexp.MustCompile(`^\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
+
+func (p *jsonParser) next(within *node) (jsontext.Token, error) {
+	token, err := p.decoder.ReadToken()
+	bad, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, within.errorf("the JSON is cut short")
-	case err != nil:
-		return nil, within.errorf("bad JSON on line %d: %w", 1+strings.Count(p.text[:end], "\n"), err)
+		return token, within.errorf("the JSON is cut short")
+	case !isSyntax:
+		return token, err
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return token, within.field(bad.JSONPointer.LastToken()).errorf("the field is given twice")
 	}
-	if text, _ := token.(string); strings.ContainsRune(text, utf8.RuneError) {
-		for _, match := range escape.FindAllStringSubmatch(p.text[start:end], -1) {
-			if match[1] != "" {
-				return nil, within.errorf("%s is half a surrogate pair, which has no UTF-8 form", match[0])
-			}
-		}
+	if half := surrogate.FindString(p.text[bad.ByteOffset:]); half != "" {
+		return token, within.errorf("%s is half a surrogate pair, which has no UTF-8 form", half)
 	}
-	return token, nil
+	return token, within.errorf("bad JSON on line %d: %w", 1+strings.Count(p.text[:bad.ByteOffset], "\n"), bad.Err)
 }
 
-func (p *jsonParser) fill(n *node, depth int) (err error) {
+func (p *jsonParser) fill(n *node) error {
 	if p.values++; p.values > maxValues {
 		return n.errorf("the JSON has more than %d values", maxValues)
 	}
-	if n.token, err = p.next(n); err != nil {
+	token, err := p.next(n)
+	if err != nil {
 		return err
 	}
-	if _, container := n.token.(json.Delim); !container {
-		return nil
+	switch token.Kind() {
+	case jsontext.KindString:
+		n.token = token.String()
+	case jsontext.KindNumber:
+		n.token = number(token.String())
+	case jsontext.KindTrue, jsontext.KindFalse:
+		n.token = token.Bool()
+	case jsontext.KindBeginObject:
+		n.token, n.fields = token.Kind(), map[string]*node{}
+		return p.fillChildren(n, jsontext.KindEndObject)
+	case jsontext.KindBeginArray:
+		n.token = token.Kind()
+		return p.fillChildren(n, jsontext.KindEndArray)
 	}
-	if depth > maxDepth {
+	return nil
+}
+
+func (p *jsonParser) fillChildren(n *node, end jsontext.Kind) error {
+	if p.decoder.StackDepth() > maxDepth {
 		return n.errorf("the JSON is nested more than %d deep", maxDepth)
 	}
-	if n.token == json.Delim('{') {
-		n.fields = map[string]*node{}
-	}
-	for p.decoder.More() {
-		child, err := p.addChild(n)
-		if err == nil {
-			err = p.fill(child, depth+1)
+	for p.decoder.PeekKind() != end {
+		child := &node{parent: n, step: fmt.Sprintf("[%d]", len(n.items))}
+		if n.fields == nil {
+			n.items = append(n.items, child)
+		} else {
+			token, err := p.next(n)
+			if err != nil {
+				return err
+			}
+			name := token.String()
+			child = n.field(name)
+			n.names, n.fields[name] = append(n.names, name), child
 		}
-		if err != nil {
+		if err := p.fill(child); err != nil {
 			return err
 		}
 	}
-	_, err = p.next(n)
+	_, err := p.next(n)
 	return err
-}
-
-func (p *jsonParser) addChild(n *node) (*node, error) {
-	if n.fields == nil {
-		child := &node{parent: n, step: fmt.Sprintf("[%d]", len(n.items))}
-		n.items = append(n.items, child)
-		return child, nil
-	}
-	token, err := p.next(n)
-	if err != nil {
-		return nil, err
-	}
-	name, _ := token.(string)
-	child := n.field(name)
-	if n.has(name) {
-		return nil, child.errorf("the field is given twice")
-	}
-	n.names, n.fields[name] = append(n.names, name), child
-	return child, nil
 }

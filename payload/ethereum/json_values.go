@@ -1,7 +1,6 @@
 package ethereum
 
 import (
-	"encoding/json"
 	"math/big"
 	"regexp"
 	"strings"
@@ -31,7 +30,7 @@ func (n *node) integer() (*big.Int, error) {
 	}
 	var text string
 	switch token := n.token.(type) {
-	case json.Number:
+	case number:
 		text = string(token)
 	case string:
 		text = strings.TrimSpace(token)
