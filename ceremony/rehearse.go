@@ -1,6 +1,10 @@
 package ceremony
 
-import "crypto/rand"
+import (
+	"crypto/rand"
+
+	"github.com/tutti/tutti/internal/base/loopback"
+)
 
 // Rehearse runs all parties of a protocol in this goroutine, under throwaway
 // identities, and returns the first failure. One process then sees every secret,
@@ -15,27 +19,26 @@ func Rehearse(protocols ...Protocol) error {
 		ids[i] = configs[i].Self.ID()
 	}
 	var runs []*Run
-	var queue [][]byte
-	for i, protocol := range protocols {
-		run, out, err := Start(configs[i], protocol)
-		if err != nil {
-			return err
-		}
-		defer run.Stop()
-		runs, queue = append(runs, run), append(queue, out...)
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		letter, err := channel.Open(queue[0])
-		if err != nil {
-			return err
-		}
+	defer func() {
 		for _, run := range runs {
-			out, err := run.Receive(letter)
-			if err != nil {
-				return err
-			}
-			queue = append(queue, out...)
+			run.Stop()
 		}
-	}
-	return nil
+	}()
+	return loopback.Network{
+		Parties: len(protocols),
+		Start: func(party int) ([][]byte, error) {
+			run, out, err := Start(configs[party], protocols[party])
+			if err == nil {
+				runs = append(runs, run)
+			}
+			return out, err
+		},
+		Receive: func(hop loopback.Hop) ([][]byte, error) {
+			letter, err := channel.Open(hop.Envelope)
+			if err != nil {
+				return nil, err
+			}
+			return runs[hop.To].Receive(letter)
+		},
+	}.Run()
 }

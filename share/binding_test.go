@@ -10,14 +10,15 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
 	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/sim/lockstep"
 )
 
 type koblitzMachine = machine[k256.Point, k256.Scalar]
 
-// A bench steps a 2-of-3 key generation by hand, so that a test can change what one party hears.
+// A bench is a 2-of-3 key generation part of the way, so that a test can change what one party hears.
 type bench struct {
+	*lockstep.Run
 	parties [3]*Keygen
-	sent    [3]ceremony.Outbox
 }
 
 func benchSession(party int) ceremony.Session {
@@ -30,28 +31,11 @@ func benchAfter(t *testing.T, rounds int) *bench {
 	for party := range b.parties {
 		b.parties[party] = NewKeygen(koblitz, 3, 2)
 	}
-	for round := 1; round <= rounds; round++ {
-		var sent [3]ceremony.Outbox
-		for party, protocol := range b.parties {
-			var err error
-			if sent[party], err = protocol.Round(benchSession(party), round, b.inbox(party)); err != nil {
-				t.Fatal(err)
-			}
-		}
-		b.sent = sent
+	b.Run = lockstep.Start(benchSession(0).ID, benchSession(0).Rand, b.parties[0], b.parties[1], b.parties[2])
+	if err := b.Through(rounds).Err(); err != nil {
+		t.Fatal(err)
 	}
 	return b
-}
-
-func (b *bench) inbox(party int) []ceremony.Message {
-	in := make([]ceremony.Message, len(b.sent))
-	for from, out := range b.sent {
-		in[from].Broadcast = slices.Clone(out.Broadcast)
-		if out.Direct != nil {
-			in[from].Direct = slices.Clone(out.Direct[party])
-		}
-	}
-	return in
 }
 
 func (b *bench) machine(party int) *koblitzMachine { return b.parties[party].engine.(*koblitzMachine) }
@@ -65,7 +49,7 @@ func wantLastPartyBlamed(t *testing.T, err, cause error) {
 
 func TestCopiedCommitmentAndOpeningAreRefused(t *testing.T) {
 	b := benchAfter(t, 2)
-	heard, in := b.machine(0).commitments, b.inbox(0)
+	heard, in := b.machine(0).commitments, b.Inboxes[0]
 	heard[2], in[2] = heard[1], in[1]
 	_, err := b.parties[0].Round(benchSession(0), 3, in)
 	wantLastPartyBlamed(t, err, ErrOpening)
@@ -73,7 +57,7 @@ func TestCopiedCommitmentAndOpeningAreRefused(t *testing.T) {
 
 func TestAnotherChainCodeForOnePeerIsRefused(t *testing.T) {
 	b := benchAfter(t, 2)
-	in := b.inbox(0)
+	in := b.Inboxes[0]
 	var o opening
 	if err := wire.Unmarshal(in[2].Broadcast, &o); err != nil {
 		t.Fatal(err)
@@ -86,7 +70,7 @@ func TestAnotherChainCodeForOnePeerIsRefused(t *testing.T) {
 
 func TestCopiedProofIsRefused(t *testing.T) {
 	b := benchAfter(t, 3)
-	nonces, in := b.machine(0).received.nonces, b.inbox(0)
+	nonces, in := b.machine(0).received.nonces, b.Inboxes[0]
 	nonces[2], in[2] = nonces[1], in[1]
 	wantLastPartyBlamed(t, b.parties[0].Finish(benchSession(0), in), ErrProof)
 }

@@ -40,7 +40,7 @@ func TestEachRoundRunsOnce(t *testing.T) {
 	for _, round := range []int{0, 1, 3, finishing} {
 		b := benchAfter(t, 1)
 		for _, round := range []int{round, 2} { // the due round fails too, afterwards
-			if _, err := b.parties[0].Round(benchSession(0), round, b.inbox(0)); !errors.Is(err, errOutOfOrder) {
+			if _, err := b.parties[0].Round(benchSession(0), round, b.Inboxes[0]); !errors.Is(err, errOutOfOrder) {
 				t.Errorf("round %d: %v", round, err)
 			}
 		}

@@ -8,22 +8,23 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/loopback"
 )
 
 // A tap notes what a protocol sends.
 type tap struct {
 	ceremony.Protocol
-	sent *[]Message
+	note func(Message)
 }
 
 func (t tap) Round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error) {
 	out, err := t.Protocol.Round(session, round, in)
 	if len(out.Broadcast) > 0 {
-		*t.sent = append(*t.sent, Message{session.Self, Everyone, len(out.Broadcast)})
+		t.note(Message{session.Self, Everyone, len(out.Broadcast)})
 	}
 	for to, direct := range out.Direct {
 		if to != session.Self && len(direct) > 0 {
-			*t.sent = append(*t.sent, Message{session.Self, to, len(direct)})
+			t.note(Message{session.Self, to, len(direct)})
 		}
 	}
 	return out, err
@@ -38,11 +39,11 @@ func (t greetingTap) Round(session ceremony.Session, round int, in []ceremony.Me
 	return t.tap.Round(session, round, in)
 }
 
-func tapped(protocol ceremony.Protocol, sent *[]Message) ceremony.Protocol {
+func tapped(protocol ceremony.Protocol, note func(Message)) ceremony.Protocol {
 	if greeter, ok := protocol.(ceremony.Greeter); ok {
-		return greetingTap{greeter, tap{protocol, sent}}
+		return greetingTap{greeter, tap{protocol, note}}
 	}
-	return tap{protocol, sent}
+	return tap{protocol, note}
 }
 
 // A recorder plays the parties of one run in turn, so that each is timed alone.
@@ -51,7 +52,8 @@ type recorder struct {
 	channel *ceremony.Channel
 	runs    []*ceremony.Run
 	at      Progress
-	sent    []Message
+	// rounds ends with the exchange under way.
+	rounds []Round
 }
 
 // record runs a protocol to its end, and returns its parties for their results.
@@ -62,20 +64,24 @@ func record[P ceremony.Protocol](g group, phase string, parties int, newParty fu
 			run.Stop()
 		}
 	}()
-	protocols, hellos, greeting := make([]P, parties), make([][]byte, parties), make([]time.Duration, parties)
-	for self, config := range r.configs(parties) {
+	configs, protocols, greeting := r.configs(parties), make([]P, parties), make([]time.Duration, parties)
+	start := func(self int) ([][]byte, error) {
 		began := time.Now()
 		protocols[self] = newParty(self)
-		run, out, err := ceremony.Start(config, tapped(protocols[self], &r.sent))
-		if err != nil {
-			return nil, Trace{}, err
+		run, out, err := ceremony.Start(configs[self], tapped(protocols[self], r.note))
+		if err == nil {
+			r.runs, greeting[self] = append(r.runs, run), time.Since(began)
 		}
-		r.runs, hellos[self], greeting[self] = append(r.runs, run), out[0], time.Since(began)
+		return out, err
 	}
-	trace, err := r.play(hellos)
-	if err != nil {
+	if err := (loopback.Network{Parties: parties, Start: start, Receive: r.receive}).Run(); err != nil {
 		return nil, Trace{}, cmp.Or(g.ctx.Err(), err)
 	}
+	if slices.ContainsFunc(r.runs, func(run *ceremony.Run) bool { return !run.Done() }) {
+		return nil, Trace{}, errors.New("the parties fell out of step")
+	}
+	last := len(r.rounds) - 1
+	trace := Trace{Rounds: r.rounds[:last], Finish: r.rounds[last].Compute}
 	trace.delay(greeting)
 	return protocols, trace, nil
 }
@@ -102,54 +108,34 @@ func (r *recorder) spread(_ string, steps int, do func(step int)) error {
 	return nil
 }
 
-func (r *recorder) play(envelopes [][]byte) (trace Trace, err error) {
-	for {
-		var round Round
-		answers := make([][]byte, len(r.runs))
-		r.sent = []Message{}
-		for self := range r.runs {
-			r.at = Progress{Phase: r.at.Phase, Round: len(trace.Rounds) + 1, Party: self}
-			r.report(r.at)
-			began := time.Now()
-			if answers[self], err = r.deliver(self, envelopes); err != nil {
-				return trace, err
-			}
-			round.Compute = append(round.Compute, time.Since(began))
-			round.Envelopes = append(round.Envelopes, len(answers[self]))
-		}
-		if !slices.ContainsFunc(r.runs, func(run *ceremony.Run) bool { return !run.Done() }) {
-			trace.Finish = round.Compute
-			return trace, nil
-		}
-		round.Messages = r.sent
-		trace.Rounds, envelopes = append(trace.Rounds, round), answers
+// receive times a party's opening and answering of another's envelope.
+func (r *recorder) receive(hop loopback.Hop) ([][]byte, error) {
+	if hop.From == hop.To {
+		return nil, nil
 	}
+	if n := len(r.runs); hop.Step == len(r.rounds) {
+		r.rounds = append(r.rounds, Round{Compute: make([]time.Duration, n), Messages: []Message{}, Envelopes: make([]int, n)})
+	}
+	if r.at.Round != hop.Step+1 || r.at.Party != hop.To {
+		r.at = Progress{Phase: r.at.Phase, Round: hop.Step + 1, Party: hop.To}
+		r.report(r.at)
+	}
+	round, began := &r.rounds[hop.Step], time.Now()
+	letter, err := r.channel.Open(hop.Envelope)
+	if err = cmp.Or(r.ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	out, err := r.runs[hop.To].Receive(letter)
+	round.Compute[hop.To] += time.Since(began)
+	for _, envelope := range out {
+		round.Envelopes[hop.To] += len(envelope)
+	}
+	return out, err
 }
 
-// deliver hands a party the others' envelopes, and returns its next, or nil at the end.
-func (r *recorder) deliver(self int, envelopes [][]byte) ([]byte, error) {
-	var answers [][]byte
-	for from, envelope := range envelopes {
-		if from == self {
-			continue
-		}
-		letter, err := r.channel.Open(envelope)
-		if err = cmp.Or(r.ctx.Err(), err); err != nil {
-			return nil, err
-		}
-		out, err := r.runs[self].Receive(letter)
-		if err != nil {
-			return nil, err
-		}
-		answers = append(answers, out...)
-	}
-	switch {
-	case r.runs[self].Done():
-		return nil, nil
-	case len(answers) != 1:
-		return nil, errors.New("the parties fell out of step")
-	}
-	return answers[0], nil
+func (r *recorder) note(sent Message) {
+	round := &r.rounds[len(r.rounds)-1]
+	round.Messages = append(round.Messages, sent)
 }
 
 // wantsAnother repeats quick runs. A first run may have built tables, and so gets more leeway.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/loopback"
 	"github.com/tutti/tutti/internal/base/transcript"
 )
 
@@ -19,17 +20,14 @@ type Party struct {
 	Protocol ceremony.Protocol
 	Run      *ceremony.Run
 	Err      error
-	// Sent holds the party's letters in order; the first is its hello.
+	// Sent lists the party's letters in order; the first is its hello.
 	Sent []ceremony.Letter
 }
 
 // A Hop is one letter on its way to one party.
 type Hop struct {
-	From, To int
-	// Step is the letter's position among those of its sender.
-	Step     int
-	Letter   ceremony.Letter
-	Envelope []byte
+	loopback.Hop
+	Letter ceremony.Letter
 }
 
 // A Network delivers envelopes in an order that depends on its seed alone.
@@ -38,15 +36,13 @@ type Network struct {
 	Parties []*Party
 	// Route returns what arrives in place of a hop. Hops include a party's letters to itself.
 	Route func(Hop) [][]byte
-	// Lockstep holds each letter until all earlier ones have arrived, so that
+	// Lockstep delays each letter until all earlier ones have arrived, so that
 	// Route can see what the others say in the same step.
 	Lockstep bool
 	// AfterDelivery is called each time a party has received an envelope.
 	AfterDelivery func(index int) error
 
 	random *rand.Rand
-	held   []Hop
-	queue  []Hop
 }
 
 // NewNetwork prepares one party for each protocol. Identities and the channel
@@ -93,68 +89,44 @@ func (n *Network) Run() (err error) {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	for i, party := range n.Parties {
-		var out [][]byte
-		party.Run, out, party.Err = ceremony.Start(party.Config, party.Protocol)
-		if err := n.send(i, out); err != nil {
-			return err
-		}
-	}
-	for len(n.queue)+len(n.held) > 0 {
-		if !n.Lockstep || len(n.queue) == 0 {
-			n.release()
-		}
-		if len(n.queue) == 0 {
-			continue
-		}
-		pick, last := n.random.IntN(len(n.queue)), len(n.queue)-1
-		hop := n.queue[pick]
-		n.queue[pick], n.queue = n.queue[last], n.queue[:last]
-		if err := n.deliver(hop); err != nil {
-			return err
-		}
-	}
-	return nil
+	return loopback.Network{
+		Parties: len(n.Parties), Start: n.start, Receive: n.receive, Route: n.route, Shuffle: n.random, Lockstep: n.Lockstep,
+	}.Run()
 }
 
-func (n *Network) send(from int, envelopes [][]byte) error {
-	party := n.Parties[from]
+func (n *Network) start(index int) (out [][]byte, _ error) {
+	party := n.Parties[index]
+	party.Run, out, party.Err = ceremony.Start(party.Config, party.Protocol)
+	return out, n.noteSent(index, out)
+}
+
+func (n *Network) receive(hop loopback.Hop) (out [][]byte, _ error) {
+	party := n.Parties[hop.To]
+	letter, err := n.Channel.Open(hop.Envelope)
+	if party.Err != nil || errors.Is(err, ceremony.ErrNotAuthentic) {
+		return nil, nil
+	}
+	out, party.Err = party.Run.Receive(letter)
+	if err := n.noteSent(hop.To, out); err != nil || n.AfterDelivery == nil {
+		return out, err
+	}
+	return out, n.AfterDelivery(hop.To)
+}
+
+func (n *Network) noteSent(from int, envelopes [][]byte) error {
 	for _, envelope := range envelopes {
 		letter, err := n.Channel.Open(envelope)
 		if err != nil {
 			return fmt.Errorf("party %d's own envelope: %w", from, err)
 		}
-		for to := range n.Parties {
-			n.held = append(n.held, Hop{From: from, To: to, Step: len(party.Sent), Letter: letter, Envelope: envelope})
-		}
-		party.Sent = append(party.Sent, letter)
+		n.Parties[from].Sent = append(n.Parties[from].Sent, letter)
 	}
 	return nil
 }
 
-func (n *Network) release() {
-	for _, hop := range n.held {
-		envelopes := [][]byte{hop.Envelope}
-		if n.Route != nil {
-			envelopes = n.Route(hop)
-		}
-		for _, envelope := range envelopes {
-			n.queue = append(n.queue, Hop{To: hop.To, Envelope: envelope})
-		}
+func (n *Network) route(hop loopback.Hop) [][]byte {
+	if n.Route == nil {
+		return [][]byte{hop.Envelope}
 	}
-	n.held = nil
-}
-
-func (n *Network) deliver(hop Hop) error {
-	party := n.Parties[hop.To]
-	letter, err := n.Channel.Open(hop.Envelope)
-	if party.Err != nil || errors.Is(err, ceremony.ErrNotAuthentic) {
-		return nil
-	}
-	var out [][]byte
-	out, party.Err = party.Run.Receive(letter)
-	if err := n.send(hop.To, out); err != nil || n.AfterDelivery == nil {
-		return err
-	}
-	return n.AfterDelivery(hop.To)
+	return n.Route(Hop{hop, n.Parties[hop.From].Sent[hop.Step]})
 }
