@@ -19,7 +19,7 @@ import (
 func TestAPIListOfTheLibrary(t *testing.T) {
 	sweep.Slow(t) // it compiles every package
 	var offered []string
-	for _, pkg := range publicPackages(t) {
+	for _, pkg := range publicPackages(t, "./...") {
 		d := describer{pkg: pkg}
 		for _, name := range pkg.Scope().Names() {
 			if object := pkg.Scope().Lookup(name); object.Exported() {
@@ -34,8 +34,8 @@ func TestAPIListOfTheLibrary(t *testing.T) {
 }
 
 // publicPackages reads the compiler's own record of what each package exports.
-func publicPackages(t *testing.T) (public []*types.Package) {
-	list := exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./...")
+func publicPackages(t *testing.T, pattern string) (public []*types.Package) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", pattern)
 	list.Stderr = t.Output()
 	output, err := list.Output()
 	if err != nil {

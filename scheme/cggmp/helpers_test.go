@@ -49,7 +49,7 @@ func signersOf(shares []*share.Share) (signers []*Signer) {
 
 // pausingPresigning does what the product must not, so that tests can copy a presignature.
 type pausingPresigning struct {
-	pausable
+	drive.Pausable
 	run *Presigning
 }
 
@@ -73,7 +73,7 @@ func record(signs bool, quorum ...int) *adversary.Recording {
 			return group()[quorum[place]].NewSigning(quorum, nil, someDigest)
 		}
 		run := group()[quorum[place]].NewPresigning(quorum, nil)
-		return pausingPresigning{pausable{Driver: run.driver}, run}
+		return pausingPresigning{drive.Pausable{Driver: run.driver}, run}
 	}))
 	r.Spread = withoutEvidence
 	return r

@@ -61,7 +61,7 @@ func (p *presigned[P, S]) combine(digest [32]byte, in []ceremony.Message) error 
 	return p.quorum.Conclude(digest, p.nonce, sum)
 }
 
-func (p *presigned[P, S]) completion(digest [32]byte, rounds int, to *result) drive.Engine {
+func (p *presigned[P, S]) completion(digest [32]byte, rounds int, to *cosign.Result) drive.Engine {
 	p.quorum.ReportTo(to)
 	return completing[P, S]{p, digest, rounds}
 }

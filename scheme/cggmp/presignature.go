@@ -25,12 +25,15 @@ type Presigning struct {
 // is fixed now: choosing it once the nonce is known would weaken the key.
 func (s *Signer) NewPresigning(signers []int, tweak *derive.Tweak) *Presigning {
 	run := &Presigning{made: &Presignature{unspent: new(atomic.Pointer[completer])}}
-	run.driver = s.start("presign", signers, tweak.Bytes(), goal{result: new(result), keep: func(session [32]byte, made completer) {
+	run.driver = s.start("presign", signers, tweak.Bytes(), goal{result: new(cosign.Result), keep: func(session [32]byte, made completer) {
 		run.made.id, run.made.terms = session, s.digestTerms(run.Plan().Terms)
 		run.made.unspent.Store(&made)
 	}})
 	return run
 }
+
+// Err is as [Signing.Err].
+func (p Presigning) Err() error { return p.Plan().Err }
 
 // Recheck implements [ceremony.Arbiter].
 func (p *Presigning) Recheck(session ceremony.Session, round, accuser, accused int) error {
@@ -59,7 +62,7 @@ type Presignature struct {
 
 // A completer is a presignature without its curve's types.
 type completer interface {
-	completion(digest [32]byte, rounds int, to *result) drive.Engine
+	completion(digest [32]byte, rounds int, to *cosign.Result) drive.Engine
 	Erase()
 }
 
@@ -86,11 +89,10 @@ func (p *Presignature) Discard() {
 // Format prints a placeholder.
 func (Presignature) Format(f fmt.State, _ rune) { fmt.Fprint(f, "cggmp.Presignature(hidden)") }
 
-// Completion is the [ceremony.Protocol] that signs with a presignature. Its
-// methods Err, PublicKey, Signature and RecoveryID give the outcome.
+// Completion is the [ceremony.Protocol] that signs with a presignature.
 type Completion struct {
 	driver
-	*result
+	outcome
 }
 
 // NewCompletion spends the presignature, even if it then refuses: signers and
@@ -105,7 +107,7 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Twe
 		// two hellos could take the partials, and leave the others waiting for each other.
 		plan.Rounds = append([]ceremony.Round{{Echo: ceremony.EchoNone}}, plan.Rounds...)
 	}
-	run, held := &Completion{result: new(result)}, p.spend()
+	run, held := &Completion{outcome: outcome{new(cosign.Result)}}, p.spend()
 	digest, known := hash.Sum(message)
 	var err error
 	if !known {
@@ -131,3 +133,6 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Twe
 	run.driver = drive.New(plan, engine, err)
 	return run
 }
+
+// Err is as [Signing.Err].
+func (c Completion) Err() error { return c.Plan().Err }

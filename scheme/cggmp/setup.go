@@ -16,12 +16,6 @@ const PrimesPerHolder = 4
 
 var layout = moduli.Layout{Scheme: "cggmp24", HasKey: func(int) bool { return true }}
 
-type (
-	driver   = drive.Driver
-	pausable = drive.Pausable
-	result   = cosign.Result
-)
-
 // Setup is the [ceremony.Protocol] in which every holder of a key makes and
 // proves a Paillier key and Pedersen parameters. Party i is holder i.
 type Setup struct {
@@ -30,8 +24,7 @@ type Setup struct {
 	exchange *moduli.Exchange
 }
 
-// NewSetup spends the primes, so that they serve no other key. Its method Err
-// tells at once whether the arguments are refused.
+// NewSetup spends the primes, so that they serve no other key.
 func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 	s := &Setup{made: &Signer{own: own}}
 	plan, engine := ceremony.Plan{Rounds: []ceremony.Round{{}}}, setup{made: s.made}

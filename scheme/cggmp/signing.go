@@ -5,17 +5,17 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
 	"github.com/tutti/tutti/curve/p256"
+	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/scheme/internal/terms"
 	"github.com/tutti/tutti/share/derive"
 )
 
 // Signing is the [ceremony.Arbiter] in which a quorum signs one digest, which is
-// fixed before any nonce exists. Its methods Err, PublicKey, Signature and
-// RecoveryID give the outcome.
+// fixed before any nonce exists.
 type Signing struct {
 	pausable
-	*result
+	outcome
 }
 
 // NewSigning returns this signer's side of signing a digest, which each signer
@@ -25,7 +25,7 @@ type Signing struct {
 // Unless tweak is nil, the quorum signs for a derived key. Each party must get it from
 // [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
 func (s *Signer) NewSigning(signers []int, tweak *derive.Tweak, digest [32]byte) *Signing {
-	run := &Signing{result: new(result)}
+	run := &Signing{outcome: outcome{new(cosign.Result)}}
 	run.Driver = s.start("sign", signers, tweak.Bytes(), goal{digest: &digest, result: run.result})
 	return run
 }
@@ -38,7 +38,7 @@ func (s *Signing) Recheck(session ceremony.Session, round, accuser, accused int)
 // A goal is a signature on a digest, or else a presignature.
 type goal struct {
 	digest *[32]byte
-	result *result
+	result *cosign.Result
 	keep   func(session [32]byte, made completer)
 }
 

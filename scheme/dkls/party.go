@@ -48,7 +48,7 @@ type linkInMaking struct {
 	sent     []byte
 }
 
-func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Signer, signers []int, tweak []byte, digest [32]byte, to *result) (drive.Engine, error) {
+func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Signer, signers []int, tweak []byte, digest [32]byte, to *cosign.Result) (drive.Engine, error) {
 	quorum, err := cosign.NewQuorum(g, s.own, signers, tweak)
 	if err != nil {
 		return nil, err

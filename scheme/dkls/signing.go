@@ -1,6 +1,8 @@
 package dkls
 
 import (
+	"bytes"
+
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
@@ -12,16 +14,12 @@ import (
 	"github.com/tutti/tutti/share/derive"
 )
 
-type (
-	greeter = drive.Greeter
-	result  = cosign.Result
-)
+type greeter = drive.Greeter
 
-// Signing is the [ceremony.Greeter] in which a quorum signs one digest. Its
-// methods Err, PublicKey, Signature and RecoveryID give the outcome.
+// Signing is the [ceremony.Greeter] in which a quorum signs one digest.
 type Signing struct {
 	greeter
-	*result
+	result *cosign.Result
 }
 
 // NewSigning returns this signer's side of signing a digest, which each signer
@@ -32,7 +30,7 @@ type Signing struct {
 // [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
 func (s *Signer) NewSigning(signers []int, tweak *derive.Tweak, digest [32]byte) *Signing {
 	plan := ceremony.Plan{Parties: len(signers), Rounds: rounds(), MaxGreeting: maxGreeting(len(signers))}
-	run := &Signing{result: new(result)}
+	run := &Signing{result: new(cosign.Result)}
 	var engine drive.Engine
 	err := ErrShare
 	if s != nil && s.own != nil {
@@ -49,4 +47,21 @@ func (s *Signer) NewSigning(signers []int, tweak *derive.Tweak, digest [32]byte)
 	}
 	run.Driver = drive.New(plan, engine, err)
 	return run
+}
+
+// Err returns what is wrong with the constructor's arguments, if anything. No run
+// then starts. A run that fails later reports that itself.
+func (s Signing) Err() error { return s.Plan().Err }
+
+// PublicKey returns the compressed key under which the signature verifies, or
+// nil if the run cannot start.
+func (s Signing) PublicKey() []byte { return bytes.Clone(s.result.Key) }
+
+// Signature returns the verified r ‖ s, with low s, or nil until the run is done.
+func (s Signing) Signature() []byte { return bytes.Clone(s.result.Signature) }
+
+// RecoveryID returns the two bits that recover the key from the signature, and
+// whether the run is done.
+func (s Signing) RecoveryID() (id byte, done bool) {
+	return s.result.RecoveryID, s.result.Signature != nil
 }

@@ -36,7 +36,7 @@ type state struct {
 	Points  [2][]byte
 }
 
-func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Signer, tweak []byte, digest [32]byte, to *result) (*party[P, S], error) {
+func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Signer, tweak []byte, digest [32]byte, to *cosign.Result) (*party[P, S], error) {
 	q, err := cosign.NewQuorum(g, s.own, pair, tweak)
 	if err != nil {
 		return nil, err
@@ -210,7 +210,7 @@ func (p *party[P, S]) decrypt(session ceremony.Session, data []byte) (signature 
 	}
 	// The run reports no signature before it is done: the guard may yet fail.
 	trial := *p.Quorum
-	trial.ReportTo(new(result))
+	trial.ReportTo(new(cosign.Result))
 	err = p.signer.lock.decrypting(func() error {
 		scalar := paillier.DecryptScalar(p.Group, s.Key, s.C).Mul(k.Invert())
 		signature = scalar.Bytes()

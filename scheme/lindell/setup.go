@@ -24,10 +24,11 @@ var (
 	pair   = []int{owner, helper}
 )
 
-type (
-	pausable = drive.Pausable
-	result   = cosign.Result
-)
+type pausable struct{ drive.Pausable }
+
+// Err returns what is wrong with the constructor's arguments, if anything. No run
+// then starts. A run that fails later reports that itself.
+func (p pausable) Err() error { return p.Plan().Err }
 
 // PrimesFor is how many safe primes a holder brings to a [Setup].
 func PrimesFor(holder int) int { return layout.Primes(holder) }
@@ -56,8 +57,7 @@ type encryptedShare struct {
 	Proof      zk.EncryptionProof
 }
 
-// NewSetup spends the primes, so that they serve no other key. Its method Err
-// tells at once whether the arguments are refused.
+// NewSetup spends the primes, so that they serve no other key.
 func NewSetup(own *share.Share, primes []*safeprime.Prime) *Setup {
 	s := &Setup{made: &Signer{own: own, lock: &lock{latch: new(latch)}}}
 	plan, err := ceremony.Plan{}, checkShare(own)

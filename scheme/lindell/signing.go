@@ -1,6 +1,8 @@
 package lindell
 
 import (
+	"bytes"
+
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
@@ -55,10 +57,9 @@ func rounds() (all []ceremony.Round) {
 }
 
 // Signing is the [ceremony.Protocol] in which the two holders sign one digest.
-// Its methods Err, PublicKey, Signature and RecoveryID give the outcome.
 type Signing struct {
 	pausable
-	*result
+	result *cosign.Result
 }
 
 // NewSigning returns this holder's side of signing a digest, which each must
@@ -67,7 +68,7 @@ type Signing struct {
 // Unless tweak is nil, the pair signs for a derived key. Each party must get it from
 // [derive.Child] itself. With invalid arguments no run starts; Err tells sooner.
 func (s *Signer) NewSigning(tweak *derive.Tweak, digest [32]byte) *Signing {
-	run, plan := &Signing{result: new(result)}, ceremony.Plan{Parties: len(pair), Rounds: rounds()}
+	run, plan := &Signing{result: new(cosign.Result)}, ceremony.Plan{Parties: len(pair), Rounds: rounds()}
 	var engine drive.Engine
 	err := ErrNoSetup
 	if s != nil && s.moduli != nil {
@@ -85,4 +86,17 @@ func (s *Signer) NewSigning(tweak *derive.Tweak, digest [32]byte) *Signing {
 	}
 	run.Driver = drive.New(plan, engine, err)
 	return run
+}
+
+// PublicKey returns the compressed key under which the signature verifies, or
+// nil if the run cannot start.
+func (s Signing) PublicKey() []byte { return bytes.Clone(s.result.Key) }
+
+// Signature returns the verified r ‖ s, with low s, or nil until the run is done.
+func (s Signing) Signature() []byte { return bytes.Clone(s.result.Signature) }
+
+// RecoveryID returns the two bits that recover the key from the signature, and
+// whether the run is done.
+func (s Signing) RecoveryID() (id byte, done bool) {
+	return s.result.RecoveryID, s.result.Signature != nil
 }

@@ -22,7 +22,11 @@ type Signing struct {
 
 var errNoShare = fmt.Errorf("%w: share", frost.ErrUninitialized)
 
-type pausable = drive.Pausable
+type pausable struct{ drive.Pausable }
+
+// Err returns what is wrong with the constructor's arguments, if anything. No run
+// then starts. A run that fails later reports that itself.
+func (p pausable) Err() error { return p.Plan().Err }
 
 type signing struct {
 	party *party
@@ -66,7 +70,7 @@ func NewSigning(suite Suite, own *share.Share, signers []int, tweak *derive.Twea
 	case s.place < 0:
 		err = frost.ErrNotASigner
 	}
-	return &Signing{pausable{Driver: drive.New(plan, s, err)}, s}
+	return &Signing{pausable{drive.Pausable{Driver: drive.New(plan, s, err)}}, s}
 }
 
 // PublicKey returns the key under which the signature verifies, or nil if the

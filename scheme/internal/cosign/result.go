@@ -11,26 +11,16 @@ import (
 // ErrSignature means that the signers' contributions do not add up.
 var ErrSignature = errors.New("the partial signatures do not make a valid signature for the agreed nonce")
 
-// A Result is what a signing run reports. The run fills it in.
+// A Result is what a signing run reports. Each scheme declares the methods that
+// read it, since go doc shows none that come from another package.
 type Result struct {
-	key        []byte
-	signature  []byte
-	recoveryID byte
+	Key        []byte
+	Signature  []byte // nil until the run is done
+	RecoveryID byte
 }
 
-// PublicKey returns the compressed key under which the signature verifies, or
-// nil if the run cannot start.
-func (r *Result) PublicKey() []byte { return bytes.Clone(r.key) }
-
-// Signature returns the verified r ‖ s, with low s, or nil until the run is done.
-func (r *Result) Signature() []byte { return bytes.Clone(r.signature) }
-
-// RecoveryID returns the two bits that recover the key from the signature, and
-// whether the run is done.
-func (r *Result) RecoveryID() (id byte, done bool) { return r.recoveryID, r.signature != nil }
-
 // ReportTo names the result that [Quorum.Conclude] fills in.
-func (q *Quorum[P, S]) ReportTo(r *Result) { q.result, r.key = r, q.Key.Bytes() }
+func (q *Quorum[P, S]) ReportTo(r *Result) { q.result, r.Key = r, q.Key.Bytes() }
 
 // R returns the scalar r that belongs to a nonce point.
 func (q *Quorum[P, S]) R(nonce P) S { return q.Group.ReduceScalar(nonce.Bytes()[1:]) }
@@ -59,6 +49,6 @@ func (q *Quorum[P, S]) Conclude(digest [32]byte, nonce P, s S) error {
 	case id != want:
 		return ErrSignature
 	}
-	q.result.signature, q.result.recoveryID = low[:], id
+	q.result.Signature, q.result.RecoveryID = low[:], id
 	return nil
 }

@@ -45,10 +45,6 @@ func New(plan ceremony.Plan, engine Engine, err error) Driver {
 // EngineOf returns nil once the run is over.
 func EngineOf(d Driver) Engine { return d.engine }
 
-// Err returns what is wrong with the constructor's arguments, if anything. No run
-// then starts. A run that fails later reports that itself.
-func (d Driver) Err() error { return d.plan.Err }
-
 // Plan implements [ceremony.Protocol].
 func (d Driver) Plan() ceremony.Plan { return d.plan }
 

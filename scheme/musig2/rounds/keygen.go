@@ -25,7 +25,7 @@ func NewKeygen(parties int) *Keygen {
 		Parties: parties,
 		Rounds:  []ceremony.Round{{MaxBroadcast: len(musig2.PublicKey{}), Echo: ceremony.EchoFirst}},
 	}
-	return &Keygen{pausable{Driver: drive.New(plan, k, nil)}, k}
+	return &Keygen{pausable{drive.Pausable{Driver: drive.New(plan, k, nil)}}, k}
 }
 
 // Share returns this party's share, or nil until the run is done.

@@ -21,7 +21,11 @@ type Signing struct {
 
 var errNoShare = fmt.Errorf("%w: share", musig2.ErrUninitialized)
 
-type pausable = drive.Pausable
+type pausable struct{ drive.Pausable }
+
+// Err returns what is wrong with the constructor's arguments, if anything. No run
+// then starts. A run that fails later reports that itself.
+func (p pausable) Err() error { return p.Plan().Err }
 
 type signing struct {
 	share   *Share
@@ -47,7 +51,7 @@ func NewSigning(share *Share, tweak *derive.Tweak, message []byte) *Signing {
 		s.share = share
 		s.key, err = tweaked(share.key, tweak.Bytes())
 	}
-	return &Signing{pausable{Driver: drive.New(s.plan(), s, err)}, s}
+	return &Signing{pausable{drive.Pausable{Driver: drive.New(s.plan(), s, err)}}, s}
 }
 
 func tweaked(key *musig2.Key, tweak []byte) (*musig2.Key, error) {
