@@ -13,6 +13,7 @@ require (
 	github.com/decred/dcrd/dcrec/secp256k1/v4 v4.4.0
 	github.com/evanw/esbuild v0.28.2
 	github.com/fxamacker/cbor/v2 v2.10.0
+	github.com/go-json-experiment/json v1.27.2
 	github.com/gofrs/flock v0.13.2
 	github.com/gtank/ristretto255 v0.1.2
 	github.com/rogpeppe/go-internal v1.16.0
@@ -24,8 +25,6 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 )
-
-require github.com/go-json-experiment/json v1.27.2
 
 require (
 	filippo.io/hpke v0.4.0 // indirect

@@ -12,9 +12,8 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/tutti/tutti/internal/base/savedtext"
 	"github.com/tutti/tutti/service/internal/policy"
 )
 
@@ -121,14 +120,17 @@ func (c *Config) secret(setting, path, otherwise string) (string, error) {
 	return text, nil
 }
 
-// readText takes UTF-8 or UTF-16, with any line ends.
+// readText ends every line with "\n".
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(savedtext.NewReader(file), maxFileSize+1))
+	if errors.Is(err, savedtext.ErrNUL) {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
 	if len(text) > maxFileSize {
 		return "", fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
 	}

@@ -99,6 +99,13 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 			t.Errorf("%+v, %v", c, err)
 		}
 	}
+	path := filepath.Join(t.TempDir(), "unmarked.toml")
+	if err := os.WriteFile(path, []byte(wide[2:]), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := LoadConfig(path); !errors.Is(err, ErrConfig) || !regexp.MustCompile(`unmarked.toml: .*UTF-16 without a byte-order mark`).MatchString(err.Error()) {
+		t.Error(err)
+	}
 }
 
 func TestTheStartingFileHoldsWithAndWithoutItsExamples(t *testing.T) {

@@ -16,10 +16,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, plain := range []string{transfer(nil), fmt.Sprintf("0X%X", preimageOf(t, transfer(nil))), oneValue("string", `"é😀"`)} {
 		saved := []string{"\ufeff" + plain, " \r\n" + strings.ReplaceAll(plain, ",", ",\r\n") + "\r\n\x1a", "\u00a0" + plain}
 		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-			for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-				wide, _ := unicode.UTF16(order, mark).NewEncoder().String(plain + "\r\n")
-				saved = append(saved, wide)
-			}
+			marked, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(plain + "\r\n")
+			saved = append(saved, marked)
+			wantRefusals(t, map[string]string{"UTF-16 without a byte-order mark": marked[2:]})
 		}
 		for _, data := range saved {
 			if preimageOf(t, data) != preimageOf(t, plain) {
@@ -71,6 +70,12 @@ func TestForms(t *testing.T) {
 			if form == FormPersonal && string(p.Jobs()[0].Message) != fmt.Sprint("\x19Ethereum Signed Message:\n", len(data), data) {
 				t.Errorf("%s is not signed as a message", kind)
 			}
+		}
+	}
+	for _, exact := range []string{"\ufeffa\r\n", "\xff\xfea\x00", "a\x00"} {
+		p, err := Decode(payload.Request{Data: []byte(exact), Params: map[string]string{ParamForm: FormPersonal}}, testKey)
+		if err != nil || !strings.HasSuffix(string(p.Jobs()[0].Message), fmt.Sprint("\n", len(exact), exact)) {
+			t.Errorf("%q is not signed byte for byte: %v", exact, err)
 		}
 	}
 	if preimageOf(t, `{"message":{"raw":"0x6869"}}`) != preimageOf(t, `{"message":"hi"}`) || !strings.HasSuffix(preimageOf(t, `{"message":"0x6869"}`), "\n60x6869") {

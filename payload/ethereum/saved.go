@@ -2,26 +2,28 @@ package ethereum
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/tutti/tutti/internal/base/savedtext"
 )
 
 // readSaved returns a file's JSON object, or else its bytes, decoded if they are hex.
 func readSaved(data []byte) (object *node, raw []byte, err error) {
-	text, err := fromUTF16(data)
-	if err != nil {
-		return nil, nil, err
+	if startsAsTransaction(data) {
+		return nil, data, nil
 	}
+	decoded, err := savedtext.Decode(data)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the payload is no binary transaction, and %w", err)
+	}
+	text := string(decoded)
 	trimmed := strings.TrimFunc(text, isBlank)
 	switch {
-	case !utf8.ValidString(text) && text[0] >= listOffset && !strings.HasPrefix(text, "\ufeff"):
-		raw = data // although its first bytes may spell a blank
 	case trimmed == "":
 		return nil, nil, errors.New("the payload is empty")
 	case trimmed[0] == '{':
@@ -40,39 +42,13 @@ func readSaved(data []byte) (object *node, raw []byte, err error) {
 	return object, raw, err
 }
 
-// fromUTF16 knows UTF-16 by its mark or by a zero byte beside the first
-// character; no transaction starts in either way. It returns other data as it is.
-func fromUTF16(data []byte) (string, error) {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2:
-		return string(data), nil
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[1] == 0 && data[0] < utf8.RuneSelf:
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] < utf8.RuneSelf:
-		order = binary.BigEndian
-	default:
-		return string(data), nil
+// startsAsTransaction looks for a type byte or an RLP list, whose first bytes may spell a blank.
+// No transaction starts like a byte-order mark, since its lengths would not fit.
+func startsAsTransaction(data []byte) bool {
+	if len(data) == 0 || data[0] >= 0xfe || bytes.HasPrefix(data, []byte("\ufeff")) {
+		return false
 	}
-	errBroken := errors.New("the payload starts as UTF-16 but is not; save it as UTF-8")
-	if len(data)%2 != 0 {
-		return "", errBroken
-	}
-	var text strings.Builder
-	for ; len(data) > 0; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) && len(data) >= 4 {
-			data = data[2:]
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == unicode.ReplacementChar {
-				return "", errBroken
-			}
-		}
-		if r == 0 || utf16.IsSurrogate(r) {
-			return "", errBroken
-		}
-		text.WriteRune(r)
-	}
-	return text.String(), nil
+	return data[0] > 0 && data[0] < '\t' || data[0] >= listOffset && !utf8.Valid(data)
 }
 
 // isBlank includes the byte-order mark, and the Control-Z that ends a DOS file.

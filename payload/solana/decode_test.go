@@ -26,8 +26,10 @@ func TestSavedForms(t *testing.T) {
 				base64.StdEncoding.EncodeToString(data), base64.RawURLEncoding.EncodeToString(data), base58.Encode(data), hex.EncodeToString(data), fmt.Sprintf("0X% X", data),
 			} {
 				marked, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text + "\r\n")
-				unmarked, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text)
-				forms = append(forms, text, marked, unmarked, "\ufeff "+text[:64]+"\r\n"+text[64:]+"\u00a0", `"`+text+"\"\n")
+				if _, err := Decode(payload.Request{Data: []byte(marked[2:])}, ownKey); err == nil || !strings.Contains(err.Error(), "UTF-16 without a byte-order mark") {
+					t.Errorf("without its mark: %v", err)
+				}
+				forms = append(forms, text, marked, "\ufeff "+text[:64]+"\r\n"+text[64:]+"\u00a0", `"`+text+"\"\n")
 			}
 			for _, form := range forms {
 				if jobs := mustDecode(t, []byte(form), ownKey).Jobs(); len(jobs) != 1 || !bytes.Equal(jobs[0].Message, message) {

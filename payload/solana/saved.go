@@ -11,12 +11,15 @@ import (
 	"unicode"
 
 	"github.com/btcsuite/btcd/address/v2/base58"
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/tutti/tutti/internal/base/savedtext"
 )
 
 // MaxSize bounds a request's data, with room for spaced hex in UTF-16.
 const MaxSize = 16 << 10
+
+// smallCounts are bytes that a message has in its counts and indexes, and that hex, base58 and base64 have in no encoding.
+const smallCounts = "\x01\x02\x03\x04\x05\x06\x07\x08"
 
 var hexText = regexp.MustCompile(`^(0[xX])?[0-9a-fA-F]+$`)
 
@@ -55,7 +58,7 @@ func readSaved(saved []byte) (*transaction, error) {
 			failures = append(failures, fmt.Errorf("the Solana input, read as %s: %w", form, err))
 		}
 	}
-	text, isText := withoutBlanks(saved)
+	text, err := readText(saved)
 	for _, form := range textForms {
 		if form.alphabet.MatchString(text) {
 			data, err := form.decode(text)
@@ -66,8 +69,11 @@ func readSaved(saved []byte) (*transaction, error) {
 		// Short base64 may fit base58's alphabet by chance, so either could be the cause.
 		failures[0] = fmt.Errorf("%w; or %w", failures[0], failures[1])
 	}
-	if isText {
+	switch {
+	case err == nil && !strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || unicode.IsControl(r) }):
 		failures = append(failures, errors.New("the Solana input must be one message or transaction in base64, base58, hex or binary, and nothing else"))
+	case err != nil && !bytes.ContainsAny(saved, smallCounts):
+		failures = append(failures, fmt.Errorf("the Solana input is no binary message, and %w", err))
 	}
 	try("binary", bytes.Clone(saved), nil)
 	switch {
@@ -79,12 +85,14 @@ func readSaved(saved []byte) (*transaction, error) {
 	return readings[0], nil
 }
 
-// withoutBlanks undoes what editors and the clipboard add. Dropping zero bytes
-// reads UTF-16 that has no byte-order mark.
-func withoutBlanks(saved []byte) (text string, isText bool) {
-	decoded, _, err := transform.Bytes(utf.BOMOverride(transform.Nop), saved)
-	text = strings.Map(func(r rune) rune {
-		if r == 0 || unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
+// readText undoes what editors and the clipboard add.
+func readText(saved []byte) (string, error) {
+	decoded, err := savedtext.Decode(saved)
+	if err != nil {
+		return "", err
+	}
+	text := strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return r
@@ -94,8 +102,5 @@ func withoutBlanks(saved []byte) (text string, isText bool) {
 			text = text[1 : len(text)-1]
 		}
 	}
-	if err != nil {
-		return "", false
-	}
-	return text, !strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || unicode.IsControl(r) })
+	return text, nil
 }

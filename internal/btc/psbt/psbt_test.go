@@ -59,10 +59,9 @@ func TestEveryFormGivesTheSameBytes(t *testing.T) {
 			regexp.MustCompile(".{64}").ReplaceAllString(text, "$0\r\n  "), base64.RawURLEncoding.EncodeToString(p.Bytes()),
 		}
 		for _, order := range []unicode.Endianness{unicode.BigEndian, unicode.LittleEndian} {
-			for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-				wide, _ := unicode.UTF16(order, mark).NewEncoder().String(text + "\r\n")
-				forms = append(forms, wide)
-			}
+			marked, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text + "\r\n")
+			forms = append(forms, marked)
+			wantError(t, []byte(marked[2:]), "UTF-16 without a byte-order mark")
 		}
 		for _, form := range forms {
 			if got, err := Parse([]byte(form)); err != nil || !bytes.Equal(got.Bytes(), p.Bytes()) {
@@ -86,6 +85,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"odd number":      fmt.Appendf(nil, "%x0", whole),
 		"letter case":     []byte(strings.ToUpper(p.Base64())),
 		"at character 9":  []byte("cHNidP8B!AAA"),
+		"saved as text":   bytes.ToValidUTF8(whole, []byte("\ufffd")),
 		"is empty":        []byte("\n"),
 		"no PSBT":         []byte("hello"),
 		"limit is 16 MiB": append([]byte(magic), make([]byte, MaxSize)...),

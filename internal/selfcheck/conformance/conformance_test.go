@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 	"unicode/utf16"
 
+	"github.com/tutti/tutti/internal/base/savedtext"
 	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 )
 
@@ -88,6 +89,7 @@ func TestUnusableFileIsOneClearFailure(t *testing.T) {
 		for want, file := range map[string]*fstest.MapFile{
 			"the file is empty":               {Data: []byte("\ufeff \r\n")},
 			"the file is larger than 256 KiB": {Data: []byte(content + strings.Repeat("\n", maxFileSize))},
+			savedtext.ErrNUL.Error():          {Data: []byte("{\x00}\x00")},
 			"not a regular file":              {Mode: fs.ModeNamedPipe},
 		} {
 			if cases := runEntry(t, name, file); len(cases) != 1 || cases[0].OK || cases[0].Got != want {

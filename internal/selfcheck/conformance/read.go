@@ -2,12 +2,12 @@ package conformance
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"unicode/utf16"
+
+	"github.com/tutti/tutti/internal/base/savedtext"
 )
 
 // maxFileSize bounds memory and work. The official files are under 90 KiB.
@@ -39,21 +39,9 @@ func toText(data []byte) ([]byte, error) {
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("the file is larger than %d KiB", maxFileSize>>10)
 	}
-	if data = toUTF8(data); len(bytes.TrimSpace(data)) == 0 {
-		return nil, errors.New("the file is empty")
+	text, err := savedtext.Decode(data)
+	if err == nil && len(bytes.TrimSpace(text)) == 0 {
+		err = errors.New("the file is empty")
 	}
-	return data, nil
-}
-
-func toUTF8(data []byte) []byte {
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if len(data) >= 2 && len(data)%2 == 0 && order.Uint16(data) == 0xfeff {
-			units := make([]uint16, len(data)/2)
-			for i := range units {
-				units[i] = order.Uint16(data[2*i:])
-			}
-			return []byte(string(utf16.Decode(units[1:])))
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+	return text, err
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
+	"github.com/tutti/tutti/internal/base/savedtext"
 )
 
 // These limits bound the memory that one row can take.
@@ -71,7 +72,7 @@ type Reader struct {
 	rows   int
 }
 
-// NewReader recognises the encoding and the format of r, and reads its header.
+// NewReader recognises the format of r, and reads its header.
 func NewReader(r io.Reader, layout Layout) (*Reader, error) {
 	decoded, err := text.NewReader(r)
 	if err != nil {
@@ -84,6 +85,8 @@ func NewReader(r io.Reader, layout Layout) (*Reader, error) {
 		decoded = io.MultiReader(bytes.NewReader(head), decoded)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		decoded = bytes.NewReader(head[:size])
+	case errors.Is(err, savedtext.ErrNUL):
+		return nil, errNotText(string(head[:size]))
 	default:
 		return nil, err
 	}
@@ -99,15 +102,22 @@ var (
 	jsonArrayStart  = regexp.MustCompile(`^\[\s*[{\]]`)
 )
 
-func (l Layout) openFormat(head string, lines *lineReader) (format, error) {
+// errNotText names a file that has a NUL after head.
+func errNotText(head string) error {
 	const saveAsCSV = "save the sheet as CSV and give that file"
-	switch start := skipRemarks(head); {
+	switch {
 	case strings.HasPrefix(head, "PK\x03\x04"):
-		return nil, &Error{Problem: "this is a workbook (.xlsx, .ods) or a zip archive, not text", Fix: saveAsCSV}
+		return &Error{Problem: "this is a workbook (.xlsx, .ods) or a zip archive, not text", Fix: saveAsCSV}
 	case strings.HasPrefix(head, "\xd0\xcf\x11\xe0"):
-		return nil, &Error{Problem: "this is an Excel workbook (.xls), not text", Fix: saveAsCSV}
+		return &Error{Problem: "this is an Excel workbook (.xls), not text", Fix: saveAsCSV}
 	case strings.HasPrefix(head, "\x1f\x8b"):
-		return nil, &Error{Problem: "this file is compressed with gzip", Fix: "unpack it, or pipe it in with gzip -dc"}
+		return &Error{Problem: "this file is compressed with gzip", Fix: "unpack it, or pipe it in with gzip -dc"}
+	}
+	return &Error{Problem: savedtext.ErrNUL.Error(), Fix: `in a spreadsheet, choose "CSV UTF-8"`}
+}
+
+func (l Layout) openFormat(head string, lines *lineReader) (format, error) {
+	switch start := skipRemarks(head); {
 	case text.Trim(head) == "" && len(head) < headBytes:
 		return nil, errNoRows()
 	case jsonArrayStart.MatchString(start):
@@ -124,6 +134,9 @@ func (r *Reader) Read() (Row, error) {
 	cells, line, err := r.format.next()
 	if errors.Is(err, io.EOF) && r.rows == 0 {
 		return Row{}, errNoRows()
+	}
+	if errors.Is(err, savedtext.ErrNUL) {
+		err = errNotText("")
 	}
 	var values [columnCount][]byte
 	for column := Column(0); column < columnCount && err == nil; column++ {

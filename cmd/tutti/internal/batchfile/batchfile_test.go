@@ -61,9 +61,12 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 	want := []string{expand("1 $K 0c $S"), expand("2 $K  $S")}
 	for name, file := range sameRows {
 		file = expand(file)
-		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(strings.ReplaceAll(file, "\xa0", "\u00a0"))
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(strings.TrimPrefix(file, "\ufeff"), "\xa0", "\u00a0"))
 		if err != nil {
 			t.Fatal(err)
+		}
+		if _, err := readAll(strings.NewReader(wide[2:])); err == nil || !strings.Contains(err.Error(), "UTF-16 without a byte-order mark") {
+			t.Errorf("%s without its mark: %v", name, err)
 		}
 		for _, saved := range []string{file, wide} {
 			if got, err := readAll(strings.NewReader(saved)); err != nil || !slices.Equal(got, want) {
@@ -76,9 +79,9 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 var faults = []struct{ file, want string }{
 	{"", "no rows"},
 	{"HEAD\n,,\n\n", "no rows"},
-	{"PK\x03\x04...", ".xlsx"},
-	{"\xd0\xcf\x11\xe0...", ".xls"},
-	{"\x1f\x8b...", "gzip"},
+	{"PK\x03\x04...\x00", ".xlsx"},
+	{"\xd0\xcf\x11\xe0...\x00", ".xls"},
+	{"\x1f\x8b...\x00", "gzip"},
 	{"hello\nworld\n", "no header in the first 2 lines"},
 	{"$K,0c,$S\n", "line 1: this line holds data"},
 	{"title\n$K,0c,$S\nHEAD\n$K,0c,$S\n", "line 2: this line holds data"},
@@ -108,6 +111,7 @@ var faults = []struct{ file, want string }{
 func TestFaultsNameTheirPlaceAndFix(t *testing.T) {
 	for _, c := range append(faults, []struct{ file, want string }{
 		{"HEAD\n$K," + strings.Repeat("0", MaxRowBytes) + ",$S\n", "row 1, line 2: the line is longer"},
+		{"HEAD\n" + strings.Repeat("$K,0c,$S\n", 5000) + "$K,0c\x00,$S\n", "row 5001, line 5002: it has NUL bytes"},
 		{"OBJ\n" + strings.Repeat("0", MaxRowBytes+1), "row 2, line 2: the line is longer"},
 		{"HEAD\n$K,\"" + strings.Repeat("\n", MaxRowBytes), "row 1, line 2: the row is beyond the limit"},
 		{"HEAD\n" + strings.Repeat(",", maxMarks+1), "row 1, line 2: the row is beyond the limit"},

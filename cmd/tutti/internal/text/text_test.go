@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding"
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/tutti/tutti/internal/base/savedtext"
 )
 
 func TestEscape(t *testing.T) {
@@ -89,12 +91,8 @@ func TestNewReaderUndoesEveryWayOfSaving(t *testing.T) {
 	for name, enc := range map[string]encoding.Encoding{
 		"UTF-8":         utf.UTF8,
 		"UTF-8 mark":    utf.UTF8BOM,
-		"UTF-16LE":      utf.UTF16(utf.LittleEndian, utf.IgnoreBOM),
-		"UTF-16BE":      utf.UTF16(utf.BigEndian, utf.IgnoreBOM),
 		"UTF-16LE mark": utf.UTF16(utf.LittleEndian, utf.UseBOM),
 		"UTF-16BE mark": utf.UTF16(utf.BigEndian, utf.UseBOM),
-		"UTF-32LE mark": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
-		"UTF-32BE mark": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
 	} {
 		for _, want := range []string{"a", "一 Zoë 🔑\n\nab\n", strings.Repeat("0123456\n", 500)} {
 			for _, ending := range []string{"\n", "\r\n", "\r"} {
@@ -114,13 +112,30 @@ func TestNewReaderUndoesEveryWayOfSaving(t *testing.T) {
 	}
 }
 
+func TestDecodeGuessesNoEncoding(t *testing.T) {
+	for name, enc := range map[string]encoding.Encoding{
+		"UTF-16LE":      utf.UTF16(utf.LittleEndian, utf.IgnoreBOM),
+		"UTF-16BE":      utf.UTF16(utf.BigEndian, utf.IgnoreBOM),
+		"UTF-32LE mark": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"UTF-32BE mark": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		for _, passphrase := range []string{"a", "一 Zoë 🔑", "пароль\r\n"} {
+			saved, _ := enc.NewEncoder().Bytes([]byte(passphrase))
+			if got, err := Decode(saved); !errors.Is(err, savedtext.ErrNUL) {
+				t.Errorf("%q in %s: got %q, %v", passphrase, name, got, err)
+			}
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00\n"))
 	f.Add([]byte("plain\n"))
 	f.Fuzz(func(t *testing.T, saved []byte) {
 		got, err := Decode(saved)
 		plain := !bytes.ContainsAny(saved, "\x00\r\ufeff") && utf8.Valid(saved)
-		if err != nil || strings.Contains(got, "\r") || (plain && got != string(saved)) {
+		refused := errors.Is(err, savedtext.ErrNUL) && bytes.Contains(saved, []byte{0})
+		if (err != nil && !refused) || strings.ContainsAny(got, "\r\x00") || (plain && got != string(saved)) {
 			t.Fatalf("Decode(%q) = %q, %v", saved, got, err)
 		}
 	})
