@@ -61,7 +61,7 @@ func TestRefusals(t *testing.T) {
 		data []byte
 		want string
 	}{
-		{nil, "must be one message"},
+		{nil, "is empty, and must be one message"},
 		{[]byte(`{"message": 1}`), "must be one message"},
 		{[]byte(hex.EncodeToString(good)[1:]), "read as hex: encoding/hex: odd length"},
 		{[]byte(base64.StdEncoding.EncodeToString(good[:len(good)-1])), "read as base64: it is neither a message (instruction 1 data: truncated"},

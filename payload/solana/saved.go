@@ -70,6 +70,8 @@ func readSaved(saved []byte) (*transaction, error) {
 		failures[0] = fmt.Errorf("%w; or %w", failures[0], failures[1])
 	}
 	switch {
+	case err == nil && text == "":
+		return nil, errors.New("the Solana input is empty, and must be one message or transaction")
 	case err == nil && !strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || unicode.IsControl(r) }):
 		failures = append(failures, errors.New("the Solana input must be one message or transaction in base64, base58, hex or binary, and nothing else"))
 	case err != nil && !bytes.ContainsAny(saved, smallCounts):
