@@ -1,13 +1,13 @@
 package conformance
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/scheme/musig2"
 )
 
@@ -55,14 +55,14 @@ func bip327Files() []fileRunner {
 
 func runMusigFile(data []byte, groups []musigGroup) (cases []Case, err error) {
 	var shared musigFile
-	if err := leanjson.Unmarshal(data, &shared); err != nil {
+	var lists map[string]json.RawMessage
+	if err := cmp.Or(unmarshal(data, &shared), unmarshal(data, &lists)); err != nil {
 		return nil, err
 	}
-	lists := maps.Collect(leanjson.RawMessage(data).Members())
 	for _, group := range groups {
-		var entries []leanjson.RawMessage
+		var entries []json.RawMessage
 		if list, ok := lists[group.name]; ok {
-			if err := leanjson.Unmarshal(list, &entries); err != nil {
+			if err := unmarshal(list, &entries); err != nil {
 				return nil, fmt.Errorf("%s: %w", group.name, err)
 			}
 		}
@@ -83,7 +83,7 @@ func runKeySort(data []byte) ([]Case, error) {
 		Keys   hexList `json:"pubkeys"`
 		Sorted hexList `json:"sorted_pubkeys"`
 	}
-	if err := leanjson.Unmarshal(data, &file); err != nil {
+	if err := unmarshal(data, &file); err != nil {
 		return nil, err
 	}
 	if len(file.Keys) < 2 {

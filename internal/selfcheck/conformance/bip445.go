@@ -3,12 +3,11 @@
 package conformance
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/tutti/tutti/internal/base/leanjson"
 
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/secp256k1"
@@ -56,22 +55,23 @@ func bip445Files() []fileRunner {
 
 func runDraftFile(data []byte, lists []draftList) (cases []Case, err error) {
 	var file struct {
-		Keys []leanjson.RawMessage `json:"test_groups"`
+		Keys []json.RawMessage `json:"test_groups"`
 	}
-	if err := leanjson.Unmarshal(data, &file); err != nil {
+	if err := unmarshal(data, &file); err != nil {
 		return nil, err
 	}
 	if file.Keys == nil {
-		file.Keys = []leanjson.RawMessage{data}
+		file.Keys = []json.RawMessage{data}
 	}
 	for _, list := range lists {
 		var outcomes []Case
 		for _, text := range file.Keys {
 			var key draftKey
-			var entries []leanjson.RawMessage
-			err := leanjson.Unmarshal(text, &key)
-			if listed, ok := maps.Collect(text.Members())[list.name]; ok && err == nil {
-				err = leanjson.Unmarshal(listed, &entries)
+			var entries []json.RawMessage
+			var lists map[string]json.RawMessage
+			err := cmp.Or(unmarshal(text, &key), unmarshal(text, &lists))
+			if listed, ok := lists[list.name]; ok && err == nil {
+				err = unmarshal(listed, &entries)
 			}
 			if err != nil {
 				return nil, err

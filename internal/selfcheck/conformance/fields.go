@@ -2,10 +2,9 @@ package conformance
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/tutti/tutti/internal/base/leanjson"
 )
 
 // hexBytes is nil if the field is null or absent, and empty for "".
@@ -29,9 +28,9 @@ type hexList []hexBytes
 func (l *hexList) UnmarshalJSON(data []byte) error {
 	if len(data) > 0 && data[0] == '"' {
 		*l = make(hexList, 1)
-		return leanjson.Unmarshal(data, &(*l)[0])
+		return unmarshal(data, &(*l)[0])
 	}
-	return leanjson.Unmarshal(data, (*[]hexBytes)(l))
+	return unmarshal(data, (*[]hexBytes)(l))
 }
 
 func (l hexList) String() string {
@@ -114,11 +113,11 @@ func malformed(fault error) Case {
 }
 
 // runGroup runs each entry of a JSON list, so that a malformed one fails alone.
-func runGroup[T any](group string, count int, entries []leanjson.RawMessage, run func(*T) Case) []Case {
+func runGroup[T any](group string, count int, entries []json.RawMessage, run func(*T) Case) []Case {
 	cases := make([]Case, len(entries))
 	for i, entry := range entries {
 		var decoded T
-		if err := leanjson.Unmarshal(entry, &decoded); err != nil {
+		if err := unmarshal(entry, &decoded); err != nil {
 			cases[i] = malformed(err)
 		} else {
 			cases[i] = run(&decoded)

@@ -1,11 +1,11 @@
 package conformance
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/signature/schnorr2018"
 )
 
@@ -57,8 +57,8 @@ func signDraft(row *signatureRow) (hexList, error) {
 }
 
 func runDraftJSON(data []byte) ([]Case, error) {
-	var entries []leanjson.RawMessage
-	if err := leanjson.Unmarshal(data, &entries); err != nil {
+	var entries []json.RawMessage
+	if err := unmarshal(data, &entries); err != nil {
 		return nil, err
 	}
 	rows := make([]*signatureRow, len(entries))
@@ -69,14 +69,14 @@ func runDraftJSON(data []byte) ([]Case, error) {
 	return draftScheme().run(rows, 18), nil
 }
 
-func parseDraftEntry(entry leanjson.RawMessage) *signatureRow {
+func parseDraftEntry(entry json.RawMessage) *signatureRow {
 	var c struct {
 		D, PK, M, Sig          hexBytes
 		Result                 *bool
 		Comment, ExpectedError string
 	}
 	row := new(signatureRow)
-	if row.fault = leanjson.Unmarshal(entry, &c); c.Result == nil {
+	if row.fault = unmarshal(entry, &c); c.Result == nil {
 		row.fail("result is missing")
 		return row
 	}
@@ -98,8 +98,8 @@ type aggregation struct {
 }
 
 func runAggregations(data []byte) ([]Case, error) {
-	var file struct{ Cases []leanjson.RawMessage }
-	if err := leanjson.Unmarshal(data, &file); err != nil {
+	var file struct{ Cases []json.RawMessage }
+	if err := unmarshal(data, &file); err != nil {
 		return nil, err
 	}
 	return runGroup("cases", 2, file.Cases, func(c *aggregation) Case {

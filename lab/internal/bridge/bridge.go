@@ -5,11 +5,11 @@
 package bridge
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/lab/internal/fault"
 )
 
@@ -44,7 +44,7 @@ func Random[Arguments, Result any](rand io.Reader, run func(io.Reader, Arguments
 func Reporting[Arguments, Result any](rand io.Reader, run func(io.Reader, Arguments, Report) (Result, error)) Method {
 	return func(encoded []byte, report Report) (any, error) {
 		var arguments Arguments
-		if err := leanjson.Unmarshal(encoded, &arguments); err != nil {
+		if err := Unmarshal(encoded, &arguments); err != nil {
 			return nil, err
 		}
 		return run(rand, arguments, report)
@@ -71,18 +71,19 @@ func (m Methods) Watch(name, arguments string, progress func(event string)) (rep
 	if len(arguments) > MaxArguments {
 		return failure(fault.In(largestMember(arguments), "This is too large for the lab."))
 	}
-	result, err := method([]byte(arguments), func(event any) { progress(string(leanjson.Marshal(event))) })
+	result, err := method([]byte(arguments), func(event any) { progress(Marshal(event)) })
 	if err != nil {
 		return failure(err)
 	}
-	return `{"ok":` + string(leanjson.Marshal(result)) + "}"
+	return `{"ok":` + Marshal(result) + "}"
 }
 
 func largestMember(object string) (largest string) {
-	size := 0
-	for name, value := range leanjson.RawMessage(object).Members() {
-		if len(value) > size {
-			largest, size = name, len(value)
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(object), &members) // without members, no field is blamed
+	for name, value := range members {
+		if len(value) > len(members[largest]) {
+			largest = name
 		}
 	}
 	return largest
@@ -92,12 +93,10 @@ func failure(err error) string {
 	var field string
 	if cause, ok := errors.AsType[*fault.Error](err); ok {
 		field = cause.Field
-	} else if cause, ok := errors.AsType[*leanjson.MemberError](err); ok {
-		field = cause.Name
 	}
-	reply := `{"error":{"message":` + string(leanjson.Marshal(err.Error()))
+	reply := `{"error":{"message":` + Marshal(err.Error())
 	if field != "" {
-		reply += `,"field":` + string(leanjson.Marshal(field))
+		reply += `,"field":` + Marshal(field)
 	}
 	return reply + "}}"
 }

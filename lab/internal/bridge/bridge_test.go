@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -28,8 +29,9 @@ func TestReplies(t *testing.T) {
 		{"echo", `{"text":"a\"b","key":"00FF"}`, `{"ok":{"text":"a\"b","key":"00ff","list":[]}}`},
 		{"echo", `{"key":"00"}`, `{"error":{"message":"key: wanted 2 bytes in hex, found \"00\"","field":"key"}}`},
 		{"echo", `{"list":[1.5]}`, `{"error":{"message":"list: wanted a whole number, found 1.5","field":"list"}}`},
-		{"echo", `{"text"`, `{"error":{"message":"the JSON ends early, after 7 bytes"}}`},
+		{"echo", `{"text"`, `{"error":{"message":"unexpected end of JSON input"}}`},
 		{"echo", `{"key":"0000","text":"` + strings.Repeat("a", MaxArguments) + `"}`, `{"error":{"message":"This is too large for the lab.","field":"text"}}`},
+		{"echo", `{"text":"\ud800","key":null}`, "{\"ok\":{\"text\":\"\ufffd\",\"key\":\"0000\",\"list\":[]}}"},
 		{"refuse", `{"text":"that"}`, `{"error":{"message":"Not that.","field":"text"}}`},
 		{"fail", `{}`, `{"error":{"message":"broken"}}`},
 		{"panic", `{}`, `{"error":{"message":"internal error in panic: runtime error: index out of range [0] with length 0"}}`},
@@ -37,6 +39,39 @@ func TestReplies(t *testing.T) {
 	} {
 		if got := methods.Call(c[0], c[1]); got != c[2] {
 			t.Errorf("%s(%.40s) = %.200s, want %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+type shown struct {
+	GroupKey [2]byte
+	R        [2]int `json:"R"`
+	ID       *string
+	List     []float64
+	hidden   int
+}
+
+func TestMarshal(t *testing.T) {
+	got := Marshal([]shown{{hidden: 1}, {[2]byte{1, 0xab}, [2]int{-1, 2}, new("é\n"), []float64{0.25, 1e-9}, 1}})
+	want := `[{"groupKey":"0000","R":[0,0],"id":null,"list":[]},{"groupKey":"01ab","R":[-1,2],"id":"é\n","list":[0.25,1e-9]}]`
+	if got != want {
+		t.Error(got)
+	}
+}
+
+func TestArgumentsMustFit(t *testing.T) {
+	var got shown
+	err := Unmarshal([]byte(`{"groupKey":"01aB","R":[3,4],"id":"a","hidden":1}`), &got)
+	if err != nil || !reflect.DeepEqual(got, shown{GroupKey: [2]byte{1, 0xab}, R: [2]int{3, 4}, ID: new("a")}) {
+		t.Errorf("%+v, %v", got, err)
+	}
+	for _, text := range []string{
+		`{"groupKey":"01"}`, `{"groupKey":"010203"}`, `{"groupKey":"01xy"}`, `{"groupKey":[1, 2]}`, `{"groupKey":1234}`,
+		`{"R":[1]}`, `{"R":[1,2,3]}`, `{"R":[1e30,2]}`, `{"R":{}}`, `{"id":[null,{}]}`, `{"id":true}`, `[]`,
+		`{"other":` + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000) + "}",
+	} {
+		if Unmarshal([]byte(text), &got) == nil {
+			t.Errorf("accepted %.30s", text)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/tutti/tutti/internal/base/leanjson"
+	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
 
@@ -45,7 +45,7 @@ func visit(t testing.TB) (calls []call) {
 	do("forge.single", `{"attack":"ros","bits":0}`)
 	do("forge.single", `{"attack":"wagner","bits":21}`)
 	do("forge.pairs", `{"attack":"wagner","bits":21}`)
-	do("vectors.run", "%s", leanjson.Marshal(rehearsalVectors()))
+	do("vectors.run", "%s", bridge.Marshal(rehearsalVectors()))
 	do("vectors.sums", `{"files":[{"name":"a","base64":""}]}`)
 	return calls
 }
@@ -110,7 +110,7 @@ func TestTheModuleLinksNothingHeavy(t *testing.T) {
 	list := exec.Command("go", "list", "-deps", "../wasm/lesson1")
 	list.Env = append(list.Environ(), "GOOS=js", "GOARCH=wasm")
 	linked := strings.Fields(string(labtest.Must(list.Output())))
-	for _, heavy := range []string{"net/http", "encoding/json", "github.com/btcsuite/btcd/btcec/v2"} {
+	for _, heavy := range []string{"net/http", "github.com/go-json-experiment/json", "github.com/btcsuite/btcd/btcec/v2"} {
 		if slices.Contains(linked, heavy) {
 			t.Error("it links", heavy)
 		}

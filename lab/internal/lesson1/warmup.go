@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/curve/secp256k1"
-	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/evidence"
 )
@@ -16,7 +15,7 @@ import (
 // optimise the hot ones, ahead of the first click.
 func WarmUp(call bridge.Caller) {
 	call("forge.single", `{"attack":"wagner","bits":24}`)
-	call("vectors.run", string(leanjson.Marshal(rehearsalVectors())))
+	call("vectors.run", bridge.Marshal(rehearsalVectors()))
 	// Enough verifications that the curve builds its larger table now, not on a click.
 	for range 10 {
 		call("session.run", `{"size":3,"message":"rehearsal","sort":true}`)

@@ -3,7 +3,6 @@
 package verifier
 
 import (
-	"github.com/tutti/tutti/internal/base/leanjson"
 	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/lab/internal/bridge"
 )
@@ -37,6 +36,6 @@ func WarmUp(call bridge.Caller) {
 	// If this fails, so will the first real call, which can say why.
 	sample, _ := solo(struct{ Digest [32]byte }{})
 	for range 4 {
-		call("verify", string(leanjson.Marshal(sample)))
+		call("verify", bridge.Marshal(sample))
 	}
 }

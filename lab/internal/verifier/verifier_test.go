@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/base/leanjson"
+	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
@@ -15,7 +15,7 @@ func TestSoloSignaturesVerifyBothWays(t *testing.T) {
 	WarmUp(methods.Call)
 	var first, second struct{ OK exhibit.Signed }
 	for _, reply := range []any{&first, &second} {
-		if err := leanjson.Unmarshal([]byte(methods.Call("solo", `{"digest":"`+digest+`"}`)), reply); err != nil {
+		if err := bridge.Unmarshal([]byte(methods.Call("solo", `{"digest":"`+digest+`"}`)), reply); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -24,7 +24,7 @@ func TestSoloSignaturesVerifyBothWays(t *testing.T) {
 	}
 	second.OK.Signature[63] ^= 1
 	for signed, want := range map[exhibit.Signed]string{first.OK: `{"ok":{"valid":true}}`, second.OK: `{"ok":{"valid":false}}`} {
-		if got := methods.Call("verify", string(leanjson.Marshal(signed))); got != want {
+		if got := methods.Call("verify", bridge.Marshal(signed)); got != want {
 			t.Errorf("%s, want %s", got, want)
 		}
 	}

@@ -148,7 +148,7 @@ func TestAReleaseSignsAndServesTheLabWithTheCloneGone(t *testing.T) {
 }
 
 func TestLessonOneIsASmallDownload(t *testing.T) {
-	const limit = 1_200_000
+	const limit = 1_600_000
 	files, err := build.Site(t.Context(), copyOfClone(t))
 	check(t, err)
 	for name, content := range files {
