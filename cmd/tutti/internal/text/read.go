@@ -32,7 +32,10 @@ func Decode(saved []byte) (string, error) {
 		return "", err
 	}
 	decoded, err := io.ReadAll(r)
-	return string(decoded), err
+	if err != nil {
+		return "", fmt.Errorf("the file cannot be read as text: %w", err)
+	}
+	return string(decoded), nil
 }
 
 // NewReader is [savedtext.NewReader] with every line ending as "\n".
