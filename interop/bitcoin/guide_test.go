@@ -5,7 +5,30 @@ import (
 	"testing"
 )
 
-func TestGuide(t *testing.T) {
+func TestWalletGuide(t *testing.T) {
+	t.Parallel()
+	n := startNode(t)
+	recipient := newOutsider(n.Stage).address
+	guide := n.Guide("docs/guides/bitcoin-wallet.md")
+	guide.Words["RECIPIENT"] = recipient
+	guide.Next() // the key
+	guide.Next() // the backups
+	addresses := guide.Next()
+	if addresses["alice"] != addresses["bob"] {
+		t.Fatalf("the addresses differ: %v", addresses)
+	}
+	n.fund(addresses["alice"])
+	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be this key's at m/1/1") {
+		t.Errorf("the summary lacks the payment or the change:\n%s", shown)
+	}
+	guide.Next()
+	spend := n.confirm(n.read("spend.hex"))
+	n.wantOutput(spend, 0, recipient, coin/4)
+	change := n.Run("bob", "address", "savings", "--network", "regtest", "--change", "1", "--index", "1").Field("address", "address")
+	n.wantOutput(spend, 1, change, coin*3/4-2*virtualSize(spend))
+}
+
+func TestRecoveryGuide(t *testing.T) {
 	t.Parallel()
 	n := startNode(t)
 	recipient, newWallet := newOutsider(n.Stage).address, newOutsider(n.Stage).address

@@ -1,0 +1,102 @@
+package tutti
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?s)```(\\w*)\n(.*?)```")
+	link      = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	heading   = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInSlug = regexp.MustCompile(`[^\pL\pN _-]`)
+	docsPath  = regexp.MustCompile(`\bdocs/[\w/-]+\.(?:md|svg|png)\b`)
+)
+
+func readFile(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// filesUnder lists the files that have one of the extensions.
+func filesUnder(t *testing.T, root string, extensions ...string) (names []string) {
+	t.Helper()
+	err := fs.WalkDir(os.DirFS("."), root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && (entry.Name() == "node_modules" || entry.Name() == ".git") && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if slices.Contains(extensions, path.Ext(name)) {
+			names = append(names, name)
+		}
+		return err
+	})
+	if err != nil || len(names) == 0 {
+		t.Fatalf("%d files under %s: %v", len(names), root, err)
+	}
+	return names
+}
+
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	return codeBlock.ReplaceAllString(readFile(t, page), "")
+}
+
+// hasAnchor spells each heading as GitHub does.
+func hasAnchor(text, anchor string) bool {
+	return slices.ContainsFunc(heading.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-") == anchor
+	})
+}
+
+func TestLinksInTheManualResolve(t *testing.T) {
+	for _, page := range append(filesUnder(t, "docs", ".md"), "README.md", "CHANGELOG.md") {
+		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
+			if strings.Contains(match[1], "://") {
+				continue
+			}
+			target := page
+			file, anchor, _ := strings.Cut(match[1], "#")
+			if file != "" {
+				target = path.Join(path.Dir(page), file)
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !hasAnchor(prose(t, target), anchor) {
+				t.Errorf("%s: %s has no heading #%s", page, target, anchor)
+			}
+		}
+	}
+}
+
+func TestPagesNamedInSourceExist(t *testing.T) {
+	for _, source := range filesUnder(t, ".", ".go", ".ts") {
+		for _, page := range docsPath.FindAllString(readFile(t, source), -1) {
+			if _, err := os.Stat(page); err != nil {
+				t.Errorf("%s: %v", source, err)
+			}
+		}
+	}
+}
+
+func TestGoTutorialShowsItsExample(t *testing.T) {
+	const page, example = "docs/go-tutorial.md", "member/example_tutorial_test.go"
+	var blocks []string
+	for _, match := range codeBlock.FindAllStringSubmatch(readFile(t, page), -1) {
+		if match[1] == "go" {
+			blocks = append(blocks, match[2])
+		}
+	}
+	program := strings.NewReplacer("package member_test", "package main", "Example_tutorial", "main").Replace(readFile(t, example))
+	if strings.Join(blocks, "\n") != program {
+		t.Errorf("the Go blocks of %s differ from %s", page, example)
+	}
+}
