@@ -53,7 +53,7 @@ func (f fork) rollBack(t *testing.T, dir string, options Options) (last error) {
 	return last
 }
 
-// This is the limit that docs/security.md states for a snapshot of a machine's memory.
+// This is the limit that docs/reference/security.md states for a snapshot of a machine's memory.
 func TestAHomeRolledBackWithTheMemorySignsAgain(t *testing.T) {
 	keys := ownKeyFolder(t)
 	f := newFork(t, newGroup(t, 2), detached)

@@ -164,7 +164,7 @@ func TestMembersCertificateMakesNoServer(t *testing.T) {
 	}
 }
 
-// The permissions are those that docs/relay.md lists.
+// The permissions are those that docs/reference/relay.md lists.
 func TestLeastPermissions(t *testing.T) {
 	t.Parallel()
 	user := func(name string, publish ...string) *natsserver.User {

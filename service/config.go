@@ -28,7 +28,7 @@ var ErrConfig = errors.New("a mistake in the configuration")
 
 const maxFileSize = 16 << 20
 
-// A Config is a service's TOML file, as docs/service.md describes it.
+// A Config is a service's TOML file, as docs/reference/service.md describes it.
 type Config struct {
 	// These three are empty unless the file sets them. [Start] needs State.
 	Home, PassphraseFile, State string

@@ -132,7 +132,7 @@ func FuzzConfig(f *testing.F) {
 }
 
 func TestTheReferencesRulesHold(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(sure(readText("../docs/service.md")), -1)
+	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(sure(readText("../docs/reference/service.md")), -1)
 	first := strings.Replace(blocks[0][1], "HEX", basePoint, 1)
 	callers, _, _ := strings.Cut(first, "rule = ")
 	for _, text := range []string{first, callers + blocks[1][1]} {

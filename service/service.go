@@ -1,6 +1,6 @@
 // Package service is the unattended signer: one member's keys behind an HTTP API and
 // a policy. Read a file with [LoadConfig], and give it to [Start] with an unlocked home.
-// Callers use package [api]. docs/service.md is the reference. It is unaudited.
+// Callers use package [api]. docs/reference/service.md is the reference. It is unaudited.
 package service
 
 import (

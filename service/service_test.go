@@ -93,7 +93,7 @@ func testOpenSSL(g *group) {
 	if _, err := exec.LookPath("curl"); err != nil || !bytes.HasPrefix(version, []byte("OpenSSL 3")) {
 		g.Skip("needs curl and OpenSSL 3")
 	}
-	page, err := os.ReadFile("../docs/service.md")
+	page, err := os.ReadFile("../docs/reference/service.md")
 	g.Check(err)
 	script := string(regexp.MustCompile("(?s)```sh\n(.*?)```").FindSubmatch(page)[1])
 	cmd := g.Command(g.Context(), "backend", "sh", "-c", strings.Replace(script, "http://127.0.0.1:8420", "--noproxy '*' "+g.alice.URL, 1))

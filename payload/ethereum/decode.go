@@ -2,7 +2,7 @@
 // signs: legacy, EIP-2930 and EIP-1559 transactions, EIP-191 personal messages
 // and EIP-712 typed data. It never asks a network, and it is unaudited.
 //
-// Start with [Decode]. docs/ethereum.md lists the formats and the limits.
+// Start with [Decode]. docs/reference/ethereum.md lists the formats and the limits.
 package ethereum
 
 import (

@@ -1,5 +1,5 @@
 // Package solana decodes, describes and finishes Solana transactions for an
-// Ed25519 key. Start with [Decode]; docs/solana.md has the details.
+// Ed25519 key. Start with [Decode]; docs/reference/solana.md has the details.
 //
 // It reads nothing from the network, and never changes a message: one that has
 // expired must be built and approved anew.

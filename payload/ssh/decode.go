@@ -1,5 +1,5 @@
 // Package ssh makes OpenSSH's file signatures (SSHSIG) with an Ed25519 key, as
-// ssh-keygen -Y verify and git accept them. Start with [Decode]; docs/ssh.md has
+// ssh-keygen -Y verify and git accept them. Start with [Decode]; docs/reference/ssh.md has
 // the details.
 package ssh
 

@@ -8,5 +8,5 @@
 //
 // Moduli have 3072 bits and proofs 128 rounds. No option changes either.
 //
-// docs/cggmp24.md states the protocol as built. This code has not been audited.
+// docs/internals/cggmp24.md states the protocol as built. This code has not been audited.
 package cggmp

@@ -11,5 +11,5 @@
 // ends too, and the Signer refuses it until [Signer.Unban]. Store the ban, and
 // restore it with [Signer.Ban]; package member does.
 //
-// docs/dkls23.md states the protocol as built. This code has not been audited.
+// docs/internals/dkls23.md states the protocol as built. This code has not been audited.
 package dkls

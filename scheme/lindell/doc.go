@@ -10,7 +10,7 @@
 // share with every failed signature. Should one fail all the same, the key locks:
 // see [Guard].
 //
-// docs/lindell17.md states the protocol as built. This code has not been audited.
+// docs/internals/lindell17.md states the protocol as built. This code has not been audited.
 package lindell
 
 import (

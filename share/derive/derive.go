@@ -21,7 +21,7 @@ import (
 	"github.com/tutti/tutti/share/internal/xkey"
 )
 
-// ed25519Scheme names Tutti's own derivation on Ed25519, which docs/derivation.md
+// ed25519Scheme names Tutti's own derivation on Ed25519, which docs/reference/derivation.md
 // specifies. Other wallets do not implement it.
 const ed25519Scheme = "tutti/derive/ed25519/1"
 

@@ -90,7 +90,7 @@ func TestEd25519SchemeIsFrozenAsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	doc, err := os.ReadFile("../../docs/derivation.md")
+	doc, err := os.ReadFile("../../docs/reference/derivation.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -97,7 +97,7 @@ func TestAScalarMustBeMarkedWhereSeedsExist(t *testing.T) {
 	}
 }
 
-// Derived addresses depend on this value, which docs/derivation.md defines.
+// Derived addresses depend on this value, which docs/reference/derivation.md defines.
 func TestDefaultChainCodeIsFrozen(t *testing.T) {
 	got := mustParse(t, curve.Secp256k1, fmt.Sprintf("%064x", 1), false).Public().ChainCode()
 	if fmt.Sprintf("%x", got) != "2ec2320c466a937611d0cc189be405a9fc210c1778f638cbe79a1650ea0a7bc0" {

@@ -1,5 +1,5 @@
 // Package batchfile streams signatures from a CSV or JSON-lines file, in memory
-// that does not grow with the file. docs/batch-files.md describes the format.
+// that does not grow with the file. docs/reference/batch-files.md describes the format.
 package batchfile
 
 import (

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAWindowsArchiveOpensAndRepeats(t *testing.T) {
-	entries := []entry{{"tutti.exe", 0o755, []byte("code")}, {"docs/lab.md", 0o644, []byte("text")}}
+	entries := []entry{{"tutti.exe", 0o755, []byte("code")}, {"docs/reference/lab.md", 0o644, []byte("text")}}
 	packed := must(packZip("top", entries))
 	opened := must(zip.NewReader(bytes.NewReader(packed), int64(len(packed))))
 	for _, e := range entries {
