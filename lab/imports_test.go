@@ -43,3 +43,11 @@ func TestAttacksAndTheBundlerStayOutOfTheLibraryAndTheBinary(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWebAssemblyDoesNotLinkPackageTesting(t *testing.T) {
+	tree := source.Tree{Root: "..", Log: t.Output()}
+	listing, err := tree.Go(t.Context(), source.Target{OS: "js", Arch: "wasm"}, "list", "-buildvcs=false", "-deps", "./lab/internal/wasm/...")
+	if linked := strings.Fields(string(listing)); err != nil || slices.Contains(linked, "testing") {
+		t.Errorf("it links %v, %v", linked, err)
+	}
+}

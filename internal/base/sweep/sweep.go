@@ -6,14 +6,19 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
-	"testing"
 )
+
+// A test is a testing.TB. Naming that type would link package testing into the lab.
+type test interface {
+	Helper()
+	Skip(args ...any)
+}
 
 // Exhaustive reports whether sweeps try every case, as they do in .ci/long.
 func Exhaustive() bool { return os.Getenv("TUTTI_LONG") != "" }
 
 // Slow skips a test that takes seconds, except in .ci/run and .ci/long.
-func Slow(t testing.TB) {
+func Slow(t test) {
 	t.Helper()
 	if os.Getenv("CI") == "" && !Exhaustive() {
 		t.Skip("a slow test; set CI=true to run it")
