@@ -52,7 +52,7 @@ func TestCopiedCommitmentAndOpeningAreRefused(t *testing.T) {
 	heard, in := b.machine(0).commitments, b.Inboxes[0]
 	heard[2], in[2] = heard[1], in[1]
 	_, err := b.parties[0].Round(benchSession(0), 3, in)
-	wantLastPartyBlamed(t, err, ErrOpening)
+	wantLastPartyBlamed(t, err, errOpening)
 }
 
 func TestAnotherChainCodeForOnePeerIsRefused(t *testing.T) {
@@ -65,14 +65,14 @@ func TestAnotherChainCodeForOnePeerIsRefused(t *testing.T) {
 	o.ChainCode[0] ^= 1
 	in[2].Broadcast = wire.Marshal(o)
 	_, err := b.parties[0].Round(benchSession(0), 3, in)
-	wantLastPartyBlamed(t, err, ErrOpening)
+	wantLastPartyBlamed(t, err, errOpening)
 }
 
 func TestCopiedProofIsRefused(t *testing.T) {
 	b := benchAfter(t, 3)
 	nonces, in := b.machine(0).received.nonces, b.Inboxes[0]
 	nonces[2], in[2] = nonces[1], in[1]
-	wantLastPartyBlamed(t, b.parties[0].Finish(benchSession(0), in), ErrProof)
+	wantLastPartyBlamed(t, b.parties[0].Finish(benchSession(0), in), errProof)
 }
 
 func TestChallengeCoversEveryInput(t *testing.T) {
@@ -114,7 +114,7 @@ func TestCancellingCoefficientsGiveNoKey(t *testing.T) {
 	for _, c := range []struct {
 		constant, leading k256.Scalar
 		want              error
-	}{{one, one, nil}, {one.Neg(), one, curve.ErrIdentity}, {one, one.Neg(), ErrDegree}} {
+	}{{one, one, nil}, {one.Neg(), one, curve.ErrIdentity}, {one, one.Neg(), errDegree}} {
 		all := []contribution[k256.Point]{dealt(one, one), dealt(c.constant, c.leading)}
 		if _, err := d.sum(all, [32]byte{}); !errors.Is(err, c.want) {
 			t.Errorf("got %v, want %v", err, c.want)

@@ -101,7 +101,7 @@ func Combine(shares []*Share) (whole *Share, err error) {
 		case !s.public.Equal(shares[0].public):
 			return nil, ErrMixed
 		case seen[s.index]:
-			return nil, fmt.Errorf("%w: holder %d's share is here twice", ErrPosition, s.index)
+			return nil, fmt.Errorf("%w: holder %d's share is here twice", errPosition, s.index)
 		}
 		seen[s.index] = true
 	}

@@ -268,7 +268,7 @@ func (r tinyRun) wantOutcome(t *testing.T, f []tinyScalar, checksDegree bool, se
 		case len(culprits) > 0:
 			r.wantRefusal(t, sent, party, curve.ErrIdentity, culprits...)
 		case checksDegree && f[1] == 0:
-			r.wantRefusal(t, sent, party, ErrDegree)
+			r.wantRefusal(t, sent, party, errDegree)
 		case hasRoot(f, 2):
 			r.wantRefusal(t, sent, party, curve.ErrIdentity)
 		case err != nil:
@@ -322,7 +322,7 @@ func TestEveryWrongValueNamesItsSender(t *testing.T) {
 	}
 	// Each cheat returns the run, and the honest byte that it has replaced.
 	for cause, cheat := range map[error]func(value byte) (tinyRun, byte){
-		ErrConstant: func(value byte) (tinyRun, byte) {
+		errConstant: func(value byte) (tinyRun, byte) {
 			return start([]*Share{old[0], old[1], newShare(old[2].public, 2, []byte{value})}), old[2].secret()[0]
 		},
 		ErrBadShare: func(value byte) (r tinyRun, honest byte) {
@@ -331,7 +331,7 @@ func TestEveryWrongValueNamesItsSender(t *testing.T) {
 			honest, share[0] = share[0], value
 			return r, honest
 		},
-		ErrProof: func(value byte) (r tinyRun, honest byte) {
+		errProof: func(value byte) (r tinyRun, honest byte) {
 			r = start(old)
 			response := r.Through(3).Inboxes[newcomer][cheater].Broadcast
 			honest, response[0] = response[0], value
@@ -343,7 +343,7 @@ func TestEveryWrongValueNamesItsSender(t *testing.T) {
 			switch err := r.Finish(); {
 			case value == honest && err != nil:
 				t.Fatal(err)
-			case value == 0 && errors.Is(cause, ErrConstant):
+			case value == 0 && errors.Is(cause, errConstant):
 				r.wantRefusal(t, value, newcomer, curve.ErrIdentity, cheater)
 			case value != honest:
 				r.wantRefusal(t, value, newcomer, cause, cheater)

@@ -58,7 +58,7 @@ func FuzzMessages(f *testing.F) {
 			}
 		}
 		// A cheater who has replayed this run knows the others' coefficients, and could cancel them.
-		if err := run.Errs[2]; err != nil && !errors.Is(err, ErrDegree) && !errors.Is(err, curve.ErrIdentity) && adversary.Names(err, cheater) != nil {
+		if err := run.Errs[2]; err != nil && !errors.Is(err, errDegree) && !errors.Is(err, curve.ErrIdentity) && adversary.Names(err, cheater) != nil {
 			t.Fatal(err)
 		}
 	})

@@ -41,7 +41,7 @@ func (d *dealing[P, S]) readOpening(party int, data []byte) (c contribution[P], 
 		return c, ceremony.ErrMalformed
 	}
 	if len(o.Coefficients) != onlyIf(role.Dealer != None, d.threshold-d.unsent()) {
-		return c, ErrDegree
+		return c, errDegree
 	}
 	encodings := o.Coefficients
 	if role.Holder != None {

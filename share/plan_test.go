@@ -112,7 +112,7 @@ func TestEveryPartyMovesTheChainCode(t *testing.T) {
 func TestAStoredIndexMustBeAHolder(t *testing.T) {
 	own := generated(t, 1, koblitz, 2, 2)[0]
 	for _, index := range []int{-1, 2} {
-		if _, err := Parse(newShare(own.public, index, own.secret()).MarshalSecret()); !errors.Is(err, ErrPosition) {
+		if _, err := Parse(newShare(own.public, index, own.secret()).MarshalSecret()); !errors.Is(err, errPosition) {
 			t.Errorf("index %d: %v", index, err)
 		}
 	}

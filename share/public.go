@@ -21,7 +21,7 @@ const MaxHolders = ceremony.MaxParties
 func checkThreshold(holders, threshold int) error {
 	switch {
 	case holders > MaxHolders:
-		return fmt.Errorf("%w: a key has at most %d, not %d", ErrTooMany, MaxHolders, holders)
+		return fmt.Errorf("%w: a key has at most %d, not %d", errTooMany, MaxHolders, holders)
 	case threshold < 1 || threshold > holders:
 		return fmt.Errorf("%w: %d of %d; it must be from 1 to the number of holders", ErrThreshold, threshold, holders)
 	}

@@ -127,7 +127,7 @@ func (d *dealing[P, S]) receive(session ceremony.Session, nonce S, commitments [
 	holder := d.roles[session.Self].Holder
 	err := d.blameEach(func(party int, role Role) (err error) {
 		if commitTo(session, party, in[party].Broadcast) != commitments[party] {
-			return ErrOpening
+			return errOpening
 		}
 		if all[party], err = d.readOpening(party, in[party].Broadcast); err == nil {
 			shares[party], err = d.readScalar(in[party].Direct, role.Dealer != None && holder != None)
@@ -174,7 +174,7 @@ func (d *dealing[P, S]) checkConstants(all []contribution[P]) error {
 	weights, old := d.weights(), d.tableOf(d.old)
 	return d.blameEach(func(party int, role Role) error {
 		if role.Dealer != None && !old.Shares[role.Dealer].Mul(weights[party]).Equal(all[party].coefficients[0]) {
-			return ErrConstant
+			return errConstant
 		}
 		return nil
 	})
@@ -203,7 +203,7 @@ func (d *dealing[P, S]) sum(all []contribution[P], hash [32]byte) (*Public, erro
 		}
 	} else if d.threshold > 1 && total[d.threshold-1].IsIdentity() {
 		// Only all dealers together can arrange this, which a newcomer may face.
-		return nil, fmt.Errorf("%w: the leading coefficients cancel", ErrDegree)
+		return nil, fmt.Errorf("%w: the leading coefficients cancel", errDegree)
 	}
 	if d.kind == keygen {
 		return d.publish(t, d.threshold, transcript.Sum("tutti/share/chain code", chainCodes...), Epoch{1, hash})
@@ -252,7 +252,7 @@ func (d *dealing[P, S]) verify(session ceremony.Session, state *received[P, S], 
 		nonce, statement := state.nonces[party], d.tableOf(state.public).Shares[role.Holder]
 		e := d.challenge(session, party, state.public, nonce)
 		if !d.VarTimeMultiMul(response, []S{e.Neg()}, []P{statement}).Equal(nonce) {
-			return ErrProof
+			return errProof
 		}
 		return nil
 	})

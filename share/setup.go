@@ -63,7 +63,7 @@ func (s *setup) checkRoles() error {
 		return err
 	}
 	if len(s.roles) > ceremony.MaxParties {
-		return fmt.Errorf("%w: dealers and new holders together are at most %d, not %d", ErrTooMany, ceremony.MaxParties, len(s.roles))
+		return fmt.Errorf("%w: dealers and new holders together are at most %d, not %d", errTooMany, ceremony.MaxParties, len(s.roles))
 	}
 	dealers := 0
 	for party, role := range s.roles {
@@ -72,11 +72,11 @@ func (s *setup) checkRoles() error {
 		})
 		switch {
 		case role == Role{None, None}:
-			return fmt.Errorf("%w: party %d neither deals nor holds", ErrRole, party)
+			return fmt.Errorf("%w: party %d neither deals nor holds", errRole, party)
 		case role.Dealer < None || role.Dealer >= s.old.Holders() || role.Holder < None || role.Holder >= holders:
-			return fmt.Errorf("%w: party %d has an index outside the old or the new group", ErrRole, party)
+			return fmt.Errorf("%w: party %d has an index outside the old or the new group", errRole, party)
 		case repeated:
-			return fmt.Errorf("%w: party %d has another party's index", ErrRole, party)
+			return fmt.Errorf("%w: party %d has another party's index", errRole, party)
 		case role.Dealer != None:
 			dealers++
 		}
@@ -97,7 +97,7 @@ func (s *setup) checkSelf(self int) error {
 		brought = s.own.index
 	}
 	if want := s.roles[self].Dealer; s.kind != keygen && want != None && brought != want {
-		return fmt.Errorf("%w: party %d must bring old holder %d's share", ErrRole, self, want)
+		return fmt.Errorf("%w: party %d must bring old holder %d's share", errRole, self, want)
 	}
 	return nil
 }

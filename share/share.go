@@ -88,7 +88,7 @@ func (s *storedShare) validate(findKey bool) (*Share, error) {
 		return nil, err
 	}
 	if s.Index < 0 || s.Index >= public.Holders() {
-		return nil, fmt.Errorf("%w: there is no holder %d among %d", ErrPosition, s.Index, public.Holders())
+		return nil, fmt.Errorf("%w: there is no holder %d among %d", errPosition, s.Index, public.Holders())
 	}
 	if err := public.group.checkSecret(public, s.Index, s.Secret); err != nil {
 		return nil, err

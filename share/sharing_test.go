@@ -221,22 +221,22 @@ func TestCheatingDealerIsNamed(t *testing.T) {
 		cheat func(ceremony.Protocol) ceremony.Protocol
 		want  error
 	}{
-		"raised threshold":     {keygen, oneMore, ErrDegree},
-		"lowered threshold":    {keygen, oneFewer, ErrDegree},
-		"no coefficients":      {keygen, opens(func(o *opening) { o.Coefficients = nil }), ErrDegree},
+		"raised threshold":     {keygen, oneMore, errDegree},
+		"lowered threshold":    {keygen, oneFewer, errDegree},
+		"no coefficients":      {keygen, opens(func(o *opening) { o.Coefficients = nil }), errDegree},
 		"no chain code":        {keygen, opens(func(o *opening) { o.ChainCode = nil }), ceremony.ErrMalformed},
 		"identity":             {keygen, opens(func(o *opening) { o.Coefficients[0] = make([]byte, 33) }), ceremony.ErrMalformed},
 		"a key of its choice":  {keygen, opens(func(o *opening) { o.Coefficients[0] = point }), ErrBadShare},
-		"another opening":      {keygen, inRound(2, func(out *ceremony.Outbox) { out.Broadcast[len(out.Broadcast)-1] ^= 1 }), ErrOpening},
+		"another opening":      {keygen, inRound(2, func(out *ceremony.Outbox) { out.Broadcast[len(out.Broadcast)-1] ^= 1 }), errOpening},
 		"share off by one":     {keygen, inRound(2, func(out *ceremony.Outbox) { out.Direct[0][31] ^= 1 }), ErrBadShare},
 		"another's share":      {keygen, inRound(2, func(out *ceremony.Outbox) { out.Direct[0] = out.Direct[1] }), ErrBadShare},
 		"share above order":    {keygen, inRound(2, func(out *ceremony.Outbox) { out.Direct[0] = bytes.Repeat([]byte{0xff}, 32) }), ceremony.ErrMalformed},
-		"wrong proof":          {keygen, inRound(3, func(out *ceremony.Outbox) { out.Broadcast[31] ^= 1 }), ErrProof},
+		"wrong proof":          {keygen, inRound(3, func(out *ceremony.Outbox) { out.Broadcast[31] ^= 1 }), errProof},
 		"no proof":             {keygen, inRound(3, func(out *ceremony.Outbox) { out.Broadcast = nil }), ceremony.ErrMalformed},
-		"refresh with a shift": {refreshing(old), oneMore, ErrDegree},
-		"refresh of less":      {refreshing(old), oneFewer, ErrDegree},
-		"reshare of more":      {resharing(old, roles, 2), oneMore, ErrDegree},
-		"reshare of another":   {resharing(old, roles, 2), opens(func(o *opening) { o.Coefficients[0] = point }), ErrConstant},
+		"refresh with a shift": {refreshing(old), oneMore, errDegree},
+		"refresh of less":      {refreshing(old), oneFewer, errDegree},
+		"reshare of more":      {resharing(old, roles, 2), oneMore, errDegree},
+		"reshare of another":   {resharing(old, roles, 2), opens(func(o *opening) { o.Coefficients[0] = point }), errConstant},
 	} {
 		protocols := each(3, c.side)
 		protocols[2] = c.cheat(protocols[2])
@@ -265,11 +265,11 @@ func TestImpossibleRunsAreRefusedAtTheStart(t *testing.T) {
 	for i, c := range [][2]error{
 		{NewKeygen(koblitz, 3, 0).Err(), ErrThreshold},
 		{NewKeygen(koblitz, 3, 4).Err(), ErrThreshold},
-		{NewKeygen(koblitz, MaxHolders+1, 2).Err(), ErrTooMany},
+		{NewKeygen(koblitz, MaxHolders+1, 2).Err(), errTooMany},
 		{NewKeygen("p384", 3, 2).Err(), ErrCurve},
 		{NewReshare(public, old[0], []Role{{0, 0}, {None, 1}}, 2).Err(), ErrQuorum},
-		{NewReshare(public, old[0], []Role{{0, 0}, {0, 1}}, 2).Err(), ErrRole},
-		{NewReshare(public, old[0], []Role{{0, 0}, {3, 1}}, 2).Err(), ErrRole},
+		{NewReshare(public, old[0], []Role{{0, 0}, {0, 1}}, 2).Err(), errRole},
+		{NewReshare(public, old[0], []Role{{0, 0}, {3, 1}}, 2).Err(), errRole},
 		{NewReshare(public, other[0], []Role{{0, 0}, {1, 1}}, 2).Err(), ErrMixed},
 		{NewRefresh(shifted).Err(), ErrShifted},
 		{combineErr, ErrShifted},
@@ -331,10 +331,10 @@ func TestStoredShareIsCheckedInFull(t *testing.T) {
 		"replaced key":      {func(s *storedShare) { s.Public.Key = s.Public.Shares[0] }, ErrInconsistent},
 		"lower threshold":   {func(s *storedShare) { s.Public.Threshold = 1 }, ErrInconsistent},
 		"higher threshold":  {func(s *storedShare) { s.Public.Threshold = 3 }, ErrInconsistent},
-		"position zero":     {func(s *storedShare) { s.Public.Positions[1] = make([]byte, 32) }, ErrPosition},
-		"position at order": {func(s *storedShare) { s.Public.Positions[1] = order }, ErrPosition},
-		"position twice":    {func(s *storedShare) { s.Public.Positions[1] = s.Public.Positions[0] }, ErrPosition},
-		"a position short":  {func(s *storedShare) { s.Public.Positions = s.Public.Positions[1:] }, ErrPosition},
+		"position zero":     {func(s *storedShare) { s.Public.Positions[1] = make([]byte, 32) }, errPosition},
+		"position at order": {func(s *storedShare) { s.Public.Positions[1] = order }, errPosition},
+		"position twice":    {func(s *storedShare) { s.Public.Positions[1] = s.Public.Positions[0] }, errPosition},
+		"a position short":  {func(s *storedShare) { s.Public.Positions = s.Public.Positions[1:] }, errPosition},
 	} {
 		var stored storedShare
 		if err := wire.UnmarshalVersion(formatVersion, shares[0].MarshalSecret(), &stored); err != nil {

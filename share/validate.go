@@ -20,7 +20,7 @@ func (r record) validate(findKey bool) (*Public, error) {
 		return nil, err
 	}
 	if len(r.Positions) != len(r.Shares) {
-		return nil, fmt.Errorf("%w: %d for %d public shares", ErrPosition, len(r.Positions), len(r.Shares))
+		return nil, fmt.Errorf("%w: %d for %d public shares", errPosition, len(r.Positions), len(r.Shares))
 	}
 	return g.validate(r, findKey)
 }
@@ -29,11 +29,11 @@ func (g group[P, S]) validate(r record, findKey bool) (*Public, error) {
 	var t Table[P, S]
 	var err error
 	if t.Positions, err = g.parseScalars(r.Positions); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrPosition, err)
+		return nil, fmt.Errorf("%w: %w", errPosition, err)
 	}
 	for i, x := range t.Positions {
 		if x.IsZero() || slices.ContainsFunc(t.Positions[:i], x.Equal) {
-			return nil, fmt.Errorf("%w: that of holder %d is not", ErrPosition, i)
+			return nil, fmt.Errorf("%w: that of holder %d is not", errPosition, i)
 		}
 	}
 	if t.Shares, err = g.ParsePoints(r.Shares); err != nil {

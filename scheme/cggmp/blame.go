@@ -29,7 +29,7 @@ func (p *party[P, S]) decryption(signer, which int) (s zk.Decryption[P, S], err 
 
 func (p *party[P, S]) testify(session ceremony.Session, which int, random *hedge.Stream) ([]byte, error) {
 	if len(p.holders) == 2 {
-		return nil, ceremony.Blame(ErrSum, 1-p.Self) // there is nobody else to convince
+		return nil, ceremony.Blame(errSum, 1-p.Self) // there is nobody else to convince
 	}
 	sum, err := p.decryption(p.Self, which)
 	if err != nil {
@@ -70,7 +70,7 @@ func (p *party[P, S]) judge(session ceremony.Session, which int, in []ceremony.M
 			return err
 		}
 		if err := sum.Verify(moduli.Context(session, "sum", signer, signer, which), all[signer].Sum); err != nil {
-			return moduli.Verdict(signer, ErrSum, err)
+			return moduli.Verdict(signer, errSum, err)
 		}
 	}
 	for signer := range p.others(p.Self) {
@@ -83,9 +83,9 @@ func (p *party[P, S]) judge(session ceremony.Session, which int, in []ceremony.M
 				err = product.VerifyPublicly(moduli.Context(session, "public product", signer, peer, which), all[signer].Products[slot(signer, peer)])
 			}
 			if err != nil {
-				return moduli.Verdict(signer, ErrProduct, err)
+				return moduli.Verdict(signer, errProduct, err)
 			}
 		}
 	}
-	return fmt.Errorf("%w, yet every other signer's evidence holds: suspect this machine", ErrSum)
+	return fmt.Errorf("%w, yet every other signer's evidence holds: suspect this machine", errSum)
 }

@@ -39,20 +39,20 @@ func TestACheaterIsNamedInEveryRound(t *testing.T) {
 		// Only one signer checks the faulty proofs of the first two rounds.
 		checker := kind
 		wantNamedByBoth(t, altering(r.Network(roundCommit, culprit), roundCommit,
-			editing(func(m *committing) { addOne(&m.Proofs[checker][kind].W) })), ErrEncryption)
+			editing(func(m *committing) { addOne(&m.Proofs[checker][kind].W) })), errEncryption)
 		wantNamedByBoth(t, altering(r.Network(roundMultiply, culprit), roundMultiply,
-			editing(func(m *multiplying) { m.Products[checker][kind].Proof.Z3[100] ^= 1 })), ErrProduct)
+			editing(func(m *multiplying) { m.Products[checker][kind].Proof.Z3[100] ^= 1 })), errProduct)
 		wantNamedByBoth(t, altering(r.Network(roundReveal, culprit), roundReveal,
-			editing(func(m *revealing) { addGenerator(&m.DeltaPoint) })), ErrNoncePoint)
+			editing(func(m *revealing) { addGenerator(&m.DeltaPoint) })), errNoncePoint)
 	}
-	wantNamedByBoth(t, altering(trioSigning().Network(roundClose, culprit), roundClose, addOne), ErrPartial)
+	wantNamedByBoth(t, altering(trioSigning().Network(roundClose, culprit), roundClose, addOne), errPartial)
 	wantNamedByBoth(t, altering(trioPresigning().Network(roundClose, culprit), roundClose, func(data *[]byte) { *data = []byte{0} }), ceremony.ErrMalformed)
 
 	var completions []ceremony.Protocol
 	for holder, signer := range group() {
 		completions = append(completions, signer.NewCompletion(presignature(trioPresigning(), holder), []int{0, 1, 2}, nil, ecdsa.SHA256, someMessage))
 	}
-	wantNamedByBoth(t, altering(adversary.NewNetwork(0, completions...), 2, addOne), ErrPartial)
+	wantNamedByBoth(t, altering(adversary.NewNetwork(0, completions...), 2, addOne), errPartial)
 }
 
 func accusing(round int) *adversary.Network {

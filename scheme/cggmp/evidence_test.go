@@ -63,7 +63,7 @@ func TestAWrongDeltaIsFoundDespiteSlack(t *testing.T) {
 		t.Fatal("the product is beyond the slack:", err)
 	}
 	err := verdict(parties[0], sumEvidence(parties[1], factorGamma), sumEvidence(parties[culprit], factorGamma))
-	wantFailure(t, err, ErrSum, ceremony.Blamed, culprit)
+	wantFailure(t, err, errSum, ceremony.Blamed, culprit)
 	wantFailure(t, err, zk.ErrEquation, ceremony.Blamed, culprit)
 }
 
@@ -77,7 +77,7 @@ func TestEvidenceMustBeWhole(t *testing.T) {
 	judge := inside(r, 0, roundMultiply)
 	judge.believe(third)
 	empty := evidence{Sum: zk.DecryptionProof{}, Products: []zk.PublicAffineProof{{}, {}}}
-	wantFailure(t, verdict(judge, empty, empty), ErrSum, ceremony.Blamed, 1)
+	wantFailure(t, verdict(judge, empty, empty), errSum, ceremony.Blamed, 1)
 	wantFailure(t, verdict(judge, empty, evidence{Sum: empty.Sum, Products: empty.Products[:1]}), errPeers, ceremony.Blamed, 2)
 	wantFailure(t, judge.Finish(r.Session(0, roundClose), r.Inbox(0, roundClose)), wire.ErrMalformed, ceremony.Blamed, 1)
 
@@ -99,7 +99,7 @@ func TestAWrongChiPointIsNamedByBoth(t *testing.T) {
 	cheater.believe(third)
 	n := altering(r.Network(roundReveal, culprit), roundReveal, func(data *[]byte) { *data = third[culprit].Broadcast })
 	altering(n, roundClose, func(data *[]byte) { *data = wire.Marshal(sumEvidence(cheater, factorKey)) })
-	wantNamedByBoth(t, n, ErrSum)
+	wantNamedByBoth(t, n, errSum)
 	sent := n.Parties[0].Sent
 	t.Logf("one signer's evidence takes %d bytes", len(sent[len(sent)-1].Body))
 }
@@ -116,6 +116,6 @@ func TestAProductThatAnAccompliceAcceptsIsFound(t *testing.T) {
 	lie.Products[1] = cosigntest.Must(statement.ProvePublicly(place, cheater.witness(1, factorGamma), modulitest.Random()))
 	accomplice := cosigntest.Must(cosign.Decode[evidence](1, cosigntest.Must(parties[1].testify(session, factorGamma, modulitest.Random()))))
 	err := verdict(parties[0], accomplice, lie)
-	wantFailure(t, err, ErrProduct, ceremony.Blamed, culprit)
+	wantFailure(t, err, errProduct, ceremony.Blamed, culprit)
 	wantFailure(t, err, zk.ErrEquation, ceremony.Blamed, culprit)
 }

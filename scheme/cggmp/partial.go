@@ -19,7 +19,7 @@ type presigned[P curve.Point[P, S], S curve.Scalar[S]] struct {
 
 func (p *party[P, S]) presigned(delta S) (*presigned[P, S], error) {
 	if delta.IsZero() {
-		return nil, ErrDegenerate
+		return nil, errDegenerate
 	}
 	chi, err := p.Group.ParseScalar(p.state.Chi)
 	made := &presigned[P, S]{quorum: p.Quorum, nonce: p.nonce(), k: p.value(valueK).scalar, chi: chi, overDelta: delta.Invert()}
@@ -54,7 +54,7 @@ func (p *presigned[P, S]) combine(digest [32]byte, in []ceremony.Message) error 
 		}
 		points := []P{p.points[sender][0], p.points[sender][1], p.nonce}
 		if sender != p.quorum.Self && !g.VarTimeMultiMul(zero, []S{m, r, part.Neg()}, points).IsIdentity() {
-			return ceremony.Blame(ErrPartial, sender)
+			return ceremony.Blame(errPartial, sender)
 		}
 		sum = sum.Add(part)
 	}

@@ -111,13 +111,13 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Twe
 	digest, known := hash.Sum(message)
 	var err error
 	if !known {
-		err = ErrHash
+		err = errHash
 	}
 	switch {
 	case held == nil:
 		err = ErrSpent
 	case s == nil || s.moduli == nil:
-		err = ErrNoSetup
+		err = errNoSetup
 	default:
 		if plan.Name, plan.Terms = s.name("complete"), s.terms(signers, tweak.Bytes()); s.digestTerms(plan.Terms) != p.terms {
 			err = ErrOtherTerms

@@ -47,9 +47,9 @@ func TestARefusedPresignatureIsSpent(t *testing.T) {
 		"another holder":  {group()[1], quorum, nil, ecdsa.SHA256, ErrOtherTerms},
 		"another quorum":  {own, []int{0, 2}, nil, ecdsa.SHA256, ErrOtherTerms},
 		"another path":    {own, quorum, tweak, ecdsa.SHA256, ErrOtherTerms},
-		"a bare digest":   {own, quorum, nil, 0, ErrHash},
-		"an unknown hash": {own, quorum, nil, ecdsa.Keccak256 + 1, ErrHash},
-		"no signer":       {nil, quorum, nil, ecdsa.SHA256, ErrNoSetup},
+		"a bare digest":   {own, quorum, nil, 0, errHash},
+		"an unknown hash": {own, quorum, nil, ecdsa.Keccak256 + 1, errHash},
+		"no signer":       {nil, quorum, nil, ecdsa.SHA256, errNoSetup},
 	} {
 		t.Run(name, func(t *testing.T) {
 			made := presignature(pairPresigning(), 0)

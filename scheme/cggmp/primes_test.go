@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/crypto/fixedprimes"
+	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/scheme/safeprime"
 )
@@ -20,6 +21,6 @@ func TestABlumPrimeThatIsNotSafeReachesNoSetup(t *testing.T) {
 	wantFailure(t, err, safeprime.ErrNotSafe, ceremony.Aborted)
 	for _, prime := range []*safeprime.Prime{unsafe, {}} {
 		setup := NewSetup(group()[0].own, append(modulitest.Primes(0, PrimesPerHolder-1), prime))
-		wantFailure(t, setup.Err(), ErrPrimes, ceremony.Aborted)
+		wantFailure(t, setup.Err(), moduli.ErrPrimes, ceremony.Aborted)
 	}
 }

@@ -101,9 +101,9 @@ func TestEncryptedNoncesNeedRangeProofs(t *testing.T) {
 			})
 		}
 		honest := paillier.FromScalar(v.scalar)
-		wantRefusal(t, r, roundCommit, encrypting(modulitest.Beyond(curve.Secp256k1, honest, 512)), ErrEncryption, zk.ErrRange)
-		wantRefusal(t, r, roundCommit, encrypting(honest.Add(one)), ErrEncryption, zk.ErrEquation)
-		wantRefusal(t, r, roundCommit, editing(func(m *committing) { m.Proofs[0][which] = zk.EncryptionProof{} }), ErrEncryption)
+		wantRefusal(t, r, roundCommit, encrypting(modulitest.Beyond(curve.Secp256k1, honest, 512)), errEncryption, zk.ErrRange)
+		wantRefusal(t, r, roundCommit, encrypting(honest.Add(one)), errEncryption, zk.ErrEquation)
+		wantRefusal(t, r, roundCommit, editing(func(m *committing) { m.Proofs[0][which] = zk.EncryptionProof{} }), errEncryption)
 	}
 }
 
@@ -118,11 +118,11 @@ func TestProductsNeedAffineProofs(t *testing.T) {
 				m.Products[0][which] = cheater.product(r.Session(1, roundMultiply), 0, which, w, modulitest.Random())
 			})
 		}
-		wantRefusal(t, r, roundMultiply, with(func(w *zk.AffineWitness) { w.X = modulitest.Beyond(curve.Secp256k1, w.X, 512) }), ErrProduct, zk.ErrRange)
-		wantRefusal(t, r, roundMultiply, with(func(w *zk.AffineWitness) { w.Y = modulitest.Beyond(curve.Secp256k1, w.Y, 2048) }), ErrProduct, zk.ErrRange)
+		wantRefusal(t, r, roundMultiply, with(func(w *zk.AffineWitness) { w.X = modulitest.Beyond(curve.Secp256k1, w.X, 512) }), errProduct, zk.ErrRange)
+		wantRefusal(t, r, roundMultiply, with(func(w *zk.AffineWitness) { w.Y = modulitest.Beyond(curve.Secp256k1, w.Y, 2048) }), errProduct, zk.ErrRange)
 		// This proof is sound, for another public share.
-		wantRefusal(t, r, roundMultiply, with(func(w *zk.AffineWitness) { w.X = w.X.Add(one) }), ErrProduct, zk.ErrEquation)
-		wantRefusal(t, r, roundMultiply, editing(func(m *multiplying) { m.Products[0][which].Proof = zk.AffineProof{} }), ErrProduct)
+		wantRefusal(t, r, roundMultiply, with(func(w *zk.AffineWitness) { w.X = w.X.Add(one) }), errProduct, zk.ErrEquation)
+		wantRefusal(t, r, roundMultiply, editing(func(m *multiplying) { m.Products[0][which].Proof = zk.AffineProof{} }), errProduct)
 	}
 }
 
@@ -144,29 +144,29 @@ func TestMasksAreLongAndDistinct(t *testing.T) {
 
 func TestPointsMustMatchTheCommitments(t *testing.T) {
 	r := pairSigning()
-	wantRefusal(t, r, roundMultiply, editing(func(m *multiplying) { addGenerator(&m.Gamma) }), ErrNoncePoint)
-	wantRefusal(t, r, roundMultiply, editing(func(m *multiplying) { addOne(&m.Proof.U) }), ErrNoncePoint)
-	wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addGenerator(&m.DeltaPoint) }), ErrNoncePoint)
+	wantRefusal(t, r, roundMultiply, editing(func(m *multiplying) { addGenerator(&m.Gamma) }), errNoncePoint)
+	wantRefusal(t, r, roundMultiply, editing(func(m *multiplying) { addOne(&m.Proof.U) }), errNoncePoint)
+	wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addGenerator(&m.DeltaPoint) }), errNoncePoint)
 }
 
 func TestSumsMustHold(t *testing.T) {
 	for _, r := range []*adversary.Recording{pairSigning(), pairPresigning()} {
-		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addOne(&m.Delta) }), ErrSum)
-		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addGenerator(&m.ChiPoint) }), ErrSum)
+		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addOne(&m.Delta) }), errSum)
+		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addGenerator(&m.ChiPoint) }), errSum)
 		// With S moved along, only the sum of the Δ shows that δ is off.
 		wantRefusal(t, r, roundReveal, editing(func(m *revealing) {
 			addOne(&m.Delta)
 			m.ChiPoint = cosigntest.Must(k256Group.ParsePoint(m.ChiPoint)).Add(cosigntest.Must(k256Group.ParsePoint(groupKey()))).Bytes()
-		}), ErrSum)
+		}), errSum)
 		ours := cosigntest.Must(cosign.Decode[revealing](0, r.Inbox(0, roundReveal)[0].Broadcast))
 		cancelling := cosigntest.Must(k256Group.ParseScalar(ours.Delta)).Neg()
-		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { m.Delta = cancelling.Bytes() }), ErrSum)
+		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { m.Delta = cancelling.Bytes() }), errSum)
 	}
 }
 
 func TestPartialsMustMatchThePresignature(t *testing.T) {
 	r := pairSigning()
-	wantRefusal(t, r, roundClose, addOne, ErrPartial)
+	wantRefusal(t, r, roundClose, addOne, errPartial)
 
 	// A signer's own partial meets only the check of the whole signature.
 	in := r.Inbox(0, roundClose)
@@ -179,12 +179,12 @@ func TestPartialsMustMatchThePresignature(t *testing.T) {
 func TestDegenerateNoncesBlameNobody(t *testing.T) {
 	r := pairSigning()
 	_, err := inside(r, 0, roundReveal).presigned(k256.Scalar{})
-	wantFailure(t, err, ErrDegenerate, ceremony.Aborted)
+	wantFailure(t, err, errDegenerate, ceremony.Aborted)
 	zeroR := cosigntest.Must(k256Group.ParsePoint(append([]byte{2}, cosigntest.Order(curve.Secp256k1).Bytes()...)))
 	for _, nonce := range []k256.Point{{}, zeroR} {
 		p := inside(r, 0, roundMultiply)
 		p.views[0].gamma, p.views[1].gamma = k256.Point{}, nonce
 		_, err = p.reveal(r.Session(0, roundReveal), modulitest.Random())
-		wantFailure(t, err, ErrDegenerate, ceremony.Aborted)
+		wantFailure(t, err, errDegenerate, ceremony.Aborted)
 	}
 }

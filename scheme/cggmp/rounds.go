@@ -96,7 +96,7 @@ func (p *party[P, S]) reveal(session ceremony.Session, random *hedge.Stream) ([]
 	}
 	nonce := p.nonce()
 	if nonce.IsIdentity() || p.R(nonce).IsZero() {
-		return nil, ErrDegenerate
+		return nil, errDegenerate
 	}
 	p.state.Chi = shares[factorKey].Bytes()
 	message := revealing{Delta: shares[factorGamma].Bytes(), ChiPoint: nonce.Mul(shares[factorKey]).Bytes()}

@@ -7,6 +7,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/sim/adversary"
+	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
@@ -42,16 +43,16 @@ func TestSetup(t *testing.T) {
 
 func TestRefusedArguments(t *testing.T) {
 	for _, signer := range []*Signer{nil, {}} {
-		wantUnusable(t, signer.NewSigning([]int{0, 1}, nil, someDigest), ErrNoSetup)
-		wantUnusable(t, signer.NewPresigning([]int{0, 1}, nil), ErrNoSetup)
+		wantUnusable(t, signer.NewSigning([]int{0, 1}, nil, someDigest), errNoSetup)
+		wantUnusable(t, signer.NewPresigning([]int{0, 1}, nil), errNoSetup)
 	}
 	for _, quorum := range [][]int{nil, {0}, {1, 2}, {1, 0}, {0, 0}, {0, 3}} {
-		wantUnusable(t, group()[0].NewSigning(quorum, nil, someDigest), ErrSigners)
+		wantUnusable(t, group()[0].NewSigning(quorum, nil, someDigest), cosign.ErrSigners)
 	}
-	wantUnusable(t, NewSetup(group()[0].own, modulitest.Primes(0, PrimesPerHolder-1)), ErrPrimes)
+	wantUnusable(t, NewSetup(group()[0].own, modulitest.Primes(0, PrimesPerHolder-1)), moduli.ErrPrimes)
 	for _, own := range []*share.Share{nil, cosigntest.Must(share.FromSecret(curve.Ed25519, append([]byte{1}, make([]byte, 31)...), [32]byte{}))} {
-		wantUnusable(t, NewSetup(own, nil), ErrShare)
+		wantUnusable(t, NewSetup(own, nil), cosign.ErrShare)
 		_, err := ParseSigner(own, group()[0].MarshalSecret())
-		wantFailure(t, err, ErrShare, ceremony.Aborted)
+		wantFailure(t, err, cosign.ErrShare, ceremony.Aborted)
 	}
 }

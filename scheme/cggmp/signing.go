@@ -53,7 +53,7 @@ func (s *Signer) name(action string) string {
 func (s *Signer) start(action string, signers []int, tweak []byte, goal goal) drive.Driver {
 	plan := ceremony.Plan{Parties: len(signers), Rounds: rounds(len(signers), goal.digest != nil)}
 	if s == nil || s.moduli == nil {
-		return drive.New(plan, nil, ErrNoSetup)
+		return drive.New(plan, nil, errNoSetup)
 	}
 	plan.Name, plan.Terms = s.name(action), s.terms(signers, tweak)
 	if goal.digest != nil {

@@ -138,7 +138,7 @@ func (p *party[P, S]) verify(session ceremony.Session, round, verifier, sender i
 		for which, proof := range v.committing.Proofs[at] {
 			statement := p.encryption(sender, verifier, v.ciphertexts[which], v.commitments[which])
 			if err := statement.Verify(moduli.Context(session, "encryption", sender, verifier, which), proof); err != nil {
-				return fmt.Errorf("%w: %w", ErrEncryption, err)
+				return fmt.Errorf("%w: %w", errEncryption, err)
 			}
 		}
 	case roundMultiply:
@@ -151,7 +151,7 @@ func (p *party[P, S]) verify(session ceremony.Session, round, verifier, sender i
 				return malformed(err)
 			}
 			if err := statement.Verify(moduli.Context(session, "product", sender, verifier, which), p.holders[verifier].Pedersen, product.Proof); err != nil {
-				return fmt.Errorf("%w: %w", ErrProduct, err)
+				return fmt.Errorf("%w: %w", errProduct, err)
 			}
 		}
 	default:
@@ -162,7 +162,7 @@ func (p *party[P, S]) verify(session ceremony.Session, round, verifier, sender i
 
 func (p *party[P, S]) verifyPoint(session ceremony.Session, sender, which int, product, base P, proof zk.LogarithmProof) error {
 	if err := p.logarithm(sender, which, product, base).Verify(moduli.Context(session, "point", sender, sender, which), proof); err != nil {
-		return fmt.Errorf("%w: %w", ErrNoncePoint, err)
+		return fmt.Errorf("%w: %w", errNoncePoint, err)
 	}
 	return nil
 }

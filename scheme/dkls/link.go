@@ -39,7 +39,7 @@ func newestFirst(a, b linkName) int {
 type bond struct {
 	mu     sync.Mutex
 	links  []*link
-	broken error // ErrBanned or ErrLinkDestroyed
+	broken error // ErrBanned or errLinkDestroyed
 }
 
 // use runs do unless the bond is broken. If do reports that the peer failed a

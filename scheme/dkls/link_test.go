@@ -65,7 +65,7 @@ func TestOneFailureEndsFiftyRuns(t *testing.T) {
 		runs = append(runs, r)
 	}
 	bystander := g.start(0, 2)
-	wantFailure(t, badProduct.play(g.start(0, 1)), ErrNonceProduct, ceremony.Banned, 1)
+	wantFailure(t, badProduct.play(g.start(0, 1)), errNonceProduct, ceremony.Banned, 1)
 	for _, r := range runs {
 		_ = r.Finish()
 		wantFailure(t, r.Errs[0], ErrBanned, ceremony.Banned, 1)
@@ -113,5 +113,5 @@ func TestLiftingABanRevivesNoRun(t *testing.T) {
 
 	r = g.start(0, 1)
 	g.signers[0].DropLinks()
-	wantFailure(t, r.Finish(), ErrLinkDestroyed, ceremony.Retryable)
+	wantFailure(t, r.Finish(), errLinkDestroyed, ceremony.Retryable)
 }

@@ -48,25 +48,25 @@ func TestFailedChecksBan(t *testing.T) {
 		cheat
 		want error
 	}{
-		"extension":      {badExtension, ErrExtension},
-		"multiplication": {direct(roundMultiply, func(m *multiplying) { m.Multiplication[vole.MessageSize-1] ^= 1 }), ErrMultiplication},
-		"pads' salt":     {direct(roundMultiply, func(m *multiplying) { m.Salt[0] ^= 1 }), ErrMultiplication},
-		"nonce product":  {badProduct, ErrNonceProduct},
-		"key product":    {direct(roundMultiply, func(m *multiplying) { addGenerator(&m.KeyProduct) }), ErrKeyProduct},
-		"nonce point":    {broadcast(roundMultiply, func(m *opening) { addGenerator(&m.Nonce) }), ErrOpening},
-		"salt":           {broadcast(roundMultiply, func(m *opening) { m.Salt[0] ^= 1 }), ErrOpening},
-		"key point":      {broadcast(roundMultiply, func(m *opening) { addGenerator(&m.Key) }), ErrKeyProduct},
+		"extension":      {badExtension, errExtension},
+		"multiplication": {direct(roundMultiply, func(m *multiplying) { m.Multiplication[vole.MessageSize-1] ^= 1 }), errMultiplication},
+		"pads' salt":     {direct(roundMultiply, func(m *multiplying) { m.Salt[0] ^= 1 }), errMultiplication},
+		"nonce product":  {badProduct, errNonceProduct},
+		"key product":    {direct(roundMultiply, func(m *multiplying) { addGenerator(&m.KeyProduct) }), errKeyProduct},
+		"nonce point":    {broadcast(roundMultiply, func(m *opening) { addGenerator(&m.Nonce) }), errOpening},
+		"salt":           {broadcast(roundMultiply, func(m *opening) { m.Salt[0] ^= 1 }), errOpening},
+		"key point":      {broadcast(roundMultiply, func(m *opening) { addGenerator(&m.Key) }), errKeyProduct},
 		"another nonce in the multiplication": {cheat{roundCommit, func(r run, _ *ceremony.Message) {
 			r.party(2).nonce = r.party(2).nonce.Add(one)
-		}}, ErrNonceProduct},
-		"another pair's extension": {cheat{roundCommit, func(r run, m *ceremony.Message) { *m = r.Inboxes[1][2] }}, ErrExtension},
-		"a reflected extension":    {cheat{roundCommit, func(r run, m *ceremony.Message) { m.Direct = r.Inboxes[2][0].Direct }}, ErrExtension},
-		"another pair's products":  {cheat{roundMultiply, func(r run, m *ceremony.Message) { *m = r.Inboxes[1][2] }}, ErrMultiplication},
+		}}, errNonceProduct},
+		"another pair's extension": {cheat{roundCommit, func(r run, m *ceremony.Message) { *m = r.Inboxes[1][2] }}, errExtension},
+		"a reflected extension":    {cheat{roundCommit, func(r run, m *ceremony.Message) { m.Direct = r.Inboxes[2][0].Direct }}, errExtension},
+		"another pair's products":  {cheat{roundMultiply, func(r run, m *ceremony.Message) { *m = r.Inboxes[1][2] }}, errMultiplication},
 		"a copied commitment and opening": {cheat{roundCommit, func(r run, m *ceremony.Message) {
 			m.Broadcast = r.Inboxes[0][1].Broadcast
 			copier, copied := r.party(2), r.party(1)
 			copier.nonce, copier.nonceSum, copier.salt = copied.nonce, copied.nonceSum, copied.salt
-		}}, ErrOpening},
+		}}, errOpening},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := linkedGroup(t)
@@ -105,8 +105,8 @@ func TestPublicFaultsBlameWithoutABan(t *testing.T) {
 		"identity product":      {direct(roundMultiply, func(m *multiplying) { m.KeyProduct = point{} }), ceremony.ErrMalformed},
 		"offset at the order":   {direct(roundMultiply, func(m *multiplying) { m.MaskOffset = order }), ceremony.ErrMalformed},
 		"partial at the order":  {broadcast(roundSign, func(m *partial) { m.Numerator = order }), ceremony.ErrMalformed},
-		"partial for another R": {broadcast(roundSign, func(m *partial) { addGenerator(&m.Nonce) }), ErrOtherNonce},
-		"partial for -R":        {broadcast(roundSign, func(m *partial) { m.Nonce[0] ^= 1 }), ErrOtherNonce},
+		"partial for another R": {broadcast(roundSign, func(m *partial) { addGenerator(&m.Nonce) }), errOtherNonce},
+		"partial for -R":        {broadcast(roundSign, func(m *partial) { m.Nonce[0] ^= 1 }), errOtherNonce},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := linkedGroup(t)
@@ -123,12 +123,12 @@ func TestWrongKeyShare(t *testing.T) {
 		p := r.party(len(r.signings) - 1)
 		p.Secret = p.Secret.Add(one)
 	}}
-	wantFailure(t, otherShare.play(linkedGroup(t).start(0, 1)), ErrKeySum, ceremony.Banned, 1)
+	wantFailure(t, otherShare.play(linkedGroup(t).start(0, 1)), errKeySum, ceremony.Banned, 1)
 
 	g := linkedGroup(t)
 	honest := g.start(0, 1)
 	honest.Through(roundCommit)
-	wantFailure(t, otherShare.play(g.start(0, 1, 2)), ErrKeySum, ceremony.Aborted)
+	wantFailure(t, otherShare.play(g.start(0, 1, 2)), errKeySum, ceremony.Aborted)
 	honest.mustVerify(t, g.curve, g.key, someDigest)
 	if g.mustSign(t, 0, 1).Rounds != 3 {
 		t.Error("a third signer has cost an honest pair its link")
@@ -160,8 +160,8 @@ func TestWrongPartials(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := linkedGroup(t)
 			r := g.start(0, 1)
-			wantFailure(t, c.play(r), ErrSignature, ceremony.Blamed, 1)
-			wantFailure(t, c.play(g.start(0, 1, 2)), ErrSignature, ceremony.Aborted)
+			wantFailure(t, c.play(r), cosign.ErrSignature, ceremony.Blamed, 1)
+			wantFailure(t, c.play(g.start(0, 1, 2)), cosign.ErrSignature, ceremony.Aborted)
 			if r.signings[0].Signature() != nil {
 				t.Error("a signature is released")
 			}
@@ -173,7 +173,7 @@ func TestReplayedExtensionFails(t *testing.T) {
 	g := linkedGroup(t)
 	earlier := g.start(0, 1).Through(roundCommit).Inboxes[0][1]
 	replay := cheat{roundCommit, func(_ run, m *ceremony.Message) { *m = earlier }}
-	wantFailure(t, replay.play(g.start(0, 1)), ErrExtension, ceremony.Banned, 1)
+	wantFailure(t, replay.play(g.start(0, 1)), errExtension, ceremony.Banned, 1)
 }
 
 func TestSplitSessionBansNobody(t *testing.T) {

@@ -113,7 +113,7 @@ func (p *party[P, S]) multiplyWith(peer *peer[P, S], extension []byte) ([]byte, 
 	var ots *softspoken.Sent
 	err := peer.check(func() (err error) {
 		if ots, err = softspoken.Send(&peer.link.sending, p.context("extension", p.Self, peer.place, peer.link.name.ID), extension); err != nil {
-			return ErrExtension
+			return errExtension
 		}
 		return nil
 	})
@@ -192,12 +192,12 @@ func (p *party[P, S]) takeProducts(peer *peer[P, S], in ceremony.Message) (offse
 	peer.receiver.Freshen(message.Salt)
 	err = peer.check(func() (err error) {
 		if p.commitment(peer.place, opened.Nonce, opened.Salt) != peer.commitment {
-			return ErrOpening
+			return errOpening
 		}
 		if received, err = peer.receiver.Finish(message.Multiplication); err != nil {
-			return fmt.Errorf("%w: %w", ErrMultiplication, err)
+			return fmt.Errorf("%w: %w", errMultiplication, err)
 		}
-		for i, failure := range []error{ErrNonceProduct, ErrKeyProduct} {
+		for i, failure := range []error{errNonceProduct, errKeyProduct} {
 			if !factors[i].Mul(peer.factor).Sub(products[i]).Equal(p.Group.BaseMul(received[i])) {
 				return failure
 			}
@@ -211,9 +211,9 @@ func (p *party[P, S]) takeProducts(peer *peer[P, S], in ceremony.Message) (offse
 // each has passed its own checks, and the sum is of public points.
 func (p *party[P, S]) refuseKeySum() error {
 	if len(p.peers) == 1 {
-		return p.peers[0].check(func() error { return ErrKeySum })
+		return p.peers[0].check(func() error { return errKeySum })
 	}
-	return ErrKeySum
+	return errKeySum
 }
 
 // keepLinks hands the new links to the signer, now that they have passed every check.
@@ -244,7 +244,7 @@ func (p *party[P, S]) Finish(_ ceremony.Session, in []ceremony.Message) error {
 			return cosign.Malformed(party, err)
 		}
 		if !bytes.Equal(part.Nonce[:], nonce) {
-			return ceremony.Blame(ErrOtherNonce, party)
+			return ceremony.Blame(errOtherNonce, party)
 		}
 		denominator, numerator = denominator.Add(u), numerator.Add(w)
 	}

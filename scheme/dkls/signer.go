@@ -37,7 +37,7 @@ func (s *Signer) bondWith(holder int) *bond {
 
 func (s *Signer) bondLocked(holder int) *bond {
 	b := s.bonds[holder]
-	if b == nil || errors.Is(b.status(), ErrLinkDestroyed) {
+	if b == nil || errors.Is(b.status(), errLinkDestroyed) {
 		b = new(bond)
 		s.bonds[holder] = b
 	}
@@ -69,6 +69,6 @@ func (s *Signer) DropLinks() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, b := range s.bonds {
-		b.destroy(ErrLinkDestroyed)
+		b.destroy(errLinkDestroyed)
 	}
 }

@@ -32,7 +32,7 @@ func (s *Signer) NewSigning(signers []int, tweak *derive.Tweak, digest [32]byte)
 	plan := ceremony.Plan{Parties: len(signers), Rounds: rounds(), MaxGreeting: maxGreeting(len(signers))}
 	run := &Signing{result: new(cosign.Result)}
 	var engine drive.Engine
-	err := ErrShare
+	err := cosign.ErrShare
 	if s != nil && s.own != nil {
 		public := s.own.Public()
 		plan.Name = "dkls23/" + string(public.Curve()) + "/sign/1"

@@ -14,6 +14,7 @@ import (
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/internal/sim/lockstep"
+	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 	"github.com/tutti/tutti/scheme/internal/drive"
 	"github.com/tutti/tutti/share"
@@ -99,7 +100,7 @@ func TestBadArguments(t *testing.T) {
 	g := newGroup(t, curve.Secp256k1, 2, 3)
 	for _, signers := range [][]int{nil, {0}, {0, 0}, {1, 0}, {0, 3}, {-1, 0}, {1, 2}} {
 		signing := g.signers[0].NewSigning(signers, nil, someDigest)
-		if _, err := signing.Greeting(); !errors.Is(err, ErrSigners) || !errors.Is(signing.Err(), ErrSigners) || signing.PublicKey() != nil {
+		if _, err := signing.Greeting(); !errors.Is(err, cosign.ErrSigners) || !errors.Is(signing.Err(), cosign.ErrSigners) || signing.PublicKey() != nil {
 			t.Errorf("signers %v: %v", signers, err)
 		}
 	}
@@ -108,11 +109,11 @@ func TestBadArguments(t *testing.T) {
 	}
 	edwards := cosigntest.Must(share.FromSecret(curve.Ed25519, append([]byte{1}, make([]byte, 31)...), [32]byte{}))
 	for _, own := range []*share.Share{nil, {}, edwards} {
-		if _, err := NewSigner(own); !errors.Is(err, ErrShare) {
+		if _, err := NewSigner(own); !errors.Is(err, cosign.ErrShare) {
 			t.Errorf("share %v: %v", own, err)
 		}
 	}
-	if err := new(Signer).NewSigning([]int{0, 1}, nil, someDigest).Err(); !errors.Is(err, ErrShare) {
+	if err := new(Signer).NewSigning([]int{0, 1}, nil, someDigest).Err(); !errors.Is(err, cosign.ErrShare) {
 		t.Errorf("the zero signer: %v", err)
 	}
 }

@@ -16,28 +16,25 @@ package lindell
 import (
 	"errors"
 
-	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/moduli"
 )
 
+// ErrLocked ends every run once a decrypted signature has failed.
+var ErrLocked = errors.New("an earlier signature failed after it was decrypted")
+
 // Why arguments are refused.
 var (
-	ErrShare      = cosign.ErrShare
-	ErrPair       = errors.New("this scheme is for two holders who both sign")
-	ErrPrimes     = moduli.ErrPrimes
+	errPair       = errors.New("this scheme is for two holders who both sign")
 	ErrOtherShare = moduli.ErrOtherShare
-	ErrNoSetup    = errors.New("a signer comes from a finished setup")
+	errNoSetup    = errors.New("a signer comes from a finished setup")
 )
 
 // Why the other holder is blamed.
 var (
-	ErrEncryptedShare = errors.New("the proof of the encrypted share fails")
-	ErrOpening        = errors.New("a nonce differs from its commitment")
-	ErrNonce          = errors.New("the proof of a nonce fails")
-	ErrCiphertext     = errors.New("the proof of the encrypted signature fails")
-	ErrSignature      = cosign.ErrSignature
-	// ErrLocked ends every run once a decrypted signature has failed.
-	ErrLocked = errors.New("an earlier signature failed after it was decrypted")
+	errEncryptedShare = errors.New("the proof of the encrypted share fails")
+	errOpening        = errors.New("a nonce differs from its commitment")
+	errNonce          = errors.New("the proof of a nonce fails")
+	errCiphertext     = errors.New("the proof of the encrypted signature fails")
 )
 
 var (

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
 )
 
@@ -50,17 +51,17 @@ func wantLocked(t *testing.T, signers []*Signer, cause error) {
 
 func TestSignersFromOneSetupLockTogether(t *testing.T) {
 	setup := &Setup{made: restart(spoiled()[owner], nil)}
-	wantLocked(t, []*Signer{setup.Signer(nil), spoiled()[helper]}, ErrSignature)
+	wantLocked(t, []*Signer{setup.Signer(nil), spoiled()[helper]}, cosign.ErrSignature)
 	wantLocked(t, []*Signer{setup.Signer(nil), spoiled()[helper]}, ErrLocked)
 }
 
 func TestAFailedSignatureLocksTheKey(t *testing.T) {
 	unguarded := []*Signer{restart(spoiled()[owner], nil), spoiled()[helper]}
-	wantLocked(t, unguarded, ErrSignature)
+	wantLocked(t, unguarded, cosign.ErrSignature)
 	wantLocked(t, unguarded, ErrLocked)
 
 	disk := new(store)
-	wantLocked(t, []*Signer{restart(spoiled()[owner], disk.guard), spoiled()[helper]}, ErrSignature)
+	wantLocked(t, []*Signer{restart(spoiled()[owner], disk.guard), spoiled()[helper]}, cosign.ErrSignature)
 	wantLocked(t, []*Signer{restart(couple()[owner], disk.guard), couple()[helper]}, ErrLocked)
 	if disk.checks != 1 {
 		t.Fatalf("%d decryptions", disk.checks)
@@ -98,7 +99,7 @@ func TestParallelBadRequestsCauseOneDecryption(t *testing.T) {
 		})
 	}
 	racing.Wait()
-	first := slices.IndexFunc(ends, func(end error) bool { return errors.Is(end, ErrSignature) })
+	first := slices.IndexFunc(ends, func(end error) bool { return errors.Is(end, cosign.ErrSignature) })
 	if decryptions.Load() != 1 || first < 0 {
 		t.Fatalf("%d decryptions: %v", decryptions.Load(), ends[0])
 	}
@@ -117,8 +118,8 @@ func TestAFaultyGuardHidesNoFailure(t *testing.T) {
 		"it cannot mark":        {func(func() error) error { return errDisk }, nil, errDisk, 0},
 		"it cannot unmark":      {func(check func() error) error { return errors.Join(check(), errDisk) }, nil, errDisk, 1},
 		"it skips the check":    {func(func() error) error { return nil }, nil, errGuard, 0},
-		"it swallows a failure": {func(check func() error) error { _ = check(); return nil }, ErrSignature, ErrSignature, 1},
-		"it tries again":        {func(check func() error) error { _ = check(); return check() }, ErrSignature, ErrSignature, 1},
+		"it swallows a failure": {func(check func() error) error { _ = check(); return nil }, cosign.ErrSignature, cosign.ErrSignature, 1},
+		"it tries again":        {func(check func() error) error { _ = check(); return check() }, cosign.ErrSignature, cosign.ErrSignature, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, checks := &lock{new(latch), c.guard}, 0

@@ -128,7 +128,7 @@ func (p *party[P, S]) takeNonce(session ceremony.Session, sender int, theirs non
 		return cosign.Malformed(sender, err)
 	}
 	p.state.Points[sender] = theirs.Point
-	return moduli.Verdict(sender, ErrNonce, zk.Knowledge[P, S]{Group: p.Group, X: point}.Verify(nonceContext(session, sender), theirs.Proof))
+	return moduli.Verdict(sender, errNonce, zk.Knowledge[P, S]{Group: p.Group, X: point}.Verify(nonceContext(session, sender), theirs.Proof))
 }
 
 // statement is what the helper proves, less its ciphertext. Each side computes r itself.
@@ -158,7 +158,7 @@ func signatureContext(session ceremony.Session) zk.Context {
 
 func (p *party[P, S]) encrypt(session ceremony.Session, data []byte, random *hedge.Stream) ([]byte, error) {
 	if !bytes.Equal(commitment(session, data), p.state.Pending) {
-		return nil, ceremony.Blame(ErrOpening, owner)
+		return nil, ceremony.Blame(errOpening, owner)
 	}
 	opened, err := cosign.Decode[opening](owner, data)
 	if err == nil {
@@ -206,7 +206,7 @@ func (p *party[P, S]) decrypt(session ceremony.Session, data []byte) (signature 
 		err = s.Verify(signatureContext(session), message.Proof)
 	}
 	if err != nil {
-		return nil, moduli.Verdict(helper, ErrCiphertext, err)
+		return nil, moduli.Verdict(helper, errCiphertext, err)
 	}
 	// The run reports no signature before it is done: the guard may yet fail.
 	trial := *p.Quorum

@@ -37,7 +37,7 @@ func badNonces(prover int) map[error][]func(*nonce) {
 	}
 	return map[error][]func(*nonce){
 		ceremony.ErrMalformed: {func(n *nonce) { clear(n.Point) }},
-		ErrNonce: {
+		errNonce: {
 			func(n *nonce) { n.Point = k256Group.Generator().Bytes() },
 			proved(ceremony.Session{}, prover),
 			proved(recorded().Session(prover, 1), 1-prover),
@@ -55,7 +55,7 @@ func TestTheHelperProvesItsNonce(t *testing.T) {
 
 func TestTheOwnerCommitsToAProvedNonce(t *testing.T) {
 	r := recorded()
-	wantRefusal(t, r, roundOpen, owner, editing(func(o *opening) { o.Salt[0] ^= 1 }), ErrOpening)
+	wantRefusal(t, r, roundOpen, owner, editing(func(o *opening) { o.Salt[0] ^= 1 }), errOpening)
 	committedTo := func(session ceremony.Session, change edit) error {
 		victim, in := r.After(helper, roundOpen), r.Inbox(helper, roundOpen)
 		change(&in[owner].Broadcast)
@@ -64,7 +64,7 @@ func TestTheOwnerCommitsToAProvedNonce(t *testing.T) {
 		return err
 	}
 	session := r.Session(owner, roundCommit)
-	wantFailure(t, committedTo(ceremony.Session{}, func(*[]byte) {}), ErrOpening, ceremony.Blamed, owner)
+	wantFailure(t, committedTo(ceremony.Session{}, func(*[]byte) {}), errOpening, ceremony.Blamed, owner)
 	wantFailure(t, committedTo(session, longer), wire.ErrMalformed, ceremony.Blamed, owner)
 	for cause, changes := range badNonces(owner) {
 		for _, change := range changes {
@@ -85,7 +85,7 @@ func TestABadCiphertextIsRefusedBeforeDecryption(t *testing.T) {
 	}
 	refuse := func(change edit, cause error) {
 		t.Helper()
-		wantRefusal(t, r, roundEncrypt, helper, change, ErrCiphertext, cause)
+		wantRefusal(t, r, roundEncrypt, helper, change, errCiphertext, cause)
 	}
 	type statement = zk.Partial[k256.Point, k256.Scalar]
 	for i, bits := range []int{512, 512, 1800} {
@@ -111,7 +111,7 @@ func TestABadCiphertextIsRefusedBeforeDecryption(t *testing.T) {
 
 func TestTheHelperChecksTheSignature(t *testing.T) {
 	for _, change := range []func(k256.Scalar) k256.Scalar{k256.Scalar.Neg, k256Group.NewScalar(1).Add} {
-		wantRefusal(t, recorded(), roundSign, owner, func(data *[]byte) { *data = change(cosigntest.Must(k256Group.ParseScalar(*data))).Bytes() }, ErrSignature)
+		wantRefusal(t, recorded(), roundSign, owner, func(data *[]byte) { *data = change(cosigntest.Must(k256Group.ParseScalar(*data))).Bytes() }, cosign.ErrSignature)
 	}
 }
 

@@ -38,7 +38,7 @@ func checkShare(own *share.Share) error {
 		return err
 	}
 	if own.Public().Holders() != 2 || own.Public().Threshold() != 2 {
-		return ErrPair
+		return errPair
 	}
 	return nil
 }
@@ -176,7 +176,7 @@ func (s setup[P, S]) Finish(session ceremony.Session, in []ceremony.Message) err
 		err = s.statement(set, ciphertext).Verify(shareContext(session), message.Proof)
 	}
 	if err != nil {
-		return moduli.Verdict(owner, ErrEncryptedShare, err)
+		return moduli.Verdict(owner, errEncryptedShare, err)
 	}
 	set.SetExtra(message.Ciphertext)
 	s.made.moduli, s.made.encrypted = set, ciphertext

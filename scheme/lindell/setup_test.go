@@ -72,7 +72,7 @@ func TestTheEncryptedShareNeedsAProof(t *testing.T) {
 	r := refreshed()
 	refuse := func(change edit, cause error) {
 		t.Helper()
-		if wantRefusal(t, r, roundShare, owner, change, ErrEncryptedShare, cause).(*Setup).Signer(nil) != nil {
+		if wantRefusal(t, r, roundShare, owner, change, errEncryptedShare, cause).(*Setup).Signer(nil) != nil {
 			t.Fatal("it keeps the share")
 		}
 	}

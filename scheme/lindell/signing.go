@@ -70,7 +70,7 @@ type Signing struct {
 func (s *Signer) NewSigning(tweak *derive.Tweak, digest [32]byte) *Signing {
 	run, plan := &Signing{result: new(cosign.Result)}, ceremony.Plan{Parties: len(pair), Rounds: rounds()}
 	var engine drive.Engine
-	err := ErrNoSetup
+	err := errNoSetup
 	if s != nil && s.moduli != nil {
 		public := s.own.Public()
 		plan.Name = layout.Scheme + "/" + string(public.Curve()) + "/sign/1"

@@ -7,7 +7,9 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/crypto/paillier"
+	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
+	"github.com/tutti/tutti/scheme/internal/moduli"
 	"github.com/tutti/tutti/scheme/internal/moduli/modulitest"
 	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/share/derive"
@@ -51,13 +53,13 @@ func TestHoldersMustAgreeOnTerms(t *testing.T) {
 func TestRefusedArguments(t *testing.T) {
 	own := couple()[owner].own
 	for _, signer := range []*Signer{nil, {}} {
-		wantFailure(t, signer.NewSigning(nil, someDigest).Err(), ErrNoSetup, ceremony.Aborted)
+		wantFailure(t, signer.NewSigning(nil, someDigest).Err(), errNoSetup, ceremony.Aborted)
 	}
-	wantFailure(t, NewSetup(own, modulitest.Primes(owner, PrimesFor(helper))).Err(), ErrPrimes, ceremony.Aborted)
+	wantFailure(t, NewSetup(own, modulitest.Primes(owner, PrimesFor(helper))).Err(), moduli.ErrPrimes, ceremony.Aborted)
 	for other, cause := range map[*share.Share]error{
-		nil: ErrShare,
-		cosigntest.Deal(cosigntest.Rand(), curve.Secp256k1, 2, 3)[0]: ErrPair,
-		cosigntest.Deal(cosigntest.Rand(), curve.Secp256k1, 1, 2)[0]: ErrPair,
+		nil: cosign.ErrShare,
+		cosigntest.Deal(cosigntest.Rand(), curve.Secp256k1, 2, 3)[0]: errPair,
+		cosigntest.Deal(cosigntest.Rand(), curve.Secp256k1, 1, 2)[0]: errPair,
 	} {
 		wantFailure(t, NewSetup(other, nil).Err(), cause, ceremony.Aborted)
 		_, err := ParseSigner(other, couple()[owner].MarshalSecret(), nil)

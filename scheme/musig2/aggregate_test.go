@@ -93,7 +93,7 @@ func TestAggregateNonceSessionVerifiesTheResult(t *testing.T) {
 	session := r.blindSession()
 	partials := r.signAll(session)
 	verifyWithBtcec(t, r, must(session.Aggregate(partials)))
-	wantError(t, session.VerifyPartial(0, partials[0]), ErrNoncesUnknown)
+	wantError(t, session.VerifyPartial(0, partials[0]), errNoncesUnknown)
 
 	partials[1] = plus(partials[1], one)
 	signature, err := session.Aggregate(partials)
@@ -121,18 +121,18 @@ func TestValidPartialsForAnInfiniteNonceGiveNoSignature(t *testing.T) {
 
 func TestListsMustHaveOneEntryPerSigner(t *testing.T) {
 	r := newRun(4, 3)
-	wantError(t, errorOf(AggregateKeys(nil)), ErrNoSigners)
-	wantError(t, errorOf(AggregateNonces(nil)), ErrNoSigners)
+	wantError(t, errorOf(AggregateKeys(nil)), errNoSigners)
+	wantError(t, errorOf(AggregateNonces(nil)), errNoSigners)
 	// An extra zero leaves the sum valid, so only the count can refuse it.
 	partials := append(r.signAll(r.session()), Partial{})
 	nonces := append(slices.Clone(r.nonces), r.nonces[0])
 	for _, count := range []int{0, 2, 4} {
-		wantError(t, errorOf(NewSession(r.key, nonces[:count], nil)), ErrCount)
-		wantError(t, errorOf(r.session().Aggregate(partials[:count])), ErrCount)
-		wantError(t, errorOf(r.blindSession().Aggregate(partials[:count])), ErrCount)
+		wantError(t, errorOf(NewSession(r.key, nonces[:count], nil)), errCount)
+		wantError(t, errorOf(r.session().Aggregate(partials[:count])), errCount)
+		wantError(t, errorOf(r.blindSession().Aggregate(partials[:count])), errCount)
 	}
 	for _, signer := range []int{-1, 3} {
-		wantError(t, r.session().VerifyPartial(signer, partials[0]), ErrSignerIndex)
+		wantError(t, r.session().VerifyPartial(signer, partials[0]), errSignerIndex)
 	}
 }
 

@@ -11,20 +11,20 @@ import (
 // Mistakes of the caller. They blame no other party.
 var (
 	ErrUninitialized     = errors.New("musig2: nil or zero value")
-	ErrNoSigners         = errors.New("musig2: there must be at least one signer")
-	ErrCount             = errors.New("musig2: there must be one contribution per signer")
+	errNoSigners         = errors.New("musig2: there must be at least one signer")
+	errCount             = errors.New("musig2: there must be one contribution per signer")
 	ErrLength            = errors.New("musig2: wrong length")
-	ErrSignerIndex       = errors.New("musig2: no signer has this index")
+	errSignerIndex       = errors.New("musig2: no signer has this index")
 	ErrRandomness        = errors.New("musig2: cannot read randomness")
 	ErrSecretKeyRange    = errors.New("musig2: secret key is zero or not below the group order")
 	ErrTweakRange        = errors.New("musig2: tweak is not below the group order")
 	ErrInfiniteKey       = errors.New("musig2: aggregate key is the point at infinity")
 	ErrNonceSpent        = errors.New("musig2: secret nonce was already used; start again with new nonces")
 	ErrNonceRange        = errors.New("musig2: secret nonce is zero or not below the group order")
-	ErrNonceKeyMismatch  = errors.New("musig2: the nonce and the secret key belong to different signers")
+	errNonceKeyMismatch  = errors.New("musig2: the nonce and the secret key belong to different signers")
 	ErrNotASigner        = errors.New("musig2: the signer's key is not among the aggregated keys")
 	ErrNonceNotInSession = errors.New("musig2: the session does not have this signer's nonce at this signer's position")
-	ErrNoncesUnknown     = errors.New("musig2: a session made from an aggregate nonce cannot verify single partials")
+	errNoncesUnknown     = errors.New("musig2: a session made from an aggregate nonce cannot verify single partials")
 )
 
 // Failures of a final check, for which nobody can be named.
@@ -105,5 +105,5 @@ func blame(contribution Contribution, faults []error, perSigner int) error {
 func uninitialized(what string) error { return fmt.Errorf("%w: %s", ErrUninitialized, what) }
 
 func wrongCount(what string, got, signers int) error {
-	return fmt.Errorf("%w: got %d %s for %d signers", ErrCount, got, what, signers)
+	return fmt.Errorf("%w: got %d %s for %d signers", errCount, got, what, signers)
 }

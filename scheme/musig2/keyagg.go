@@ -46,7 +46,7 @@ func SortKeys(keys []PublicKey) []PublicKey {
 // occurrence.
 func AggregateKeys(keys []PublicKey, options ...Option) (*Key, error) {
 	if len(keys) == 0 {
-		return nil, ErrNoSigners
+		return nil, errNoSigners
 	}
 	g := &group{keys: slices.Clone(keys), position: make(map[PublicKey]int, len(keys))}
 	for _, option := range options {

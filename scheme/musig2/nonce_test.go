@@ -81,7 +81,7 @@ func TestZeroRandomnessNeedsTheSecretKey(t *testing.T) {
 
 func TestGenerateNonceRefusesAnotherSignersSecret(t *testing.T) {
 	r := newRun(3, 2)
-	wantError(t, errorOfPair(GenerateNonce(r.rand, r.keys[0], NonceInputs{SecretKey: r.secrets[1]})), ErrNonceKeyMismatch)
+	wantError(t, errorOfPair(GenerateNonce(r.rand, r.keys[0], NonceInputs{SecretKey: r.secrets[1]})), errNonceKeyMismatch)
 }
 
 func TestInvalidNonceIsBlamedOnItsSender(t *testing.T) {

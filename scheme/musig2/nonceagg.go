@@ -11,7 +11,7 @@ type AggregateNonce [66]byte
 // [NewSession] does this step itself.
 func AggregateNonces(nonces []PublicNonce) (AggregateNonce, error) {
 	if len(nonces) == 0 {
-		return AggregateNonce{}, ErrNoSigners
+		return AggregateNonce{}, errNoSigners
 	}
 	points, err := parseNonces(nonces)
 	if err != nil {

@@ -91,7 +91,7 @@ func (in *NonceInputs) check(signer PublicKey) error {
 	case in.SecretKey != nil && !in.SecretKey.initialized():
 		return uninitialized("secret key")
 	case in.SecretKey != nil && in.SecretKey.public != signer:
-		return ErrNonceKeyMismatch
+		return errNonceKeyMismatch
 	case uint64(len(in.Extra)) > math.MaxUint32:
 		return fmt.Errorf("%w: the extra input must be shorter than 4 GiB", ErrLength)
 	}

@@ -40,7 +40,7 @@ func (s *Session) sign(nonce *SecretNonce, secret *SecretKey, checker *Session) 
 		}
 	}
 	if spent.Signer != secret.public {
-		return Partial{}, ErrNonceKeyMismatch
+		return Partial{}, errNonceKeyMismatch
 	}
 	if spent.Points[0].IsInfinity() {
 		spent.Points = noncePoints(&k)

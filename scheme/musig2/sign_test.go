@@ -87,7 +87,7 @@ func TestRefusedSignReleasesNothingAndSpendsTheNonce(t *testing.T) {
 	}{
 		"nil session":    {ErrUninitialized, func(r *run) (*Session, *SecretKey) { return nil, r.secrets[0] }},
 		"nil secret key": {ErrUninitialized, func(r *run) (*Session, *SecretKey) { return r.session(), nil }},
-		"another signer's key": {ErrNonceKeyMismatch, func(r *run) (*Session, *SecretKey) {
+		"another signer's key": {errNonceKeyMismatch, func(r *run) (*Session, *SecretKey) {
 			return r.blindSession(), r.secrets[1]
 		}},
 		"own key absent": {ErrNotASigner, func(r *run) (*Session, *SecretKey) {

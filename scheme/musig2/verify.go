@@ -21,9 +21,9 @@ func (s *Session) VerifyPartial(signer int, partial Partial) error {
 	case !s.initialized():
 		return uninitialized("session")
 	case !s.knowsNonces():
-		return ErrNoncesUnknown
+		return errNoncesUnknown
 	case signer < 0 || signer >= len(s.nonces):
-		return fmt.Errorf("%w: %d, of %d signers", ErrSignerIndex, signer, len(s.nonces))
+		return fmt.Errorf("%w: %d, of %d signers", errSignerIndex, signer, len(s.nonces))
 	}
 	var value secp256k1.Scalar
 	var fault error

@@ -24,8 +24,8 @@ const size = primeBits / 8
 var (
 	// ErrSpent means that a prime was already moved out, or never held a value.
 	ErrSpent = errors.New("safeprime: the prime is already spent")
-	// ErrSize means that data is not 192 bytes with the top two bits set.
-	ErrSize = errors.New("safeprime: not a 1536-bit number with its top two bits set")
+	// errSize means that data is not 192 bytes with the top two bits set.
+	errSize = errors.New("safeprime: not a 1536-bit number with its top two bits set")
 	// ErrNotSafe means that p or (p-1)/2 is composite.
 	ErrNotSafe = errors.New("safeprime: not a safe prime")
 )
@@ -41,7 +41,7 @@ func newPrime(p bignum.Nat) *Prime { return &Prime{secnonce.New(&p)} }
 // chosen data, it accepts a wrong number with a probability below 2^-128.
 func Parse(data []byte) (*Prime, error) {
 	if !hasSize(data) {
-		return nil, ErrSize
+		return nil, errSize
 	}
 	p := bignum.FromBytes(data)
 	if !bignum.IsSafePrime(p) {
@@ -56,7 +56,7 @@ func Parse(data []byte) (*Prime, error) {
 func Restore(permit custody.Permit, data []byte) (*Prime, error) {
 	permit.Require()
 	if !hasSize(data) {
-		return nil, ErrSize
+		return nil, errSize
 	}
 	return newPrime(bignum.FromBytes(data)), nil
 }

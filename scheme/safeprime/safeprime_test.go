@@ -52,12 +52,12 @@ func TestRefusals(t *testing.T) {
 		data []byte
 		want error
 	}{
-		"empty":            {nil, ErrSize},
-		"short":            {good[:size-1], ErrSize},
-		"padded":           {append([]byte{0}, good...), ErrSize},
-		"long":             {append(bytes.Clone(good), 3), ErrSize},
-		"top bit clear":    {append([]byte{0x7f}, good[1:]...), ErrSize},
-		"second bit clear": {append([]byte{0xbf}, good[1:]...), ErrSize},
+		"empty":            {nil, errSize},
+		"short":            {good[:size-1], errSize},
+		"padded":           {append([]byte{0}, good...), errSize},
+		"long":             {append(bytes.Clone(good), 3), errSize},
+		"top bit clear":    {append([]byte{0x7f}, good[1:]...), errSize},
+		"second bit clear": {append([]byte{0xbf}, good[1:]...), errSize},
 		"even":             {append(bytes.Clone(good[:size-1]), good[size-1]-1), ErrNotSafe},
 		"only p is prime":  {primeAfter(p).Bytes(), ErrNotSafe},
 		"only its half is": {twicePrime.SetBit(twicePrime, 0, 1).Bytes(), ErrNotSafe},
@@ -65,7 +65,7 @@ func TestRefusals(t *testing.T) {
 		if _, err := Parse(c.data); !errors.Is(err, c.want) {
 			t.Errorf("Parse, %s: %v", name, err)
 		}
-		if _, err := Restore(custody.Grant(), c.data); (err != nil) != errors.Is(c.want, ErrSize) {
+		if _, err := Restore(custody.Grant(), c.data); (err != nil) != errors.Is(c.want, errSize) {
 			t.Errorf("Restore, %s: %v", name, err)
 		}
 	}

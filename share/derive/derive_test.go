@@ -115,7 +115,7 @@ func TestChildRefusals(t *testing.T) {
 	}{
 		"index 2^31":         {curve.Secp256k1, g, Path{0, 1 << 31}, ErrHardened},
 		"Ed25519 index 2^31": {curve.Ed25519, edG, Path{1 << 31}, ErrHardened},
-		"depth 256":          {curve.Secp256k1, g, make(Path, 256), ErrDepth},
+		"depth 256":          {curve.Secp256k1, g, make(Path, 256), errDepth},
 		"x-only key":         {curve.Secp256k1, g[1:], nil, curve.ErrLength},
 		"small order":        {curve.Ed25519, orderFour, Path{0}, curve.ErrSubgroup},
 		"P-256":              {curve.P256, g, Path{0}, ErrUnsupported},

@@ -16,9 +16,9 @@ const (
 
 // The reasons for which a path is refused.
 var (
-	ErrSyntax   = errors.New("a path is whole numbers between slashes, such as 0/7")
+	errSyntax   = errors.New("a path is whole numbers between slashes, such as 0/7")
 	ErrHardened = errors.New("a hardened step needs the whole secret key, which no member has")
-	ErrDepth    = errors.New("a path has at most 255 steps")
+	errDepth    = errors.New("a path has at most 255 steps")
 )
 
 // hardenedMarks are BIP-32's and the descriptors' marks, a p for prime, and what
@@ -48,7 +48,7 @@ func parseSteps(text string, mayHarden bool) ([]uint32, error) {
 			continue
 		}
 		if len(path) == maxDepth {
-			return nil, ErrDepth
+			return nil, errDepth
 		}
 		index, err := parseStep(step, mayHarden)
 		if err != nil {
@@ -66,11 +66,11 @@ func parseStep(step string, mayHarden bool) (uint32, error) {
 	hardened := slices.Contains(hardenedMarks, strings.TrimSpace(mark))
 	switch {
 	case digits == "":
-		return 0, ErrSyntax
+		return 0, errSyntax
 	case (negative || hardened) && !mayHarden:
 		return 0, ErrHardened
 	case negative || mark != "" && !hardened:
-		return 0, ErrSyntax
+		return 0, errSyntax
 	}
 	index, err := strconv.ParseUint(digits, 10, 31)
 	switch {
@@ -89,7 +89,7 @@ var errLargeIndex = fmt.Errorf("indices from %d up are hardened, and %w", uint32
 // check refuses what [ParsePath] would have, in a path that was built otherwise.
 func (p Path) check() error {
 	if len(p) > maxDepth {
-		return ErrDepth
+		return errDepth
 	}
 	for i, index := range p {
 		if index >= firstHardened {

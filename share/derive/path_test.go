@@ -26,8 +26,8 @@ func TestPathsAsPeopleTypeThem(t *testing.T) {
 func TestRefusedPathsNameTheCause(t *testing.T) {
 	for want, texts := range map[error][]string{
 		ErrHardened: {"0'", "m/44'/0/1", "0/1h", "0/1H", "1_H", "1p", "1’", "1′", "1 '", "-1", "-0", "2147483648", "4294967296", strings.Repeat("9", 99)},
-		ErrSyntax:   {"/", "m/", "/7", "0/", "0//7", "m/m", "0/m", "m0", "0 7", "1,000", "0.7", "+1", "0x1", "1_0", "*", "<0;1>", `0\7`, "'", "٣", "\xff"},
-		ErrDepth:    {"m" + strings.Repeat("/1", 256)},
+		errSyntax:   {"/", "m/", "/7", "0/", "0//7", "m/m", "0/m", "m0", "0 7", "1,000", "0.7", "+1", "0x1", "1_0", "*", "<0;1>", `0\7`, "'", "٣", "\xff"},
+		errDepth:    {"m" + strings.Repeat("/1", 256)},
 	} {
 		for _, text := range texts {
 			if path, err := ParsePath(text); !errors.Is(err, want) || path != nil {

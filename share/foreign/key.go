@@ -22,8 +22,8 @@ import (
 
 // The largest inputs, in bytes.
 const (
-	MaxKeySize    = 64 << 10
-	MaxTSSLibSize = 4 << 20
+	maxKeySize    = 64 << 10
+	maxTSSLibSize = 4 << 20
 )
 
 // Failures that a caller can do something about.
@@ -84,7 +84,7 @@ func ReadKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (Key,
 	if c != "" && !slices.Contains(curve.Names(), c) {
 		return Key{}, fmt.Errorf("there is no curve %q", c)
 	}
-	text, err := trim(text, MaxKeySize)
+	text, err := trim(text, maxKeySize)
 	if err != nil {
 		return Key{}, err
 	}

@@ -170,7 +170,7 @@ func TestRefusedKeysNameTheCause(t *testing.T) {
 		text, cause string
 	}{
 		{curve.P256, "\ufeff\r\n", "empty"},
-		{curve.P256, strings.Repeat("0", MaxKeySize+1), "more than 64 KiB"},
+		{curve.P256, strings.Repeat("0", maxKeySize+1), "more than 64 KiB"},
 		{"p521", secretHex, "no curve"},
 		{"", secretHex, ErrCurveNeeded.Error()},
 		{"", "scalar: " + secretHex, ErrCurveNeeded.Error()},

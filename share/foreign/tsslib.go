@@ -52,7 +52,7 @@ func ParseTSSLib(text []byte, chainCode *[32]byte) (*share.Share, error) {
 }
 
 func (f *tssFile) decode(text []byte) error {
-	trimmed, err := trim(text, MaxTSSLibSize)
+	trimmed, err := trim(text, maxTSSLibSize)
 	if err != nil {
 		return err
 	}

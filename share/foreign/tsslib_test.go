@@ -239,7 +239,7 @@ func TestDamagedTSSLibTextIsRefused(t *testing.T) {
 		{`{"Ks": 12345678901234567890}`, "Ks holds the wrong kind"},
 		{strings.Replace(text, `"Xi":10`, `"Xi":"0xa"`, 1), "Xi is not a decimal integer"},
 		{"", "empty"},
-		{text + strings.Repeat(" ", MaxTSSLibSize), "more than 4096 KiB"},
+		{text + strings.Repeat(" ", maxTSSLibSize), "more than 4096 KiB"},
 	} {
 		_, err := ParseTSSLib([]byte(c[0]), nil)
 		wantRefusal(t, err, c[1])

@@ -47,7 +47,7 @@ func NonInteractiveMuSig(keys []*PrivateKey, message []byte) ([64]byte, *PublicK
 
 func checkKeys(keys []*PrivateKey) error {
 	if len(keys) == 0 {
-		return ErrNoKeys
+		return errNoKeys
 	}
 	for i, key := range keys {
 		if !key.initialized() {

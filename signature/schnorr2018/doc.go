@@ -39,7 +39,7 @@ var (
 var (
 	ErrPrivateKey = errors.New("schnorr2018: private key is not 32 bytes between 1 and the group order minus 1")
 	ErrRandomness = errors.New("schnorr2018: cannot read randomness")
-	ErrNoKeys     = errors.New("schnorr2018: there must be at least one private key")
+	errNoKeys     = errors.New("schnorr2018: there must be at least one private key")
 	ErrKeysCancel = errors.New("schnorr2018: the keys add up to the point at infinity")
 	ErrSelfCheck  = errors.New("schnorr2018: signing went wrong, so the signature was withheld")
 )

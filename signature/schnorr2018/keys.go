@@ -10,9 +10,9 @@ import (
 // A PublicKey is a validated point. A nil or zero key accepts no signature.
 type PublicKey struct{ point secp256k1.Affine }
 
-// ParsePublicKey decodes a compressed point. It fails with [ErrPublicKeyLength],
+// parsePublicKey decodes a compressed point. It fails with [ErrPublicKeyLength],
 // or with [ErrPublicKey] wrapped around the curve's reason.
-func ParsePublicKey(encoded []byte) (*PublicKey, error) {
+func parsePublicKey(encoded []byte) (*PublicKey, error) {
 	if len(encoded) != 33 {
 		return nil, ErrPublicKeyLength
 	}

@@ -199,7 +199,7 @@ func TestSigningRefusals(t *testing.T) {
 		return err
 	}
 	for _, aggregate := range aggregators {
-		f.want(refusal(aggregate, message), ErrNoKeys)
+		f.want(refusal(aggregate, message), errNoKeys)
 		f.want(refusal(aggregate, message, key, nil), ErrPrivateKey)
 		f.want(refusal(aggregate, message, &PrivateKey{}, key), ErrPrivateKey)
 		f.want(refusal(aggregate, nil, key, key), ErrMessageLength)

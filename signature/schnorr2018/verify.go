@@ -9,7 +9,7 @@ import (
 
 // Verify returns nil if the signature is valid, and otherwise the reason why not.
 func Verify(publicKey, message, signature []byte) error {
-	key, err := ParsePublicKey(publicKey)
+	key, err := parsePublicKey(publicKey)
 	if err != nil {
 		return err
 	}

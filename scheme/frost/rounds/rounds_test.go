@@ -172,7 +172,7 @@ func TestSignersMustAgreeBeforeANonceExists(t *testing.T) {
 func TestInvalidArgumentsMakeNoNonce(t *testing.T) {
 	shares, pair := frosttest.Deal(curve.Secp256k1, 2, 3), []int{0, 1}
 	for want, signing := range map[error]*Signing{
-		ErrSuite:               NewSigning("frost", shares[0], pair, nil, message),
+		errSuite:               NewSigning("frost", shares[0], pair, nil, message),
 		frost.ErrUninitialized: NewSigning(BIP340, nil, pair, nil, message),
 		frost.ErrCurve:         NewSigning(P256, shares[0], pair, nil, message),
 		frost.ErrUnsorted:      NewSigning(BIP340, shares[1], []int{1, 0}, nil, message),

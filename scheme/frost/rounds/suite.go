@@ -26,8 +26,8 @@ const (
 	Ed448        Suite = "frost-ed448"
 )
 
-// ErrSuite means that a name is not among [Suites].
-var ErrSuite = errors.New("frost: unknown suite")
+// errSuite means that a name is not among [Suites].
+var errSuite = errors.New("frost: unknown suite")
 
 // Suites lists every suite.
 func Suites() []Suite { return []Suite{BIP340, Ed25519, Secp256k1, P256, Ristretto255, Ed448} }
@@ -57,7 +57,7 @@ func (s Suite) variant() variant {
 	case Ed448:
 		return rfcVariant(frost.Ed448())
 	}
-	unknown := fmt.Errorf("%w %q", ErrSuite, string(s))
+	unknown := fmt.Errorf("%w %q", errSuite, string(s))
 	return variant{
 		verify: func(_, _, _ []byte) error { return unknown },
 		join:   func(*share.Share, []int, []byte, []byte) (*party, error) { return nil, unknown },

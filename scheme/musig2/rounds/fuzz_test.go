@@ -40,7 +40,7 @@ func FuzzMessages(f *testing.F) {
 		switch {
 		case makesKey && err == nil:
 			_, err = ParseShare(keygen.Share().MarshalSecret())
-		case errors.Is(err, ErrDuplicateKey):
+		case errors.Is(err, errDuplicateKey):
 			return
 		case honest && err == nil:
 			err = victim.(*Signing).check()

@@ -139,7 +139,7 @@ func TestDuplicateKeyIsReportedWithoutBlame(t *testing.T) {
 	n := keygenNetwork(3).Repeatable()
 	n.Parties[1].Config.Rand = keygenNetwork(3).Repeatable().Parties[0].Config.Rand
 	for _, party := range run(t, n).Parties {
-		if failure, _ := errors.AsType[*ceremony.Error](party.Err); !errors.Is(party.Err, ErrDuplicateKey) || failure.Class != ceremony.Aborted {
+		if failure, _ := errors.AsType[*ceremony.Error](party.Err); !errors.Is(party.Err, errDuplicateKey) || failure.Class != ceremony.Aborted {
 			t.Errorf("got %v", party.Err)
 		}
 	}

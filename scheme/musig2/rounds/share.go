@@ -20,10 +20,10 @@ import (
 
 const shareVersion = 1
 
-// ErrDuplicateKey means that two parties have one key. BIP-327 allows that, but
+// errDuplicateKey means that two parties have one key. BIP-327 allows that, but
 // in a new group either one repeated the other's key or their random generators
 // are broken, and nobody can tell which party is the copy.
-var ErrDuplicateKey = errors.New("two members have the same MuSig2 key")
+var errDuplicateKey = errors.New("two members have the same MuSig2 key")
 
 // A Share is one party's secret key with the public keys of its whole group.
 type Share struct {
@@ -45,7 +45,7 @@ func newShare(secret *musig2.SecretKey, keys []musig2.PublicKey) (*Share, error)
 		return nil, s.blame(err)
 	}
 	if len(slices.Compact(sorted)) != len(keys) {
-		return nil, ErrDuplicateKey
+		return nil, errDuplicateKey
 	}
 	if !slices.Contains(keys, secret.PublicKey()) {
 		return nil, musig2.ErrNotASigner
