@@ -95,7 +95,7 @@ var cggmpSigners = sync.OnceValues(func() (signers []*cggmp.Signer, err error) {
 	return signers, err
 })
 
-// presignings holds a quorum's runs by their number. One row spends what the other has made.
+// presignings contains a quorum's runs by their number. One row spends what the other has made.
 var presignings = map[int][]ceremony.Protocol{}
 
 func newPresignings(signers []*cggmp.Signer, run int) (parties []ceremony.Protocol) {

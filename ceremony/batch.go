@@ -24,7 +24,7 @@ func Batch(first Protocol, more ...Protocol) Protocol {
 
 type batch struct {
 	parts []Protocol
-	// firstRounds holds the round from which each part speaks: a Greeter's choice, or spared.
+	// firstRounds contains the round from which each part speaks: a Greeter's choice, or spared.
 	firstRounds []int
 }
 

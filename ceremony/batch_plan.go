@@ -44,7 +44,7 @@ func (b *batch) Plan() Plan {
 	return plan
 }
 
-// alike holds if one part's limits and echoes serve the other too.
+// alike reports whether one part's limits and echoes serve the other too.
 func alike(a, b Plan) bool {
 	return a.Parties == b.Parties && a.MaxGreeting == b.MaxGreeting && len(a.Terms) == len(b.Terms) && slices.Equal(a.Rounds, b.Rounds)
 }

@@ -62,7 +62,7 @@ type Letter struct {
 	receipt receipt
 }
 
-// A receipt proves that a sender signed a body, without holding the body.
+// A receipt proves that a sender signed a body, without the body.
 type receipt struct {
 	_         struct{} `cbor:",toarray"`
 	Digest    [32]byte

@@ -70,7 +70,7 @@ func (r *Run) receiveComplaint(from int, letter Letter) error {
 	return r.judgeComplaints()
 }
 
-// isLawful holds for a round in which this party has spoken, as its accuser must have heard.
+// isLawful is true for a round in which this party has spoken, as its accuser must have heard.
 func (r *Run) isLawful(c *complaint) bool {
 	return int(c.Step) <= r.state.Step && r.steps[c.Step].round > 0 && int(c.Accused) < len(r.config.Parties)
 }

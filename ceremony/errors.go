@@ -29,7 +29,7 @@ const (
 // An Error ends a run for good.
 type Error struct {
 	Class Class
-	// Culprits holds party indices in ascending order, where there are any.
+	// Culprits lists party indices in ascending order, where there are any.
 	Culprits []int
 	Err      error
 

@@ -162,7 +162,7 @@ func (r *Run) meet() error {
 	return nil
 }
 
-// agreeOnSession hashes all hellos, each of which holds the terms.
+// agreeOnSession hashes all hellos, each of which contains the terms.
 func (r *Run) agreeOnSession() {
 	topic := r.config.Channel.topic
 	r.state.Session = transcript.Sum("tutti/run/session", append([][]byte{topic[:]}, r.digests(0)...)...)

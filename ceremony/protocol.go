@@ -10,14 +10,14 @@ import (
 const MaxParties = 128
 
 // A Protocol is one party's side of a multi-party computation, for one run.
-// It holds its own result. A [Run] calls Round once for each round in order and
+// It keeps its own result. A [Run] calls Round once for each round in order and
 // then Finish, stops at the first error, and always calls Discard at the end.
 //
 // To blame parties, return an error from [Blame]. Any other error ends the run
 // with no culprit.
 type Protocol interface {
 	Plan() Plan
-	// Round returns this party's messages for a round, counted from 1. in holds
+	// Round returns this party's messages for a round, counted from 1. in contains
 	// the messages of the round before by sender, this party's own included.
 	Round(session Session, round int, in []Message) (Outbox, error)
 	// Finish takes the messages of the last round.

@@ -63,7 +63,7 @@ type progress struct {
 	Complaints []*complaint
 }
 
-// A slot holds one sender's letter for one step.
+// A slot contains one sender's letter for one step.
 type slot struct {
 	_       struct{} `cbor:",toarray"`
 	Receipt receipt
@@ -71,7 +71,7 @@ type slot struct {
 	Message Message // cleared once the protocol has read it
 }
 
-// passedOver holds in a step that the greetings made needless.
+// passedOver is true in a step that the greetings made needless.
 func (s *slot) passedOver() bool { return s.Receipt.Digest == [32]byte{} }
 
 // Start begins a run, and returns the first envelopes to send to all parties.
@@ -138,7 +138,7 @@ func checkParties(parties []ID, self int, plan Plan) error {
 // envelopes to send to all parties. Send them even if there is also an error:
 // they predate the failure, and let the others find it too. Letters of other
 // kinds, channels or senders, and repeats, are ignored. So are letters of another
-// session, once their sender has signed this one's id or [Run.Contributed] holds.
+// session, once their sender has signed this one's id or [Run.Contributed] is true.
 //
 // An error is always an [*Error], and is final.
 func (r *Run) Receive(letter Letter) ([][]byte, error) {
@@ -237,11 +237,11 @@ func (r *Run) Stop() {
 func (r *Run) Started() bool { return r.state.Step > 0 }
 
 // Contributed reports whether this party has made its last contribution, also
-// once the run has failed. Another party may then hold the result, such as a
+// once the run has failed. Another party may then have the result, such as a
 // signature, whatever happens here.
 func (r *Run) Contributed() bool { return r.Started() && r.state.Step >= r.decisive }
 
-// Done reports whether the protocol has finished and holds its result.
+// Done reports whether the protocol has finished and has its result.
 func (r *Run) Done() bool { return r.done }
 
 // Missing lists the parties whose letters the run is waiting for now.

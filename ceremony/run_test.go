@@ -41,7 +41,7 @@ func TestHonestRun(t *testing.T) {
 		}
 		for _, letter := range party.Sent {
 			if bytes.Contains(letter.Body, []byte("a secret")) {
-				t.Fatal("a direct message is readable by all who hold the channel")
+				t.Fatal("a direct message is readable by all who know the channel")
 			}
 		}
 	}

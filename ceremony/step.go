@@ -14,7 +14,7 @@ const (
 	// itemOverhead bounds the CBOR around one field.
 	itemOverhead = 16
 	receiptSize  = 32 + 64
-	// maxEarly is enough to hold a first step and the letter that contradicts it.
+	// maxEarly is enough for a first step and the letter that contradicts it.
 	maxEarly = 2
 )
 
@@ -214,7 +214,7 @@ func (r *Run) admit(from int, a arrival) error {
 
 // otherSession answers a letter that belongs to another session. It could be a
 // replay, so it convicts nobody, and must not let its sender leave unnamed: one
-// who is known to be in this session, or may hold its result, stays awaited.
+// who is known to be in this session, or may have its result, stays awaited.
 func (r *Run) otherSession(from int) error {
 	signedOurs := slices.ContainsFunc(r.state.Slots[1:], func(row []*slot) bool {
 		return row[from] != nil && !row[from].passedOver()

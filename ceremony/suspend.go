@@ -24,7 +24,7 @@ type suspended struct {
 
 // Suspend ends the run and returns its state for [Resume].
 //
-// The state holds single-use secrets in the clear. Resuming it twice, and
+// The state contains single-use secrets in the clear. Resuming it twice, and
 // sending what both runs answer, can reveal the signing key. So only this module
 // can call Suspend and Resume: package member does, under a one-time key.
 func (r *Run) Suspend(permit custody.Permit) ([]byte, error) {

@@ -1,6 +1,6 @@
 // Package curve is the contract between prime-order groups and the protocols
 // that are written once for all of them. Its subpackages k256, p256, ed25519,
-// ristretto255 and ed448 each hold one [Group].
+// ristretto255 and ed448 each provide one [Group].
 //
 // Scalars and points are immutable values. The zero value of a scalar is 0, and
 // that of a point is the identity. Compare both with Equal, never with ==.

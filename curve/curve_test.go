@@ -111,7 +111,7 @@ func testLaws[P curve.Point[P, S], S curve.Scalar[S]](t *testing.T, g curve.Grou
 	for i, a := range scalars {
 		for j, b := range scalars {
 			p, q := g.BaseMul(a), g.Generator().Mul(b)
-			for law, holds := range map[string]bool{
+			for law, obeyed := range map[string]bool{
 				"add":      p.Add(q).Equal(g.BaseMul(a.Add(b))),
 				"sub":      p.Sub(q).Equal(g.BaseMul(a.Sub(b))),
 				"neg":      p.Neg().Equal(g.BaseMul(a.Neg())),
@@ -124,7 +124,7 @@ func testLaws[P curve.Point[P, S], S curve.Scalar[S]](t *testing.T, g curve.Grou
 				"empty sum": g.VarTimeMultiMul(a, nil, nil).Equal(p),
 				"encode":    must(curve.ParsePointOrIdentity(g, g.EncodePoints([]P{q, p})[1])).Equal(p) && len(p.Bytes()) == g.PointSize(),
 			} {
-				if !holds {
+				if !obeyed {
 					t.Errorf("%s fails for scalars %d and %d", law, i, j)
 				}
 			}

@@ -28,7 +28,7 @@ var urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
 type folder struct{ dir string }
 
 func openFolder(address string, create bool) (Relay, error) {
-	// Only the scheme is quoted, since the rest may hold a password.
+	// Only the scheme is quoted, since the rest may contain a password.
 	if scheme := urlScheme.FindString(address); address == "" || scheme != "" {
 		return nil, fmt.Errorf("%w: %q is not the path of a folder, nor nats:// or tls://", ErrAddress, scheme)
 	}

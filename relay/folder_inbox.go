@@ -48,7 +48,7 @@ func (in *folderInbox) Drain(ctx context.Context, deliver func([]byte)) error {
 	if err != nil {
 		return err
 	}
-	// Smallest first and within a budget, so that large junk cannot hold up a run.
+	// Smallest first and within a budget, so that large junk cannot delay a run.
 	slices.SortFunc(files, func(a, b envelopeFile) int { return cmp.Compare(a.Size(), b.Size()) })
 	for wasted := int64(0); len(files) > 0 && wasted < MaxEnvelopeSize; files = files[1:] {
 		if err := ctx.Err(); err != nil {

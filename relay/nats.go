@@ -223,7 +223,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 }
 
 // within returns when ctx ends even if do has not: any call to the library may
-// wait for a lock that a stalled write holds.
+// wait for a lock that a stalled write has taken.
 func within(ctx context.Context, do func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- do() }()

@@ -40,10 +40,10 @@ type natsAddress struct {
 	remote string
 }
 
-// parseNATSAddress never quotes the address, in case it holds a secret.
+// parseNATSAddress never quotes the address, in case it contains a secret.
 func parseNATSAddress(address string) (a natsAddress, err error) {
 	if strings.Contains(address, "@") {
-		return a, fmt.Errorf("%w: an address is stored and sent to others, so it may hold no password or token; "+
+		return a, fmt.Errorf("%w: an address is stored and sent to others, so it may contain no password or token; "+
 			"set TUTTI_NATS_TOKEN, or TUTTI_NATS_USER and TUTTI_NATS_PASSWORD", ErrAddress)
 	}
 	address, a.anonymous = strings.CutSuffix(strings.TrimSpace(address), anonymousMark)

@@ -36,7 +36,7 @@ func (in *natsInbox) Drain(ctx context.Context, deliver func([]byte)) error {
 		in.created, in.read = info.Created, 0 // the server lost its store
 	}
 	broken := map[chunk.Hash]bool{}
-	// Stopping at the present end keeps a flood from holding the caller here.
+	// Stopping at the present end keeps a flood from detaining the caller here.
 	for in.read < info.State.Last {
 		head, err := in.relay.next(ctx, subject(headSubjects, in.topic)+".*", in.read+1)
 		if err != nil {
@@ -63,7 +63,7 @@ func (in *natsInbox) Drain(ctx context.Context, deliver func([]byte)) error {
 	return nil
 }
 
-// follow fetches the parts that a head names, so it holds one envelope at most.
+// follow fetches the parts that a head names, so it buffers one envelope at most.
 func (in *natsInbox) follow(ctx context.Context, head []byte, end uint64) (envelope []byte, whole bool, err error) {
 	if len(head) > 0 && head[0] == chunk.Whole {
 		return head[1:], len(head)-1 <= MaxEnvelopeSize, nil

@@ -65,7 +65,7 @@ const looks = 8
 
 func (l *link) nextLook() time.Time { return time.Now().Add(l.silence / looks) }
 
-// overdue counts idle looks and not the clock, so that a pause of this process is not held against the server.
+// overdue counts idle looks and not the clock, so that a pause of this process is not counted against the server.
 func (l *link) overdue(idle int) bool {
 	if deadline := l.deadline.Load(); deadline != nil {
 		return !time.Now().Before(*deadline)

@@ -17,7 +17,7 @@ const (
 
 type listener struct {
 	subject string
-	// fresh holds the newest session's subscription until run takes it.
+	// fresh keeps the newest session's subscription until run takes it.
 	fresh chan *nats.Subscription
 }
 

@@ -20,7 +20,7 @@ import (
 
 // NATSOptions say how to reach NATS. The zero value suits a server without credentials.
 type NATSOptions struct {
-	// CredentialsFile holds a NATS user's JWT and seed.
+	// CredentialsFile contains a NATS user's JWT and seed.
 	CredentialsFile string
 	// CAFile replaces the system's authorities. CertFile and KeyFile are a client
 	// certificate. All are PEM, and any of them makes TLS compulsory.
@@ -62,7 +62,7 @@ func (t tuning) withDefaults() tuning {
 
 var errInTheClear = errors.New("credentials would go in the clear")
 
-// Format prints a placeholder, since the options may hold a password.
+// Format prints a placeholder, since the options may contain a password.
 func (NATSOptions) Format(f fmt.State, _ rune) { fmt.Fprint(f, "relay.NATSOptions(hidden)") }
 
 // NATSOptionsFromEnv returns the options that [Open] uses: those in TUTTI_NATS_CREDS,

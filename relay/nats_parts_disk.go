@@ -88,9 +88,9 @@ func (d partDir) prune() {
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var held int64
+	var size int64
 	for _, file := range files {
-		if held += max(file.Size(), leastOnDisk); held > diskBudget || time.Since(file.ModTime()) > defaultRetention {
+		if size += max(file.Size(), leastOnDisk); size > diskBudget || time.Since(file.ModTime()) > defaultRetention {
 			_ = os.Remove(filepath.Join(string(d), file.Name()))
 		}
 	}

@@ -30,7 +30,7 @@ type Topic [32]byte
 type Relay interface {
 	// Publish stores an envelope. Publishing the same bytes again is harmless.
 	Publish(ctx context.Context, topic Topic, envelope []byte) error
-	// Subscribe returns an inbox that starts with everything the topic holds.
+	// Subscribe returns an inbox that starts with everything the topic contains.
 	Subscribe(ctx context.Context, topic Topic) (Inbox, error)
 	// Address opens this relay again, from any working directory.
 	Address() string

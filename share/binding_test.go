@@ -132,15 +132,15 @@ func TestDiscardErasesEveryRoundsSecrets(t *testing.T) {
 		if state.drawn != nil {
 			polynomial = state.drawn.polynomial
 		}
-		holdsSecret := func() bool {
+		hasSecret := func() bool {
 			return slices.ContainsFunc(polynomial, isSet) ||
 				slices.ContainsFunc(slices.Concat(state.sent...), func(b byte) bool { return b != 0 }) ||
 				state.drawn != nil && isSet(state.drawn.nonce) || state.received != nil && isSet(state.received.secret)
 		}
-		before := holdsSecret()
+		before := hasSecret()
 		b.parties[0].Discard()
-		if !before || holdsSecret() {
-			t.Errorf("after round %d: secrets before %t, after %t", rounds, before, holdsSecret())
+		if !before || hasSecret() {
+			t.Errorf("after round %d: secrets before %t, after %t", rounds, before, hasSecret())
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package share holds the one kind of threshold key share, and the protocols
+// Package share contains the one kind of threshold key share, and the protocols
 // that make and change it.
 //
 // A [Share] is a Shamir share of a private key with the [Public] data of its

@@ -252,7 +252,7 @@ func (r tinyRun) wantRefusal(t *testing.T, input any, party int, cause error, cu
 }
 
 // wantOutcome finishes a run that should give the shares of f to two holders.
-// sent holds the scalars whose points each party opens.
+// sent contains the scalars whose points each party opens.
 func (r tinyRun) wantOutcome(t *testing.T, f []tinyScalar, checksDegree bool, sent ...[]tinyScalar) {
 	t.Helper()
 	var culprits []int

@@ -16,7 +16,7 @@ type protocol struct {
 	share  *Share
 }
 
-// An engine runs the rounds on one curve, and holds the state between them.
+// An engine runs the rounds on one curve, and keeps the state between them.
 type engine interface {
 	round(session ceremony.Session, round int, in []ceremony.Message) (ceremony.Outbox, error)
 	finish(session ceremony.Session, in []ceremony.Message) (*Public, *Share, error)

@@ -168,7 +168,7 @@ func epochHash(session ceremony.Session, commitments []commitment, in []ceremony
 	return transcript.Sum("tutti/share/epoch", items...)
 }
 
-// checkConstants holds each dealer to its old public share. The weighted shares
+// checkConstants compares each dealer with its old public share. The weighted shares
 // of a quorum sum to the key, so the key cannot change.
 func (d *dealing[P, S]) checkConstants(all []contribution[P]) error {
 	weights, old := d.weights(), d.tableOf(d.old)

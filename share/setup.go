@@ -26,7 +26,7 @@ const (
 	reshare kind = "reshare" // their weighted old shares
 )
 
-// A setup holds the arguments of one party's run.
+// A setup contains the arguments of one party's run.
 type setup struct {
 	kind      kind
 	curve     curve.Name

@@ -13,7 +13,7 @@ import (
 type saved struct {
 	_    struct{} `cbor:",toarray"`
 	Next int
-	// Secrets holds the nonce and what is left of the polynomial, or after
+	// Secrets contains the nonce and what is left of the polynomial, or after
 	// round 3 the new share.
 	Secrets     [][]byte
 	Opening     []byte

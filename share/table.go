@@ -13,7 +13,7 @@ type Table[P, S any] struct {
 	// Positions says where each holder's share lies on the polynomial. Holder i
 	// of a key made here is at i+1; imported shares may be anywhere but zero.
 	Positions []S
-	// Shares holds each holder's scalar times the generator.
+	// Shares contains each holder's scalar times the generator.
 	Shares []P
 }
 

@@ -39,7 +39,7 @@ func Normalize(dst []Affine, src []Point) {
 	if len(dst) != len(src) {
 		panic("secp256k1: Normalize needs slices of one length")
 	}
-	// dst holds the running products and the factors until it is overwritten.
+	// dst contains the running products and the factors until it is overwritten.
 	// Infinity counts as one, lest it zero the whole product.
 	one := field.FromInt(u256.Int{1})
 	product := one

@@ -34,9 +34,9 @@ func TestAlgebraicProperties(t *testing.T) {
 		},
 	}
 	curvetest.EachBackend(t, func(t *testing.T) {
-		for name, holds := range properties {
+		for name, property := range properties {
 			fromBytes := func(a, b, c [32]byte) bool {
-				return holds(new(Scalar).SetReducedBytes(&a), new(Scalar).SetReducedBytes(&b), new(Scalar).SetReducedBytes(&c))
+				return property(new(Scalar).SetReducedBytes(&a), new(Scalar).SetReducedBytes(&b), new(Scalar).SetReducedBytes(&c))
 			}
 			if err := quick.Check(fromBytes, &quick.Config{Rand: rand.New(rand.NewSource(1))}); err != nil {
 				t.Errorf("%s: %v", name, err)

@@ -33,7 +33,7 @@ var (
 type Config struct {
 	// Listen is HOST:PORT, by default [DefaultListen]. Port 0 picks a free one.
 	Listen string
-	// Dir holds stored messages. Without it they last until [Server.Close].
+	// Dir contains stored messages. Without it they last until [Server.Close].
 	Dir string
 	// CertFile and KeyFile turn TLS on. With CAFile, clients need a certificate
 	// from that authority. All are PEM.
@@ -198,7 +198,7 @@ func (c Config) tlsConfig(caFile string) (*tls.Config, error) {
 
 func splitAddress(address string) (host string, port int, err error) {
 	if strings.Contains(address, "@") {
-		return "", 0, errors.New("an address is HOST:PORT, and holds no password or token")
+		return "", 0, errors.New("an address is HOST:PORT, and has no password or token")
 	}
 	host, digits, err := net.SplitHostPort(address)
 	number, badPort := strconv.ParseUint(digits, 10, 16)

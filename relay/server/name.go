@@ -34,7 +34,7 @@ func (c Config) lastingName() (string, error) {
 	case err != nil:
 		return "", err
 	case !isName(name):
-		return "", fmt.Errorf("%q must hold this server's name and nothing else", path)
+		return "", fmt.Errorf("%q must contain this server's name and nothing else", path)
 	case given != "" && given != name:
 		return "", fmt.Errorf("the store in %q belongs to the server %q, and would lose its place in the cluster as %q", c.Dir, name, given)
 	}
@@ -48,7 +48,7 @@ func (c Config) firstName() (string, error) {
 	if !isName(name) {
 		return "", fmt.Errorf("%q is no name for a server: it may have no spaces", name)
 	}
-	// A store without a name holds only the hashes of the cluster's names.
+	// A store without a name contains only the hashes of the cluster's names.
 	peers, _ := os.ReadFile(filepath.Join(c.Dir, "jetstream", "$SYS", "_js_", "_meta_", "peers.idx")) // a new store has none
 	if ids := parsePeers(peers); ids != nil && !slices.Contains(ids, peerID(name)) {
 		return "", fmt.Errorf("the store in %q was made under another name than %q; give its server name once, which by default was %q with the old host's name for HOST. "+

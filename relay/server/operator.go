@@ -16,7 +16,7 @@ import (
 )
 
 // The operator is whoever can read this file in a running server's folder. It
-// holds a loopback port and a token, which need neither TLS nor a member's credentials.
+// contains a loopback port and a token, which need neither TLS nor a member's credentials.
 const (
 	operatorFile   = "operator"
 	operatorFormat = "%d %s\n"

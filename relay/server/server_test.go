@@ -99,7 +99,7 @@ func TestPortAndFolderServeOneServer(t *testing.T) {
 	}
 }
 
-func TestStalledClientIsKeptAndDoesNotHoldUpClose(t *testing.T) {
+func TestStalledClientIsKeptAndDoesNotDelayClose(t *testing.T) {
 	t.Parallel()
 	s := start(t, Config{})
 	stalled, err := net.Dial("tcp", strings.TrimPrefix(s.URL(), "nats://"))
@@ -122,7 +122,7 @@ func TestStalledClientIsKeptAndDoesNotHoldUpClose(t *testing.T) {
 	}
 }
 
-func TestLogHoldsNoSecret(t *testing.T) {
+func TestLogHasNoSecret(t *testing.T) {
 	t.Parallel()
 	var lines bytes.Buffer
 	log := newLogger(Config{Token: "hunter2", Cluster: Cluster{Secret: "hunter/3"}, Log: slog.New(slog.NewTextHandler(&lines, nil))})

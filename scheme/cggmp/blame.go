@@ -87,5 +87,5 @@ func (p *party[P, S]) judge(session ceremony.Session, which int, in []ceremony.M
 			}
 		}
 	}
-	return fmt.Errorf("%w, yet every other signer's evidence holds: suspect this machine", errSum)
+	return fmt.Errorf("%w, yet every other signer's evidence is valid: suspect this machine", errSum)
 }

@@ -11,7 +11,7 @@ import (
 type presigned[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	quorum *cosign.Quorum[P, S]
 	nonce  P
-	// k and chi are this signer's secrets, and points holds each signer's two times the nonce.
+	// k and chi are this signer's secrets, and points contains each signer's two times the nonce.
 	k, chi    S
 	points    [][2]P
 	overDelta S

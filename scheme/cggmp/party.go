@@ -32,7 +32,7 @@ type state struct {
 	// Seed yields every secret that outlives a round, but for Chi.
 	Seed [32]byte
 	Chi  []byte
-	// Heard holds the broadcasts, by round and sender.
+	// Heard contains the broadcasts, by round and sender.
 	Heard [][][]byte
 }
 

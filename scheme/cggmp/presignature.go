@@ -73,16 +73,16 @@ func (p *Presignature) spend() completer {
 	if p == nil || p.unspent == nil {
 		return nil
 	}
-	if held := p.unspent.Swap(nil); held != nil {
-		return *held
+	if secrets := p.unspent.Swap(nil); secrets != nil {
+		return *secrets
 	}
 	return nil
 }
 
 // Discard spends the presignature.
 func (p *Presignature) Discard() {
-	if held := p.spend(); held != nil {
-		held.Erase()
+	if secrets := p.spend(); secrets != nil {
+		secrets.Erase()
 	}
 }
 
@@ -107,14 +107,14 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Twe
 		// two hellos could take the partials, and leave the others waiting for each other.
 		plan.Rounds = append([]ceremony.Round{{Echo: ceremony.EchoNone}}, plan.Rounds...)
 	}
-	run, held := &Completion{outcome: outcome{new(cosign.Result)}}, p.spend()
+	run, secrets := &Completion{outcome: outcome{new(cosign.Result)}}, p.spend()
 	digest, known := hash.Sum(message)
 	var err error
 	if !known {
 		err = errHash
 	}
 	switch {
-	case held == nil:
+	case secrets == nil:
 		err = ErrSpent
 	case s == nil || s.moduli == nil:
 		err = errNoSetup
@@ -126,9 +126,9 @@ func (s *Signer) NewCompletion(p *Presignature, signers []int, tweak *derive.Twe
 	}
 	var engine drive.Engine
 	if err == nil {
-		engine = held.completion(digest, len(plan.Rounds), run.result)
-	} else if held != nil {
-		held.Erase()
+		engine = secrets.completion(digest, len(plan.Rounds), run.result)
+	} else if secrets != nil {
+		secrets.Erase()
 	}
 	run.driver = drive.New(plan, engine, err)
 	return run

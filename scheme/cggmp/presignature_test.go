@@ -53,10 +53,10 @@ func TestARefusedPresignatureIsSpent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			made := presignature(pairPresigning(), 0)
-			held := (*made.unspent.Load()).(*presigned[k256.Point, k256.Scalar])
+			secrets := (*made.unspent.Load()).(*presigned[k256.Point, k256.Scalar])
 			wantUnusable(t, c.signer.NewCompletion(made, c.quorum, derive.NewTweak(c.tweak), c.hash, someDigest[:]), c.want)
 			wantUnusable(t, own.NewCompletion(made, quorum, nil, ecdsa.SHA256, someMessage), ErrSpent)
-			if !held.k.IsZero() || !held.chi.IsZero() {
+			if !secrets.k.IsZero() || !secrets.chi.IsZero() {
 				t.Fatal("its secrets remain")
 			}
 		})

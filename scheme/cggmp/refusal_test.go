@@ -149,7 +149,7 @@ func TestPointsMustMatchTheCommitments(t *testing.T) {
 	wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addGenerator(&m.DeltaPoint) }), errNoncePoint)
 }
 
-func TestSumsMustHold(t *testing.T) {
+func TestSumsMustMatch(t *testing.T) {
 	for _, r := range []*adversary.Recording{pairSigning(), pairPresigning()} {
 		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addOne(&m.Delta) }), errSum)
 		wantRefusal(t, r, roundReveal, editing(func(m *revealing) { addGenerator(&m.ChiPoint) }), errSum)

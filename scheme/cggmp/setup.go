@@ -79,7 +79,7 @@ func (s *Signer) Moduli() [][]byte { return s.moduli.Moduli() }
 func (s *Signer) MarshalSecret() []byte { return s.moduli.MarshalSecret() }
 
 // ParseSigner reads what [Signer.MarshalSecret] wrote for this very share. It
-// checks that the parts belong together, but holds no proofs to check again.
+// checks that the parts belong together, but has no proofs to check again.
 func ParseSigner(own *share.Share, data []byte) (*Signer, error) {
 	if err := cosign.CheckShare(own); err != nil {
 		return nil, err

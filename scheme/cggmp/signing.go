@@ -19,7 +19,7 @@ type Signing struct {
 }
 
 // NewSigning returns this signer's side of signing a digest, which each signer
-// must compute itself from what it has approved. signers holds holder indices in
+// must compute itself from what it has approved. signers lists holder indices in
 // ascending order, and party i is holder signers[i].
 //
 // Unless tweak is nil, the quorum signs for a derived key. Each party must get it from

@@ -41,7 +41,7 @@ func TestPadsAreFreshEvenIfASessionRepeats(t *testing.T) {
 	}
 }
 
-// restartedWithLinksOf claims to hold the links that a peer has with it.
+// restartedWithLinksOf claims to have the links that a peer has with it.
 func restartedWithLinksOf(s, peer *Signer) *Signer {
 	claimer := cosigntest.Must(NewSigner(s.own))
 	claimer.bonds[peer.own.Index()] = &bond{links: []*link{{name: peer.bonds[s.own.Index()].links[0].name}}}

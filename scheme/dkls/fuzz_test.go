@@ -12,7 +12,7 @@ import (
 // as in FuzzMessages, never gets past the first check that covers the session.
 func FuzzOneField(f *testing.F) {
 	g := linkedGroup(f)
-	ours, theirs := *g.signers[0].bondWith(1).held()[0], *g.signers[1].bondWith(0).held()[0]
+	ours, theirs := *g.signers[0].bondWith(1).current()[0], *g.signers[1].bondWith(0).current()[0]
 	f.Add(uint8(0), true, uint16(40), []byte{1})    // an extension's column
 	f.Add(uint8(1), true, uint16(49260), []byte{1}) // a product's point
 	f.Add(uint8(2), false, uint16(100), []byte{1})  // a numerator

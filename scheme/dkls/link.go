@@ -79,14 +79,14 @@ func (b *bond) breakLocked(reason error) {
 	}
 }
 
-func (b *bond) held() []*link {
+func (b *bond) current() []*link {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.links)
 }
 
 // keep takes over a new link, in place of those that the peer turned out not to
-// hold. One that it displaces is not erased, as runs in flight may be using it.
+// have. One that it displaces is not erased, as runs in flight may be using it.
 func (b *bond) keep(l *link, unknown []*link) error {
 	return b.use(func() bool {
 		b.links = append(slices.DeleteFunc(b.links, func(old *link) bool { return slices.Contains(unknown, old) }), l)

@@ -20,7 +20,7 @@ type (
 	scalar = [cosign.ScalarSize]byte
 )
 
-// A greeting names the links that a signer holds with each other one.
+// A greeting names the links that a signer has with each other one.
 type greeting [][]linkName
 
 // linking goes to each peer with whom there is no link. The others get nothing.

@@ -27,7 +27,7 @@ type party[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	nonceSum, keySum P
 }
 
-// A peer is what a party holds for one other signer.
+// A peer is what a party keeps for one other signer.
 type peer[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	place   int
 	bond    *bond
@@ -57,7 +57,7 @@ func newParty[P curve.Point[P, S], S curve.Scalar[S]](g curve.Group[P, S], s *Si
 	for place, holder := range signers {
 		if place != p.Self {
 			b := s.bondWith(holder)
-			p.peers = append(p.peers, &peer[P, S]{place: place, bond: b, offered: b.held()})
+			p.peers = append(p.peers, &peer[P, S]{place: place, bond: b, offered: b.current()})
 		}
 	}
 	if err := p.checkBonds(); err != nil {

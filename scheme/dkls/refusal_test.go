@@ -71,13 +71,13 @@ func TestFailedChecksBan(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := linkedGroup(t)
 			victim := g.signers[0]
-			held := victim.bonds[2].links[0]
+			linked := victim.bonds[2].links[0]
 			r := g.start(0, 1, 2)
 			wantFailure(t, c.play(r), c.want, ceremony.Banned, 2)
 			if reply := r.Inboxes[2][0]; reply.Broadcast != nil || reply.Direct != nil {
 				t.Error("the victim replied")
 			}
-			if held.sending.Delta != [16]byte{} || held.receiving[0][0] != [32]byte{} || len(victim.bonds[2].links) > 0 {
+			if linked.sending.Delta != [16]byte{} || linked.receiving[0][0] != [32]byte{} || len(victim.bonds[2].links) > 0 {
 				t.Error("the link survives")
 			}
 			wantFailure(t, victim.NewSigning([]int{0, 2}, nil, someDigest).Err(), ErrBanned, ceremony.Banned, 1)

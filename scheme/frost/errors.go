@@ -28,7 +28,7 @@ var (
 )
 
 // A ContributionError says who supplied an invalid value. Its field Signers
-// holds the culprits' places in the quorum, and is empty if the fault is the
+// contains the culprits' places in the quorum, and is empty if the fault is the
 // coordinator's. Its field Contribution names the kind of value. It wraps
 // [ErrShareMismatch] or a decoding error of package curve.
 type ContributionError = core.ContributionError

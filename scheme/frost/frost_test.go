@@ -238,7 +238,7 @@ func TestEdwardsSuitesVerifyWithTheCofactor(t *testing.T) {
 	testCofactor(t, Ed448())
 }
 
-// R has order 4 and y = 0, so the equation holds only once it is multiplied.
+// R has order 4 and y = 0, so the equation is true only once it is multiplied.
 func testCofactor[P curve.Point[P, S], S curve.Scalar[S]](t *testing.T, suite *Suite[P, S]) {
 	secret := suite.group.NewScalar(7)
 	r, key := make([]byte, suite.group.PointSize()), suite.group.BaseMul(secret).Bytes()

@@ -9,7 +9,7 @@ import (
 	"github.com/tutti/tutti/scheme/frost/internal/core"
 )
 
-// A Session is one message with one set of commitments. It holds no secret and
+// A Session is one message with one set of commitments. It has no secret and
 // does the work that all signers share once. It is safe for concurrent use.
 type Session[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	quorum  *Quorum[P, S]

@@ -36,7 +36,7 @@ func (s *store) guard(check func() error) error {
 	return err
 }
 
-// With a wrong encrypted share on both sides, the proof holds and the signature fails.
+// With a wrong encrypted share on both sides, the proof passes and the signature fails.
 var spoiled = sync.OnceValue(func() []*Signer { return deal(curve.Secp256k1, one.Add) })
 
 func wantLocked(t *testing.T, signers []*Signer, cause error) {

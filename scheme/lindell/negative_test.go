@@ -14,19 +14,19 @@ import (
 // lock its key, and the helper would learn the plaintext's sign.
 func TestANegativePlaintextSignsAndLocksNothing(t *testing.T) {
 	t.Parallel()
-	r, held := recorded(), couple()[owner].moduli.Holders[owner]
+	r, owners := recorded(), couple()[owner].moduli.Holders[owner]
 	p := inside(r.After(helper, roundEncrypt))
 	s, k, _, err := p.statement()
 	w := p.witness(cosigntest.Must(s, err), k, modulitest.Random())
 	// A multiple of every order, less the mask, stands for minus the mask.
-	orders := held.Key.N.Nat().Mul(held.Pedersen.N.Totient())
+	orders := owners.Key.N.Nat().Mul(owners.Pedersen.N.Totient())
 	w.W[2] = orders.Sub(w.W[2])
 	in := r.Inbox(owner, roundEncrypt)
 	in[helper].Broadcast = p.prove(r.Session(helper, roundEncrypt), s, w, modulitest.Random(1))
 	cosigntest.Edit(&in[helper].Broadcast, func(m *encryptedSignature) {
 		_, z := bignum.FromBytes(m.Proof.Z[2]).QuoRem(orders)
 		m.Proof.Z[2] = z.Bytes((zk.MaskBits + zk.SlackBits) / 8)
-		if bits := held.Key.Decrypt(bignum.FromBytes(m.Ciphertext)).VarTimeBitLen(); bits < 3000 {
+		if bits := owners.Key.Decrypt(bignum.FromBytes(m.Ciphertext)).VarTimeBitLen(); bits < 3000 {
 			t.Fatalf("the plaintext has %d bits, and so is not below zero", bits)
 		}
 	})

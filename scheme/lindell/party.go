@@ -141,9 +141,9 @@ func (p *party[P, S]) statement() (s zk.Partial[P, S], k S, nonce P, err error) 
 		return s, k, nonce, err
 	}
 	nonce = points[1-p.Self].Mul(k)
-	held := p.signer.moduli.Holders[owner]
+	owners := p.signer.moduli.Holders[owner]
 	s = zk.Partial[P, S]{
-		Group: p.Group, Verifier: held.Pedersen, Key: held.Key, Share: p.signer.encrypted,
+		Group: p.Group, Verifier: owners.Pedersen, Key: owners.Key, Share: p.signer.encrypted,
 		Nonce: points[helper], Public: p.helperShare, M: p.Group.ReduceScalar(p.digest[:]), R: p.R(nonce),
 	}
 	if s.R.IsZero() {

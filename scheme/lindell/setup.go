@@ -114,7 +114,7 @@ func (s setup[P, S]) Erase() {
 	s.quorum.Erase()
 }
 
-// statement says that a ciphertext holds the owner's share, as a small integer.
+// statement says that a ciphertext contains the owner's share, as a small integer.
 // An ElGamal commitment with the key G and the nonce 1 is that share's point plus G.
 func (s setup[P, S]) statement(set *moduli.Set, ciphertext bignum.Nat) zk.Encryption[P, S] {
 	q, g := s.quorum, s.quorum.Group.Generator()

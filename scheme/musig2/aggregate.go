@@ -60,9 +60,9 @@ func (s *Session) checkPartials(partials []Partial) ([]secp256k1.Scalar, error) 
 		}
 	}
 	batch := len(pending) >= minBatch && s.key.group.observer == nil
-	if !batch || !s.equationsHold(pending, partials, values) {
+	if !batch || !s.satisfyEquations(pending, partials, values) {
 		for _, signer := range pending {
-			if !s.equationHolds(signer, s.noncePair(signer), &values[signer]) {
+			if !s.satisfiesEquation(signer, s.noncePair(signer), &values[signer]) {
 				faults[signer] = ErrPartialMismatch
 			}
 		}

@@ -57,7 +57,7 @@ func SignDeterministic(rand io.Reader, secret *SecretKey, key *Key, others Aggre
 	sum := sumPairs([]secp256k1.Affine{nonce.Points[0], nonce.Points[1], theirs[0], theirs[1]})
 	session := newSession(key, sum, message)
 
-	// A wrong b or e satisfies the equation of the session that holds it, so the
+	// A wrong b or e satisfies the equation of the session that has it, so the
 	// check starts again from the encoded nonces.
 	points, err := parseNonces([]PublicNonce{public, PublicNonce(others)})
 	if err != nil {

@@ -37,21 +37,21 @@ func TestSecretsInUnexportedFieldsAreNotPrinted(t *testing.T) {
 	r := newRun(2, 1)
 	secret := r.secrets[0]
 	nonce := r.secretNonces[0]
-	type holder struct {
+	type wrapper struct {
 		key      SecretKey
 		keyRef   *SecretKey
 		nonce    SecretNonce
 		nonceRef *SecretNonce
 		boxed    []any
 	}
-	held := holder{*secret, secret, *nonce, nonce, []any{secret, nonce, NonceInputs{SecretKey: secret}}}
+	wrapped := wrapper{*secret, secret, *nonce, nonce, []any{secret, nonce, NonceInputs{SecretKey: secret}}}
 	var output strings.Builder
 	for _, format := range everyFormat() {
-		for _, value := range []any{held, &held, *secret, *nonce} {
+		for _, value := range []any{wrapped, &wrapped, *secret, *nonce} {
 			fmt.Fprintf(&output, format, value)
 		}
 	}
-	output.Write(must(json.Marshal(held.boxed)))
+	output.Write(must(json.Marshal(wrapped.boxed)))
 
 	stored := exported(nonce)
 	for _, value := range [][32]byte{secret.Bytes(), [32]byte(stored[:32]), [32]byte(stored[32:])} {

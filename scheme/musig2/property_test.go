@@ -32,7 +32,7 @@ func TestRandomRunsSignOrNameExactlyTheCheaters(t *testing.T) {
 		for i, partial := range partials {
 			everyone, values = append(everyone, i), append(values, *scalarOf(partial))
 		}
-		if !session.equationsHold(everyone, partials, values) {
+		if !session.satisfyEquations(everyone, partials, values) {
 			t.Errorf("seed %d: the batch rejects valid partials", seed)
 		}
 

@@ -12,7 +12,7 @@ import (
 var nonceCoefficientHash = taghash.New("MuSig/noncecoef")
 
 // Session is the second round of one run: a key, a message and the nonces,
-// with everything that derives from them computed once. It holds no secret.
+// with everything that derives from them computed once. It has no secret.
 type Session struct {
 	key       Key
 	message   []byte
@@ -28,7 +28,7 @@ type Session struct {
 	nonces      []PublicNonce
 	noncePoints []secp256k1.Affine // two for each signer
 	position    map[seat]int
-	// verified holds each signer's one valid partial once it has passed its
+	// verified contains each signer's one valid partial once it has passed its
 	// equation in this session, so that no partial is verified twice.
 	verified []atomic.Pointer[Partial]
 }

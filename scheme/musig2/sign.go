@@ -56,7 +56,7 @@ func (s *Session) sign(nonce *SecretNonce, secret *SecretKey, checker *Session) 
 		// The same points, but as every verifier of this session has them.
 		pair = s.noncePair(signer)
 	}
-	if !checker.equationHolds(signer, pair, &value) {
+	if !checker.satisfiesEquation(signer, pair, &value) {
 		return Partial{}, ErrSelfCheck
 	}
 	partial := Partial(value.Bytes())

@@ -32,7 +32,7 @@ func (s *Session) VerifyPartial(signer int, partial Partial) error {
 		fault = ErrPartialRange
 	case s.remembers(signer, partial):
 		return nil
-	case !s.equationHolds(signer, s.noncePair(signer), &value):
+	case !s.satisfiesEquation(signer, s.noncePair(signer), &value):
 		fault = ErrPartialMismatch
 	default:
 		s.remember(signer, partial)
@@ -66,8 +66,8 @@ func (s *Session) equation(signer int, value *secp256k1.Scalar) (base, key secp2
 	return base, key
 }
 
-// equationHolds is PartialSigVerifyInternal of BIP-327.
-func (s *Session) equationHolds(signer int, nonce *[2]secp256k1.Affine, value *secp256k1.Scalar) bool {
+// satisfiesEquation is PartialSigVerifyInternal of BIP-327.
+func (s *Session) satisfiesEquation(signer int, nonce *[2]secp256k1.Affine, value *secp256k1.Scalar) bool {
 	s.reportEquation(signer, nonce, value)
 	base, key := s.equation(signer, value)
 	var sum secp256k1.Point
@@ -77,10 +77,10 @@ func (s *Session) equationHolds(signer int, nonce *[2]secp256k1.Affine, value *s
 	return sum.VarTimeAddAffine(&sum, &nonce[0]).IsInfinity()
 }
 
-// equationsHold checks the equations of several signers in one sum. Each has a
+// satisfyEquations checks the equations of several signers in one sum. Each has a
 // 128-bit weight that is fixed only after all inputs are, so errors cancel with
 // negligible probability. partials and values have an entry for every signer.
-func (s *Session) equationsHold(signers []int, partials []Partial, values []secp256k1.Scalar) bool {
+func (s *Session) satisfyEquations(signers []int, partials []Partial, values []secp256k1.Scalar) bool {
 	seed := s.batchSeed(partials)
 	scalars := make([]secp256k1.Scalar, 0, 3*len(signers))
 	points := make([]secp256k1.Affine, 0, 3*len(signers))

@@ -22,7 +22,7 @@ const primeBits = 1536
 const size = primeBits / 8
 
 var (
-	// ErrSpent means that a prime was already moved out, or never held a value.
+	// ErrSpent means that a prime was already moved out, or never had a value.
 	ErrSpent = errors.New("safeprime: the prime is already spent")
 	// errSize means that data is not 192 bytes with the top two bits set.
 	errSize = errors.New("safeprime: not a 1536-bit number with its top two bits set")

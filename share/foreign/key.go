@@ -36,7 +36,7 @@ var (
 	ErrPassphrase = errors.New("the key's passphrase is missing or wrong")
 )
 
-// A parsedKey is a whole key as some format held it, not yet checked.
+// A parsedKey is a whole key as some format stored it, not yet checked.
 type parsedKey struct {
 	curve     curve.Name
 	scalar    []byte
@@ -168,7 +168,7 @@ func expectCurve(asked, found curve.Name) error {
 // if it is empty.
 func trim(text []byte, limit int) ([]byte, error) {
 	if len(text) > limit {
-		return nil, fmt.Errorf("the file has more than %d KiB, which is too much for what it should hold", limit>>10)
+		return nil, fmt.Errorf("the file has more than %d KiB, which is too much for what it should contain", limit>>10)
 	}
 	if text = bytes.Trim(text, " \t\r\n\x1a\u00a0\ufeff"); len(text) == 0 {
 		return nil, errors.New("the file is empty")

@@ -221,12 +221,12 @@ func TestBIP32Vectors(t *testing.T) {
 				t.Errorf("%s is written as %s", c.XPrv, got)
 			}
 			_, _, err := ParseKey("", []byte(c.XPub), nil)
-			wantRefusal(t, err, "holds no secret")
+			wantRefusal(t, err, "has no secret")
 			valid++
 		}
 	}
 	causes := map[string]string{
-		"pubkey version": "holds no secret", "invalid pubkey": "holds no secret",
+		"pubkey version": "has no secret", "invalid pubkey": "has no secret",
 		"prvkey version": "not marked as private", "invalid prvkey": "not marked as private",
 		"zero depth": "depth 0", "unknown extended": "not an xprv",
 		"private key": "not a secret key", "invalid checksum": "checksum",

@@ -27,7 +27,7 @@ var keyFileFields = []string{"tutti-key", "curve", "public-key", "chain-code", "
 
 // Format writes a whole key as text that [ParseKey] reads back with its curve
 // and chain code: an xprv on secp256k1, and elsewhere a file of Tutti's own,
-// which holds the scalar. It refuses a share that is less than a whole
+// which contains the scalar. It refuses a share that is less than a whole
 // key, and a derived key, whose secret would give away its parent's.
 func Format(whole *share.Share) ([]byte, error) {
 	if whole == nil || whole.Public() == nil || whole.Public().Threshold() != 1 {

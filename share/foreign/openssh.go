@@ -56,7 +56,7 @@ func readOpenSSHHeader(text []byte) (header openSSHHeader, public []byte, err er
 		return header, nil, errors.New("this PEM file is not an OPENSSH PRIVATE KEY")
 	}
 	if bytes.Contains(rest, []byte("-----BEGIN ")) {
-		return header, nil, errors.New("the file holds more than one key")
+		return header, nil, errors.New("the file contains more than one key")
 	}
 	body, ok := bytes.CutPrefix(block.Bytes, []byte("openssh-key-v1\x00"))
 	if !ok || ssh.Unmarshal(body, &header) != nil {

@@ -63,7 +63,7 @@ func (f *tssFile) decode(text []byte) error {
 		return fmt.Errorf("its JSON is damaged or cut short at line %d", 1+bytes.Count(text[:end], []byte("\n")))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fmt.Errorf("%s holds the wrong kind of value", mismatch.Field)
+		return fmt.Errorf("%s contains the wrong kind of value", mismatch.Field)
 	}
 	if err != nil {
 		return errors.New("it is not one JSON object")

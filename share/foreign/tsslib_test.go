@@ -236,7 +236,7 @@ func TestDamagedTSSLibTextIsRefused(t *testing.T) {
 		{"\n\n" + text[:len(text)/2], "cut short at line 3"},
 		{text + text, "JSON is damaged"},
 		{"[" + text + "]", "not one JSON object"},
-		{`{"Ks": 12345678901234567890}`, "Ks holds the wrong kind"},
+		{`{"Ks": 12345678901234567890}`, "Ks contains the wrong kind"},
 		{strings.Replace(text, `"Xi":10`, `"Xi":"0xa"`, 1), "Xi is not a decimal integer"},
 		{"", "empty"},
 		{text + strings.Repeat(" ", maxTSSLibSize), "more than 4096 KiB"},

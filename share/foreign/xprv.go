@@ -15,7 +15,7 @@ func parseXPrv(c curve.Name, text []byte) (parsedKey, error) {
 	switch {
 	case err != nil:
 	case key.Version == xkey.XPub || key.Version == xkey.TPub:
-		err = errors.New("it is an extended public key, which holds no secret")
+		err = errors.New("it is an extended public key, which has no secret")
 	case key.Version != xkey.XPrv && key.Version != xkey.TPrv:
 		err = errors.New("its version is neither xprv nor tprv")
 	case key.Data[0] != 0:

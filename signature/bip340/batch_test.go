@@ -18,7 +18,7 @@ func validEntries(t testing.TB, count int) []Entry {
 	return entries
 }
 
-// expectAgreement holds both batch forms to single verification, and returns the
+// expectAgreement compares both batch forms with single verification, and returns the
 // number of invalid entries.
 func expectAgreement(t *testing.T, entries []Entry, workers int) int {
 	t.Helper()

@@ -23,7 +23,7 @@ type suite interface {
 
 type group[P curve.Point[P, S], S curve.Scalar[S]] struct {
 	curve.Group[P, S]
-	// hasY reports whether an uncompressed encoding holds the y of a point.
+	// hasY reports whether an uncompressed encoding contains the y of a point.
 	hasY func(point P, uncompressed []byte) bool
 }
 

@@ -19,7 +19,7 @@ var allOnes = new(big.Int).SetBytes(bytes.Repeat([]byte{0xff}, 32))
 // The first byte of one of decred's compact signatures is this plus the recovery id.
 const compactOffset = 31
 
-// accepts checks everything that must hold for a valid signature, and for its twin.
+// accepts checks everything that must be true of a valid signature, and for its twin.
 func (on reference) accepts(t *testing.T, key point, digest [32]byte, sig ecdsa.Signature, id byte) {
 	t.Helper()
 	twin := join(new(big.Int).SetBytes(sig[:32]), on.neg(new(big.Int).SetBytes(sig[32:])))

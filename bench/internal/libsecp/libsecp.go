@@ -1,6 +1,6 @@
 // Package libsecp runs libsecp256k1 over slices of inputs, looping in C so that
 // the cost of a cgo call is not timed with each operation. Slices must not be
-// empty, and hold one entry for each operation unless a function says otherwise.
+// empty, and have one entry for each operation unless a function says otherwise.
 package libsecp
 
 // #cgo pkg-config: libsecp256k1
@@ -52,7 +52,7 @@ func ParseAndVerify(keys, messages [][32]byte, signatures [][64]byte) error {
 }
 
 // SignTogether fills signatures by one MuSig2 run each, verifying every partial
-// and the result. pairs, keys and randomness hold the signers of one run after
+// and the result. pairs, keys and randomness list the signers of one run after
 // another.
 func SignTogether(signatures [][64]byte, pairs []KeyPair, keys [][33]byte, randomness, messages [][32]byte) error {
 	return outcome(C.sign_together(context, count(signatures), count(pairs)/count(signatures),

@@ -1,4 +1,4 @@
-// Package adapt holds what the implementations of curve.Group have in common.
+// Package adapt contains what the implementations of curve.Group have in common.
 package adapt
 
 // ParseEach parses one by one, for groups that have no faster way.

@@ -67,7 +67,7 @@ func (m *Modulus) VarTimeInvert(x *u256.Int) u256.Int {
 		t.applyModular(&d, &e, m)
 		t.applyExact(f, g)
 
-		// Drop the top limbs once they hold nothing but a sign.
+		// Drop the top limbs once they contain nothing but a sign.
 		if top := len(f) - 1; top > 0 && f[top] == f[top]>>63 && g[top] == g[top]>>63 {
 			f[top-1] += f[top] << limbBits
 			g[top-1] += g[top] << limbBits

@@ -7,7 +7,7 @@ import (
 
 // Whole inversions are compared with math/big where the moduli are defined.
 
-// The bound of 590 steps holds only for exactly these steps, and a slightly
+// The bound of 590 steps is true only for exactly these steps, and a slightly
 // different rule would still invert every input that a test can find.
 func TestStepsFollowTheDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(256, 977))

@@ -80,7 +80,7 @@ func (o Options) Check() error {
 	return nil
 }
 
-// maxDKLsSigners send about 70 MB, of which one process holds several copies.
+// maxDKLsSigners send about 70 MB, of which one process keeps several copies.
 const maxDKLsSigners = 32
 
 func (o Options) fit(scheme string) error {

@@ -39,7 +39,7 @@ func (c Cheater) Meet(self int, greetings [][]byte) (int, error) {
 	return 1, nil
 }
 
-// Recheck implements [ceremony.Arbiter]. A cheater upholds no complaint.
+// Recheck implements [ceremony.Arbiter]. A cheater sustains no complaint.
 func (Cheater) Recheck(ceremony.Session, int, int, int) error { return nil }
 
 // alteredMessages changes each field of the protocol's own messages in turn.
@@ -129,7 +129,7 @@ func alterLetter(letter, another ceremony.Letter) []ceremony.Letter {
 	return all
 }
 
-// An Accuser complains of a party's message in one round, whatever it holds.
+// An Accuser complains of a party's message in one round, whatever it says.
 type Accuser struct {
 	ceremony.Protocol
 	About, Accused int

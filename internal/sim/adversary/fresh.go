@@ -20,7 +20,7 @@ func (f Fresh) Add(name string, values ...any) error {
 	before := len(f)
 	err := f.add(name, tree)
 	if err == nil && len(f) == before {
-		err = errors.New(name + " holds no bytes")
+		err = errors.New(name + " has no bytes")
 	}
 	return err
 }

@@ -15,7 +15,7 @@ import (
 // keeps each party's state after every round, so that a test pays only for the
 // rounds that it changes. It is safe for concurrent use.
 type Recording struct {
-	// Finished holds the parties at the end. Each was paused after every round.
+	// Finished contains the parties at the end. Each was paused after every round.
 	Finished []ceremony.Protocol
 	// Spread serves [Recording.Session].
 	Spread ceremony.Spread

@@ -21,9 +21,9 @@ type Cost struct {
 // A Run is all parties of one session.
 type Run struct {
 	Cost
-	// Inboxes holds the latest round by recipient and sender. Tests may alter it.
+	// Inboxes contains the latest round by recipient and sender. Tests may alter it.
 	Inboxes [][]ceremony.Message
-	// Errs holds each party's failure. The first step with one is the last.
+	// Errs contains each party's failure. The first step with one is the last.
 	Errs []error
 
 	parties []ceremony.Protocol

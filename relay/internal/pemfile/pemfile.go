@@ -22,12 +22,12 @@ func Authorities(file string) (*x509.CertPool, error) {
 	}
 	pool := x509.NewCertPool()
 	if !pool.AppendCertsFromPEM(data) {
-		return nil, fmt.Errorf("%q holds no PEM certificate", file)
+		return nil, fmt.Errorf("%q has no PEM certificate", file)
 	}
 	return pool, nil
 }
 
-// ShareAuthority reports whether either file holds an authority that the other trusts.
+// ShareAuthority reports whether either file contains an authority that the other trusts.
 func ShareAuthority(a, b string) bool { return trusts(a, b) || trusts(b, a) }
 
 func trusts(file, other string) bool {

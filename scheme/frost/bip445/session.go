@@ -13,7 +13,7 @@ import (
 
 var coefficientHash = taghash.New("BIP0445/noncecoef")
 
-// A Session is one message with one set of commitments. It holds no secret and
+// A Session is one message with one set of commitments. It has no secret and
 // does the work that all signers share once. It is safe for concurrent use.
 type Session struct {
 	core    core.Session[point, scalar]

@@ -38,7 +38,7 @@ type signing struct {
 	signature   []byte
 }
 
-// NewSigning returns one party's side of signing. signers holds holder indices in
+// NewSigning returns one party's side of signing. signers lists holder indices in
 // ascending order, and party i is holder signers[i].
 //
 // Unless tweak is nil, the quorum signs for a derived key. Each party must get it from

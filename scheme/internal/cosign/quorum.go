@@ -1,4 +1,4 @@
-// Package cosign holds what the threshold ECDSA schemes have in common: the
+// Package cosign contains what the threshold ECDSA schemes have in common: the
 // quorum's additive shares, and the checks on the finished signature.
 package cosign
 

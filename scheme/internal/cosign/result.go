@@ -25,7 +25,7 @@ func (q *Quorum[P, S]) ReportTo(r *Result) { q.result, r.Key = r, q.Key.Bytes() 
 // R returns the scalar r that belongs to a nonce point.
 func (q *Quorum[P, S]) R(nonce P) S { return q.Group.ReduceScalar(nonce.Bytes()[1:]) }
 
-// Conclude lowers s and verifies the signature. It must hold for this very
+// Conclude lowers s and verifies the signature. It must be valid for this very
 // nonce: -s is valid too, for the opposite point, and is refused.
 func (q *Quorum[P, S]) Conclude(digest [32]byte, nonce P, s S) error {
 	point, name := nonce.Bytes(), q.Group.Name()

@@ -166,7 +166,7 @@ func (l Layout) Parse(own *share.Share, data []byte) (*Set, error) {
 	return set, nil
 }
 
-// MarshalSecret holds the primes, which are as sensitive as the share.
+// MarshalSecret contains the primes, which are as sensitive as the share.
 func (s *Set) MarshalSecret() []byte { return wire.MarshalVersion(storedVersion, s.stored) }
 
 // Moduli returns a copy of every holder's.

@@ -4,7 +4,7 @@
 // A signature claims s*G = R + e*P. Following BIP-340, the claims of a chunk are
 // multiplied by unpredictable weights and checked as one sum, which a false claim
 // survives with probability about 2^-256. A claim is called false only when its
-// own equation has been found not to hold.
+// own equation has been found false.
 package batch
 
 import (

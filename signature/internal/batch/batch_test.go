@@ -12,7 +12,7 @@ func multiple(k *secp256k1.Scalar) *secp256k1.Affine {
 	return new(secp256k1.Affine).SetPoint(new(secp256k1.Point).ScalarBaseMult(k))
 }
 
-// trueClaim returns a claim whose equation holds under rule.
+// trueClaim returns a claim whose equation is true under rule.
 func trueClaim(seed uint64, rule NonceRule) (claim Claim) {
 	var secret, nonce secp256k1.Scalar
 	r := multiple(nonce.SetUint64(seed + 1000))

@@ -62,7 +62,7 @@ func (c *chunk) residue(start, end int) (sum secp256k1.Point) {
 func (c *chunk) manyAreFalse() bool {
 	failures := 0
 	for i := range probes {
-		if !c.holds(i * len(c.equations) / probes) {
+		if !c.isValid(i * len(c.equations) / probes) {
 			failures++
 		}
 	}
@@ -71,13 +71,13 @@ func (c *chunk) manyAreFalse() bool {
 
 func (c *chunk) checkSingly(start, end int) {
 	for i := start; i < end; i++ {
-		if !c.holds(i) {
+		if !c.isValid(i) {
 			c.invalid = append(c.invalid, c.equations[i].index)
 		}
 	}
 }
 
-func (c *chunk) holds(i int) bool {
+func (c *chunk) isValid(i int) bool {
 	var minusE secp256k1.Scalar
 	var r secp256k1.Point
 	r.VarTimeDoubleScalarBaseMult(&c.equations[i].s, minusE.Neg(&c.equations[i].e), &c.points[2*i+1])

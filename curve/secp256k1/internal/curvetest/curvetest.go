@@ -1,4 +1,4 @@
-// Package curvetest holds what the curve's tests share: awkward integers, and a
+// Package curvetest contains what the curve's tests share: awkward integers, and a
 // way to run on every back end in the binary.
 package curvetest
 

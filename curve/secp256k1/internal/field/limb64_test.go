@@ -17,7 +17,7 @@ func (z *Element) withinBounds() bool { return true } // every bit pattern is al
 
 func extremeElement(r *rand.Rand) Element { return fromBig(curvetest.Extreme(r)) }
 
-// representatives returns every way to hold a small residue.
+// representatives returns every way to store a small residue.
 func representatives(small int64) []Element {
 	x := big.NewInt(small)
 	return []Element{fromBig(x), fromBig(new(big.Int).Add(x, curvetest.P))}

@@ -15,7 +15,7 @@ type pendingSum struct {
 // A VarTimeAdder adds many pairs of public affine points in place. Sharing one
 // inversion, each costs six multiplications where a Jacobian one costs eleven.
 type VarTimeAdder struct {
-	// Points holds the operands. It may be replaced only after a Flush.
+	// Points contains the operands. It may be replaced only after a Flush.
 	Points []Affine
 
 	chords, tangents []pendingSum

@@ -1,6 +1,6 @@
 // Package group is the group law of y² = x³ + 7.
 //
-// No formula here uses the constant 7, so each holds on every curve
+// No formula here uses the constant 7, so each works on every curve
 // y² = x³ + 7z⁶ as well. Points that share a Jacobian Z can therefore be
 // treated as affine points of such a scaled curve, and the result brought back
 // by multiplying its Z by that z.

@@ -17,7 +17,7 @@ const (
 	baseEntries = 1 << (baseWidth - 1)
 )
 
-// baseTable holds, for each window i, the odd multiples of 2^(baseWidth*i) * G.
+// baseTable contains, for each window i, the odd multiples of 2^(baseWidth*i) * G.
 var baseTable = sync.OnceValue(func() []group.Affine {
 	return generatorMultiples(baseWindows, baseEntries, baseWidth)
 })

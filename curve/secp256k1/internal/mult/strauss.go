@@ -15,7 +15,7 @@ const (
 	straussEntries = 1 << (straussWidth - 2)
 )
 
-// A generatorTable holds the odd multiples of G, then those of 2^128 * G.
+// A generatorTable contains the odd multiples of G, then those of 2^128 * G.
 type generatorTable struct {
 	width     uint
 	multiples func() []group.Affine

@@ -43,7 +43,7 @@ const (
 
 // A ContributionError says who supplied an invalid value.
 type ContributionError struct {
-	// Signers holds the culprits' places in the quorum, ascending from 0. It is
+	// Signers lists the culprits' places in the quorum, ascending from 0. It is
 	// empty when the fault is the coordinator's.
 	Signers      []int
 	Contribution Contribution

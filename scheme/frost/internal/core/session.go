@@ -7,7 +7,7 @@ import (
 	"github.com/tutti/tutti/internal/crypto/secnonce"
 )
 
-// A Session holds the factors of the equation that each signature share z meets:
+// A Session contains the factors of the equation that each signature share z meets:
 //
 //	z·G = ±(hiding + Binding·binding) + Challenge·λ·(public share)
 type Session[P curve.Point[P, S], S curve.Scalar[S]] struct {
@@ -46,7 +46,7 @@ func (s *Session[P, S]) Sign(cell *secnonce.Cell[Nonce[P, S]], signer *Signer[P,
 		z = z.Neg()
 	}
 	z = z.Add(s.keyWeight(place).Mul(signer.Secret()))
-	if !s.holds(place, pair, z) {
+	if !s.satisfiesEquation(place, pair, z) {
 		return nil, ErrSelfCheck
 	}
 	return z.Bytes(), nil
@@ -54,7 +54,7 @@ func (s *Session[P, S]) Sign(cell *secnonce.Cell[Nonce[P, S]], signer *Signer[P,
 
 func (s *Session[P, S]) keyWeight(place int) S { return s.Challenge.Mul(s.Quorum.weights[place]) }
 
-func (s *Session[P, S]) holds(place int, commitment [2]P, z S) bool {
+func (s *Session[P, S]) satisfiesEquation(place int, commitment [2]P, z S) bool {
 	base, key := z, s.keyWeight(place).Neg()
 	if s.NegateNonces {
 		base, key = base.Neg(), key.Neg()
@@ -66,7 +66,7 @@ func (s *Session[P, S]) holds(place int, commitment [2]P, z S) bool {
 // fault checks a signature share as far as the session's knowledge allows.
 func (s *Session[P, S]) fault(place int, encoded []byte) error {
 	z, err := s.Quorum.Group.ParseScalar(encoded)
-	if err == nil && s.Commitments != nil && !s.holds(place, s.Commitments[place], z) {
+	if err == nil && s.Commitments != nil && !s.satisfiesEquation(place, s.Commitments[place], z) {
 		return ErrShareMismatch
 	}
 	return err

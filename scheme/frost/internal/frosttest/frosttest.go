@@ -1,4 +1,4 @@
-// Package frosttest holds what the tests of the FROST packages share.
+// Package frosttest contains what the tests of the FROST packages share.
 package frosttest
 
 import (

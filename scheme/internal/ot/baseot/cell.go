@@ -2,7 +2,7 @@ package baseot
 
 import "sync/atomic"
 
-// A cell holds a secret for one use, and its copies are spent with it. The atomic
+// A cell contains a secret for one use, and its copies are spent with it. The atomic
 // pointer also stops fmt, which prints unexported fields by reflection.
 type cell[T any] struct{ pointer *atomic.Pointer[T] }
 

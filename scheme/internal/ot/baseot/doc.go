@@ -36,8 +36,8 @@ const (
 // The peer's faults.
 var (
 	ErrLength   = errors.New("baseot: message has the wrong length")
-	ErrPoint    = errors.New("baseot: message holds an invalid point")
-	ErrIdentity = errors.New("baseot: message holds or yields the identity")
+	ErrPoint    = errors.New("baseot: message contains an invalid point")
+	ErrIdentity = errors.New("baseot: message contains or yields the identity")
 )
 
 // ErrSpent is the caller's mistake of using a state that is finished or erased.

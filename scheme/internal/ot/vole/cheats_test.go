@@ -99,7 +99,7 @@ func TestErrorsInTwoRowsDoNotCancel(t *testing.T) {
 	})
 }
 
-// With the keys held still, only the challenge can carry the change.
+// With the keys fixed, only the challenge can carry the change.
 func TestTheChallengeCoversTheExchange(t *testing.T) {
 	onBothCurves(t, func(t *trial) {
 		honest := t.honest()

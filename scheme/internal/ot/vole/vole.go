@@ -53,13 +53,13 @@ const MessageSize = matrixSize + scalarSize + digestSize
 // The sender's faults.
 var (
 	ErrLength = errors.New("vole: the message has the wrong length")
-	ErrScalar = errors.New("vole: the message holds a scalar that is not below the group order")
+	ErrScalar = errors.New("vole: the message contains a scalar that is not below the group order")
 	ErrDigest = errors.New("vole: the consistency check failed")
 )
 
 // The caller's mistakes.
 var (
-	ErrField = errors.New("vole: the parameters hold for secp256k1 and P-256 only")
+	ErrField = errors.New("vole: the parameters are for secp256k1 and P-256 only")
 	ErrSpent = errors.New("vole: the OTs or the receiver were already used or erased")
 )
 

@@ -196,7 +196,7 @@ func TestWorkspacesAreErased(t *testing.T) {
 	for range 2 {
 		w := newWorkspace()
 		if *w != (workspace{}) {
-			t.Error("a pooled workspace holds data")
+			t.Error("a pooled workspace contains data")
 		}
 		w.release()
 		_, _ = r.Finish(message)

@@ -7,7 +7,7 @@ import (
 	"github.com/tutti/tutti/scheme/internal/ot/internal/kernel"
 )
 
-// A row holds a cell for each input, then one for the mask.
+// A row contains a cell for each input, then one for the mask.
 type row [columns]element
 
 // A workspace is the memory of one call. It is pooled, and all zeros in the pool.

@@ -12,7 +12,7 @@ import (
 const (
 	chunkSize  = 64
 	digestSize = 32
-	// A slot holds one padded message.
+	// A slot contains one padded message.
 	slotSize = 2 * chunkSize
 )
 

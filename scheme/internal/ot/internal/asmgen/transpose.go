@@ -28,7 +28,7 @@ func transposeSquare() {
 	endRoutine()
 }
 
-// gatherBytes returns vectors of which number i holds byte 8*half+i of 32
+// gatherBytes returns vectors of which number i contains byte 8*half+i of 32
 // columns. Each of four interleavings moves one bit of the column's number from
 // the choice of vector to the position in it.
 func gatherBytes(columns Mem, stride reg.Register, half int) (vectors [8]reg.VecVirtual) {

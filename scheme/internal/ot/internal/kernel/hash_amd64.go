@@ -10,7 +10,7 @@ import (
 // Processors with AVX2 all have the CPUID leaf that hasSHA reads.
 var useSHA = useAssembly && hasSHA()
 
-// A slot holds one padded message.
+// A slot contains one padded message.
 type slot [2 * sha256.BlockSize]byte
 
 func hasSHA() bool

@@ -1,4 +1,4 @@
-// Package kernel holds the inner loops of oblivious transfer: AES streams, short
+// Package kernel contains the inner loops of oblivious transfer: AES streams, short
 // hashes, inner products in GF(2^128) and a bit-matrix transpose. Each has amd64
 // assembly and a portable twin, and takes a time that depends on lengths alone.
 //
