@@ -105,7 +105,7 @@ func TestKnownPrimesStayOutOfTheProduct(t *testing.T) {
 		if imported == module+"internal/crypto/fixedprimes" && !allowed && path.Dir(file) != "internal/selfcheck/compare" {
 			t.Errorf("%s imports primes that everyone knows", file)
 		}
-		if imported == module+"internal/selfcheck/compare" && !strings.HasPrefix(file, "lab/") && file != "cmd/tutti/bench.go" {
+		if imported == module+"internal/selfcheck/compare" && !strings.HasPrefix(file, "lab/") && file != "cmd/tutti/internal/commands/check/bench.go" {
 			t.Errorf("%s imports a package that makes keys from primes that everyone knows", file)
 		}
 	})

@@ -8,18 +8,17 @@ import (
 	"crypto/sha256"
 	"encoding/asn1"
 	"encoding/json"
-	"fmt"
-	"io"
 	"math/big"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 	decred "github.com/decred/dcrd/dcrec/secp256k1/v4/ecdsa"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/tutti/tutti/cmd/tutti/internal/show"
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/member"
@@ -78,7 +77,7 @@ func setECDSAValues(set func(name string, value []byte)) error {
 func scriptECDSAVerify(ts *testscript.TestScript, _ bool, args []string) {
 	line, err := json.Marshal(lastEvent(ts, "signature"))
 	ts.Check(err)
-	var e signatureEvent
+	var e show.SignatureEvent
 	ts.Check(json.Unmarshal(line, &e))
 	if e.PublicKey.String() != args[0] || e.Digest.String() != args[1] || e.RecoveryID == nil {
 		ts.Fatalf("wrong key or digest, or no recovery id")
@@ -110,34 +109,17 @@ func TestDERAsLongAsAPlainSignatureIsStillDER(t *testing.T) {
 			t.Fatal(len(pair.der()), err)
 		}
 		code, stdout, stderr := runInProcess(t.Context(), nil, "verify", "--scheme", "ecdsa", "--message", "hello",
-			"--key", hexBytes(key.SerializeCompressed()).String(), "--signature", hexBytes(pair.der()).String())
+			"--key", ui.Hex(key.SerializeCompressed()).String(), "--signature", ui.Hex(pair.der()).String())
 		if code != 0 || stderr != "" {
 			t.Error(size, code, stdout, stderr)
 		}
 	}
 }
 
-func TestABanNamesItsCulpritAndTheWayBack(t *testing.T) {
-	a := &app{home: "alice"}
-	f := asFailure(a.memberFailure(&member.Error{
-		Class: member.Misbehaved, Culprits: []string{"carol"}, MayBeSigned: true, Err: fmt.Errorf("carol is %w", member.ErrBanned),
-	}))
-	if f.class.exitCode() != 3 || !slices.Equal(f.culprits, []string{"carol"}) || !strings.Contains(f.hint, "tutti unban KEY MEMBER --home alice") {
-		t.Errorf("%+v", f)
-	}
-
-	e := a.banEventOf("petty cash", member.Ban{Member: "carol", Since: time.Unix(0, 0), Cause: "a check\x1b[2J"})
-	line, err := (&printer{json: true}).format(e)
-	const want = `{"event":"ban","key":"petty cash","member":"carol","since":"1970-01-01T00:00:00Z","cause":"a check\u001b[2J","next":"tutti unban 'petty cash' carol --home alice"}`
-	if line != want || err != nil || strings.Contains(e.human(), "\x1b") {
-		t.Errorf("%s, %v, %q", line, err, e.human())
-	}
-}
-
 func TestApproversSeeAChangeOfScheme(t *testing.T) {
 	for scheme, changed := range map[string]bool{"old": false, "new": true} {
 		var shown strings.Builder
-		newApp(nil, io.Discard, &shown).showRequest(member.Request{Proposal: &member.Proposal{OldScheme: "old", Scheme: scheme}})
+		show.Request(&ui.UI{Stderr: &shown}, member.Request{Proposal: &member.Proposal{OldScheme: "old", Scheme: scheme}})
 		if strings.Contains(shown.String(), "SCHEME     "+scheme+", from old") != changed {
 			t.Error(shown.String())
 		}

@@ -16,14 +16,17 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tutti/tutti/cmd/tutti/internal/local"
+	"github.com/tutti/tutti/cmd/tutti/internal/show"
 	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/payload"
 )
 
 // group NAME... gives each a home of that name with the key "treasury", over
 // ./mailbox, and sets $TUTTI_PASSPHRASE and $PUBLIC.
 func scriptGroup(ts *testscript.TestScript, _ bool, names []string) {
-	ts.Setenv(passphraseVariable, "correct horse")
+	ts.Setenv(local.PassphraseVariable, "correct horse")
 	open := func(name string) *member.Member {
 		m, err := member.OpenOrCreate(ts.MkAbs(name), []byte("correct horse"))
 		ts.Check(err)
@@ -49,7 +52,7 @@ func scriptGroup(ts *testscript.TestScript, _ bool, names []string) {
 
 // stock-primes HOME FIRST COUNT gives a home some of the publicly known primes.
 func scriptStockPrimes(ts *testscript.TestScript, _ bool, args []string) {
-	m, err := member.OpenOrCreate(ts.MkAbs(args[0]), []byte(ts.Getenv(passphraseVariable)))
+	m, err := member.OpenOrCreate(ts.MkAbs(args[0]), []byte(ts.Getenv(local.PassphraseVariable)))
 	ts.Check(err)
 	var first, count int
 	_, err = fmt.Sscan(args[1]+" "+args[2], &first, &count)
@@ -81,6 +84,11 @@ func scriptTree(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// messageLines leaves out the line with the size.
+func messageLines(message string) []string {
+	return show.SummaryLines(payload.Summary{Content: []byte(message)})[1:]
+}
+
 func TestMessagesAreShownUnambiguously(t *testing.T) {
 	for message, want := range map[string][]string{
 		"":                 {`  text     ""`},
@@ -91,22 +99,22 @@ func TestMessagesAreShownUnambiguously(t *testing.T) {
 		"\x00\xff":         {"  hex      00ff"},
 		"trailing space  ": {`  text     "trailing space  "`},
 	} {
-		if got := messageLines([]byte(message)); !slices.Equal(got, want) {
+		if got := messageLines(message); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q", message, got)
 		}
 	}
 	for message, hidden := range map[string]int{
 		strings.Repeat("a", 5000): 904, strings.Repeat("\n", 50) + "pay": 13, strings.Repeat("\x00", 2000): 720,
 	} {
-		if lines := messageLines([]byte(message)); !strings.Contains(lines[len(lines)-1], fmt.Sprintf(" %d more bytes are NOT shown", hidden)) {
+		if lines := messageLines(message); !strings.Contains(lines[len(lines)-1], fmt.Sprintf(" %d more bytes are NOT shown", hidden)) {
 			t.Errorf("ends with %q", lines[len(lines)-1])
 		}
 	}
 }
 
 func TestHintsAreSafeToPaste(t *testing.T) {
-	a := &app{home: "it's $(mine)"}
-	if got := a.command("approve", "petty cash"); got != `tutti approve 'petty cash' --home 'it'\''s $(mine)'` {
+	h := &local.Home{Flag: "it's $(mine)"}
+	if got := h.Command("approve", "petty cash"); got != `tutti approve 'petty cash' --home 'it'\''s $(mine)'` {
 		t.Fatal(got)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/big"
 	"os"
 	"os/exec"
@@ -18,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/cmd/tutti/internal/show"
+	"github.com/tutti/tutti/cmd/tutti/internal/stage"
 	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/member"
@@ -47,29 +48,22 @@ func tssLibKey(t *testing.T, file string) (x, y *big.Int) {
 }
 
 // migrateAndSign imports each file as one of five members, and has the last three sign "hello".
-func migrateAndSign(t *testing.T, files []string) (groupKeyEvent, signatureEvent) {
+func migrateAndSign(t *testing.T, files []string) (show.KeyEvent, show.SignatureEvent) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	s, err := newApp(nil, io.Discard, io.Discard).newStage(ctx)
+	s, err := stage.New(ctx, quiet(), succeeds(exec.LookPath("tutti")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.close()
-	s.program, _ = exec.LookPath("tutti")
-	names := strings.Fields(demoNames)[:5]
-	cast := []*actor{s.start(names[0], "", "import", "tss-lib", files[0], "--name", demoKey, "--members", "5", "--as", names[0], "--via", "mailbox")}
-	invite, err := expect[inviteEvent](cast[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, name := range names[1:] {
-		cast = append(cast, s.start(name, invite.Invite, "import", "tss-lib", files[i+1], "--join", "-", "--as", name))
-	}
-	key, err := agree(cast, func(a, b groupKeyEvent) bool { return a.Fingerprint == b.Fingerprint })
+	defer s.Close()
+	names := []string{"alice", "bob", "carol", "dave", "erin"}
+	key, err := s.Generate(names, []string{"import", "tss-lib", files[0], "--name", "treasury", "--members", "5"}, func(i int) []string {
+		return []string{"import", "tss-lib", files[i], "--join", "-"}
+	})
 	if err != nil || key.Threshold != 3 {
 		t.Fatalf("%+v, %v", key, err)
 	}
-	signature, err := demoSigning(s, names[2:], member.Message([]byte("hello")))
+	signature, err := s.Sign("treasury", names[2:], member.Message([]byte("hello")))
 	if err != nil {
 		t.Fatal(err)
 	}

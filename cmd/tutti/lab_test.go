@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -75,7 +74,7 @@ func scriptServeLab(ts *testscript.TestScript, _ bool, args []string) {
 
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	fmt.Fprint(ts.Stdout(), line)
-	var listening labListeningEvent
+	var listening struct{ URL string }
 	ts.Check(json.Unmarshal([]byte(line), &listening))
 	progress := bufio.NewScanner(stderr)
 	for waiting := !slices.Contains(args, "--no-open"); waiting && progress.Scan(); {
@@ -94,44 +93,4 @@ func scriptServeLab(ts *testscript.TestScript, _ bool, args []string) {
 		fmt.Fprintln(ts.Stderr(), progress.Text())
 	}
 	ts.Check(server.Wait())
-}
-
-func TestOnlyTheDefaultLabPortFallsBack(t *testing.T) {
-	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = taken.Close() }()
-	var stderr strings.Builder
-	a := newApp(nil, io.Discard, &stderr)
-	if _, err := a.listenForLab(taken.Addr().String(), true); err == nil || asFailure(err).class != classLocal {
-		t.Errorf("a chosen port that is taken: %v", err)
-	}
-	free, err := a.listenForLab(taken.Addr().String(), false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = free.Close() }()
-	if !free.Addr().(*net.TCPAddr).IP.IsLoopback() || !strings.Contains(stderr.String(), "is taken") {
-		t.Errorf("at %s, saying %q", free.Addr(), &stderr)
-	}
-}
-
-// Nothing listens here: the addresses are only printed.
-func TestTheLabWarnsOffLoopback(t *testing.T) {
-	for ip, want := range map[string]struct {
-		url   string
-		warns bool
-	}{
-		"127.0.0.1": {"http://127.0.0.1:81/", false},
-		"::1":       {"http://[::1]:81/", false},
-		"::":        {"http://127.0.0.1:81/", true},
-		"192.0.2.1": {"http://192.0.2.1:81/", true},
-	} {
-		var stdout, stderr strings.Builder
-		newApp(nil, &stdout, &stderr).announceLab(&net.TCPAddr{IP: net.ParseIP(ip), Port: 81})
-		if !strings.Contains(stdout.String(), want.url) || strings.Contains(stderr.String(), "not a loopback address") != want.warns {
-			t.Errorf("%s: stdout %q, stderr %q", ip, &stdout, &stderr)
-		}
-	}
 }

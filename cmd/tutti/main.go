@@ -6,14 +6,13 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/commands"
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	a, args := newApp(os.Stdin, os.Stdout, os.Stderr), os.Args[1:]
-	if isKeygenCall(args) {
-		os.Exit(a.runAsKeygen(ctx, args))
-	}
-	os.Exit(a.run(ctx, args))
+	os.Exit(commands.Run(ctx, &ui.UI{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}, os.Args[1:]))
 }

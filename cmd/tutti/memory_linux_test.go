@@ -50,7 +50,11 @@ func (b largeBatch) check(t *testing.T, tutti string) {
 	cmd := exec.CommandContext(t.Context(), tutti, "verify", "--scheme", "bip340", "--batch", "-", "--json")
 	cmd.Stdin = r
 	output, runErr := cmd.Output()
-	var verdict batchVerdictEvent
+	var verdict struct {
+		Valid   bool
+		Rows    int
+		Invalid []int
+	}
 	if err := json.Unmarshal(output, &verdict); err != nil {
 		t.Fatalf("%v, %v", runErr, err)
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,7 @@ import (
 )
 
 func TestAPIListOfTheCommands(t *testing.T) {
-	apilist.Check(t, "../../api/commands.txt", describeCommand(newApp(nil, io.Discard, io.Discard).rootCommand()))
+	apilist.Check(t, "../../api/commands.txt", describeCommand(rootCommand()))
 }
 
 func describeCommand(command *cobra.Command) []string {

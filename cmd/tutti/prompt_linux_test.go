@@ -2,12 +2,15 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 )
 
 type writerFunc func([]byte)
@@ -38,17 +41,18 @@ func TestWhatIsToBeApprovedFitsTheTerminal(t *testing.T) {
 	}
 	line := "  memo     " + strings.Repeat("x", 29) + "  pays     nothing"
 	want := []string{"  memo     " + strings.Repeat("x", 28), "         > x  pays     nothing"}
-	if got := folded([]string{line}, screen); !slices.Equal(got, want) {
+	if got := ui.Folded([]string{line}, screen); !slices.Equal(got, want) {
 		t.Fatalf("got %q", got)
 	}
 }
 
 func TestWhatWasTypedDuringAWaitIsNoAnswer(t *testing.T) {
 	user, keyboard := terminal(t)
-	a := newApp(keyboard, nil, writerFunc(func([]byte) { fmt.Fprintln(user, "n") }))
+	u := &ui.UI{Stdin: keyboard, Stderr: io.Discard}
 	fmt.Fprintln(user, "y")
-	a.waited.Store(true)
-	if yes, err := a.askYesNo(t.Context(), "Sign this?"); yes || err != nil {
+	u.Waiting("bob")
+	u.Stderr = writerFunc(func([]byte) { fmt.Fprintln(user, "n") })
+	if yes, err := u.AskYesNo(t.Context(), "Sign this?"); yes || err != nil {
 		t.Fatalf("answered %v, %v", yes, err)
 	}
 }

@@ -6,13 +6,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tutti/tutti/relay/server"
+	"github.com/tutti/tutti/cmd/tutti/internal/local"
 )
 
 func TestRelayScripts(t *testing.T) {
@@ -33,20 +32,6 @@ func TestRelayScripts(t *testing.T) {
 	})
 }
 
-func TestRelayKeepsItsMessagesWithoutBeingAsked(t *testing.T) {
-	t.Parallel()
-	a := newApp(nil, io.Discard, io.Discard)
-	a.home = t.TempDir()
-	for listen, want := range map[string]string{
-		server.DefaultListen: filepath.Join(a.home, "relay-4222"), "[::1]:04223": filepath.Join(a.home, "relay-4223"),
-		"127.0.0.1:0": "", "127.0.0.1:../x": "",
-	} {
-		if dir, err := a.defaultRelayDir(listen); err != nil || dir != want {
-			t.Errorf("%s: %q, %v", listen, dir, err)
-		}
-	}
-}
-
 type launchedKey struct{}
 
 type launched struct {
@@ -58,7 +43,7 @@ type launched struct {
 func scriptLaunch(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := exec.Command("tutti", append(args[2:], "--json", "--timeout", "3m")...)
 	cmd.Dir, cmd.Env = ts.MkAbs("."), os.Environ()
-	for _, name := range []string{passphraseVariable, "TUTTI_NATS_TOKEN", "XDG_RUNTIME_DIR", "TMPDIR"} {
+	for _, name := range []string{local.PassphraseVariable, "TUTTI_NATS_TOKEN", "XDG_RUNTIME_DIR", "TMPDIR"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	stdout, err := cmd.StdoutPipe()

@@ -1,0 +1,130 @@
+package group
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
+	"github.com/tutti/tutti/cmd/tutti/internal/files"
+	"github.com/tutti/tutti/cmd/tutti/internal/kinds"
+	"github.com/tutti/tutti/cmd/tutti/internal/local"
+	"github.com/tutti/tutti/cmd/tutti/internal/messageflag"
+	"github.com/tutti/tutti/cmd/tutti/internal/show"
+	"github.com/tutti/tutti/cmd/tutti/internal/task"
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/member"
+)
+
+func signCommand(u *ui.UI, h *local.Home) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sign KEY --message TEXT",
+		Short: "Ask the group to sign a message, a transaction or a release",
+		Long: `Send the whole message or payload to the group, which counts as your approval, and wait until
+enough of the others have run tutti approve. If a signer drops out or cheats,
+another who approved takes over, on new nonces. Everyone who signed prints the signature.
+
+ECDSA signs the message's SHA-256, or a raw --digest-hex, which tells the others
+nothing about what they approve.
+
+A key signs only what its purpose names: a --psbt, an --ethereum or --solana
+payload, or with --ssh a file. Each signer decodes it, and sees what it does.`,
+		Example: `  tutti sign treasury --message "hello"
+  tutti sign releases --file release.tar --timeout 1h --json
+  tutti sign wallet --digest-hex DIGEST --path 0/7
+  tutti sign treasury --message-hex 00ff --detach
+  tutti sign wallet --psbt spend.psbt --out spend.hex
+  tutti sign releases --ssh file --file release.tar --out release.tar.sig`,
+		Args: cmdline.OneArgument("KEY name, and the message as --message"),
+	}
+	message, flags := messageflag.Add(cmd, member.MaxPayloadSize).OrDigest(cmd), task.AddFlags(cmd)
+	flags.AddExpires(cmd, "request")
+	given := kinds.AddFlags(u, cmd, message)
+	flags.AddAllow(cmd)
+	out := cmd.Flags().String("out", "", "also write the finished payload, or a message's signature in hex, to a new `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("out", "detach")
+	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
+		payload, err := given.Read(ctx)
+		if err := cmp.Or(err, files.CheckNew("--out", *out)); err != nil {
+			return err
+		}
+		m, err := h.Open(ctx)
+		if err != nil {
+			return err
+		}
+		options := task.Options(u, h, flags)
+		options.Trace.Request = func(r member.Request) {
+			if r.Summary != nil {
+				u.ForApproval(show.SummaryLines(*r.Summary))
+			}
+			u.Progress("Sent request %s. The others run: %s", r.ID, cmdline.Spell("approve", r.Key))
+			u.ResultIfJSON(show.RequestEvent(r, ""))
+		}
+		signature, err := m.Sign(ctx, args[0], payload, options)
+		if err != nil {
+			if key, keyErr := m.Key(args[0]); keyErr == nil {
+				return cmp.Or(kinds.CheckPurpose(key.Name, key.Group.Purpose), err)
+			}
+			return err
+		}
+		show.Result(u, h, &member.Result{Signature: signature})
+		return writeResult(*out, signature)
+	})
+	return cmd
+}
+
+func writeResult(path string, signature *member.Signature) error {
+	content := fmt.Sprintf("%x", signature.Bytes)
+	if signature.Output != nil {
+		content = strings.TrimSuffix(signature.Output.Text, "\n")
+	}
+	return files.WriteNew("--out", path, []byte(content+"\n"))
+}
+
+func approveCommand(u *ui.UI, h *local.Home) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "approve KEY",
+		Short: "See a request, and sign it if you agree",
+		Long: `Take the oldest open request for the key, waiting if there is none, show it and
+ask. A yes signs it, or joins the refresh or reshare that it proposes; a no
+ends it if the others cannot do without you. With --yes it is approved
+unasked, but a reshare only if --request names it.`,
+		Example: `  tutti approve treasury
+  tutti approve releases --save release.tar
+  tutti approve treasury --request ID --yes --json`,
+		Args: cmdline.OneArgument("KEY name"),
+	}
+	id := cmd.Flags().String("request", "", "take the request with this `ID`, as tutti status shows it")
+	save := cmd.Flags().String("save", "", "write the whole message or payload to a new `FILE` before asking")
+	flags := task.AddFlags(cmd)
+	flags.AddAllow(cmd)
+	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
+		if cmd.Flags().Changed("request") && *id == "" {
+			return ui.Fail(ui.Usage, "--request is empty").WithHint("give an id, or leave the flag out to take the oldest request")
+		}
+		if err := cmp.Or(u.MustConfirm("a request"), files.CheckNew("--save", *save)); err != nil {
+			return err
+		}
+		m, err := h.Open(ctx)
+		if err != nil {
+			return err
+		}
+		options := task.Options(u, h, flags)
+		options.Trace.Request = func(r member.Request) { show.Request(u, r) }
+		options.Review = func(r member.Request) error {
+			if r.Proposal != nil {
+				return nil // there is no message
+			}
+			return files.WriteNew("--save", *save, r.Payload.Data)
+		}
+		result, err := m.Approve(ctx, args[0], *id, options)
+		if err == nil {
+			show.Result(u, h, result)
+		}
+		return err
+	})
+	return cmd
+}

@@ -1,0 +1,183 @@
+// Package serve has the commands that run and call a service.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
+	"github.com/tutti/tutti/cmd/tutti/internal/files"
+	"github.com/tutti/tutti/cmd/tutti/internal/local"
+	"github.com/tutti/tutti/cmd/tutti/internal/text"
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/service"
+)
+
+// Commands returns the commands of this part of the help.
+func Commands(u *ui.UI, h *local.Home) []*cobra.Command {
+	return []*cobra.Command{
+		relayCommand(u, h), serveCommand(u, h), callerCommand(u), freezeCommand(u, h), unfreezeCommand(u, h), auditCommand(u, h),
+	}
+}
+
+// shutdownGrace is how long the requests in flight may take after a signal.
+const shutdownGrace = 20 * time.Second
+
+func serveCommand(u *ui.UI, h *local.Home) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve --config FILE",
+		Short: "Sign unattended, for callers over HTTP and under a policy",
+		Long: `Run this member as a signing service until it is interrupted or --timeout has
+passed. Every member of the group runs one, with a configuration of its own.
+
+SIGHUP reloads callers and rules, and keeps the old ones if the file has a mistake.
+SIGTERM lets the requests in flight finish. Logs are JSON lines on standard error.`,
+		Example: `  tutti serve --init --config tutti.toml
+  tutti serve --config tutti.toml --check
+  tutti serve --config tutti.toml --passphrase-file passphrase.txt`,
+	}
+	path := cmd.Flags().String("config", "", "the service's TOML `FILE`")
+	check := cmd.Flags().Bool("check", false, "check the configuration, its files and its keys, without listening")
+	starting := cmd.Flags().Bool("init", false, "write a commented starting file to --config, or print it")
+	cmd.MarkFlagsMutuallyExclusive("check", "init")
+	cmd.RunE = cmdline.Action(func(ctx context.Context, _ []string) error {
+		switch {
+		case *starting && *path == "":
+			u.Result(configEvent{Text: service.StartingConfig()})
+			return nil
+		case *starting:
+			return writeStartingConfig(u, *path)
+		case *path == "":
+			return ui.Fail(ui.Usage, "tutti serve needs --config").WithHint("tutti serve --init --config FILE writes one to start from")
+		}
+		return serviceFailure(serve(ctx, u, h, *path, *check))
+	})
+	return cmd
+}
+
+func writeStartingConfig(u *ui.UI, path string) error {
+	err := files.CheckNew("--config", path)
+	if err == nil {
+		err = files.WriteNew("--config", path, []byte(service.StartingConfig()))
+	}
+	if err == nil {
+		u.Result(configEvent{File: path})
+	}
+	return err
+}
+
+func serviceFailure(err error) error {
+	if errors.Is(err, service.ErrNoSuchKey) {
+		return ui.Fail(ui.Usage, "%w", err).WithHint("tutti keys lists the names")
+	}
+	if errors.Is(err, service.ErrConfig) {
+		return ui.Fail(ui.Usage, "%w", err).WithHint("tutti serve --init prints a commented example")
+	}
+	return err
+}
+
+// loadServiceConfig ranks the file below the flags, and above the environment.
+func loadServiceConfig(h *local.Home, path string) (*service.Config, error) {
+	config, err := service.LoadConfig(path)
+	if err != nil {
+		return nil, err
+	}
+	h.Flag, h.PassphraseFile = cmp.Or(h.Flag, config.Home), cmp.Or(h.PassphraseFile, config.PassphraseFile)
+	if config.State == "" {
+		home, err := h.Dir()
+		config.State = filepath.Join(home, "service")
+		return config, err
+	}
+	return config, nil
+}
+
+func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck bool) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	config, err := loadServiceConfig(h, path)
+	if err != nil {
+		return err
+	}
+	m, err := h.Open(ctx)
+	if err != nil {
+		return err
+	}
+	if onlyCheck {
+		if err = config.Check(m); err == nil {
+			u.Result(configEvent{File: path, Checked: true})
+		}
+		return err
+	}
+	log := slog.New(slog.NewJSONHandler(u.Stderr, &slog.HandlerOptions{Level: config.LogLevel}))
+	running, err := service.Start(config, m, log)
+	if err != nil {
+		return err
+	}
+	spaceCollections(ctx)
+	u.Result(serviceListeningEvent{running.URL, running.EthereumURL, running.RelayURL})
+	for {
+		select {
+		case <-hangups:
+			if config, err = service.LoadConfig(path); err == nil {
+				err = running.Reload(config)
+			}
+			if err != nil {
+				log.Error("keeping the old callers and rules", "error", err)
+			}
+		case <-ctx.Done():
+			log.Info("stopping")
+			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+			defer cancel()
+			return running.Close(grace)
+		}
+	}
+}
+
+type configEvent struct {
+	File    string `json:"file,omitempty"`
+	Text    string `json:"text,omitempty"`
+	Checked bool   `json:"checked,omitempty"`
+}
+
+func (configEvent) Event() string { return "config" }
+
+func (e configEvent) Human() string {
+	switch {
+	case e.Checked:
+		return "No mistake found in " + text.Escape(e.File)
+	case e.File != "":
+		return "Wrote " + text.Escape(e.File) + ". It allows nothing until it has a caller and a rule."
+	}
+	return strings.TrimSpace(e.Text)
+}
+
+type serviceListeningEvent struct {
+	URL      string `json:"url"`
+	Ethereum string `json:"ethereum,omitempty"`
+	Relay    string `json:"relay,omitempty"`
+}
+
+func (serviceListeningEvent) Event() string { return "listening" }
+
+func (e serviceListeningEvent) Human() string {
+	line := fmt.Sprintf("The service is at %s (Ctrl-C stops it)", e.URL)
+	if e.Ethereum != "" {
+		line += "\nEthereum JSON-RPC is at " + e.Ethereum
+	}
+	if e.Relay != "" {
+		line += "\nThe relay is at " + e.Relay
+	}
+	return line
+}

@@ -1,0 +1,78 @@
+// Package wallet has the commands for wallets and releases.
+package wallet
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
+	"github.com/tutti/tutti/cmd/tutti/internal/kinds"
+	"github.com/tutti/tutti/cmd/tutti/internal/local"
+	"github.com/tutti/tutti/cmd/tutti/internal/messageflag"
+	"github.com/tutti/tutti/cmd/tutti/internal/show"
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/payload"
+)
+
+// Commands returns the commands of this part of the help.
+func Commands(u *ui.UI, h *local.Home) []*cobra.Command {
+	return []*cobra.Command{
+		addressCommand(u, h), inspectCommand(u, h), descriptorCommand(u, h), cosignCommand(u, h), participantCommand(u, h), psbtCommand(u, h),
+	}
+}
+
+func addressCommand(u *ui.UI, h *local.Home) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "address KEY",
+		Short: "Print a key's address, or its SSH public key",
+		Long: `Print an address of a key whose purpose is bitcoin, ethereum or solana, or the
+public key line of one for ssh. A key for messages has none.
+
+Have a second member print the same address before anyone pays to it.`,
+		Example: `  tutti address wallet --network testnet --index 7
+  tutti address --descriptor 'tr(XPUB/<0;1>/*)' --change 1 --index 7
+  tutti address account --path 0/7`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	cmd.RunE = cmdline.BoundedAction(kinds.AddAddressFlags(u, h, cmd))
+	return cmd
+}
+
+func inspectCommand(u *ui.UI, h *local.Home) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "inspect [KEY] --psbt FILE",
+		Short: "Show what a signer would be shown",
+		Long: `Decode a payload and say what signing it would do. Nothing is sent or signed.
+
+It needs no home. With the name of a key, it also shows what is that key's own,
+such as proved change. A --descriptor proves change only if this home knows it.`,
+		Example: "  tutti inspect --psbt spend.psbt --network testnet\n  tutti inspect wallet --psbt spend.psbt\n  tutti inspect --ethereum transfer.json --json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	message := messageflag.Add(cmd, member.MaxPayloadSize)
+	flags := kinds.AddFlags(u, cmd, message)
+	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
+		p, err := flags.Read(ctx)
+		if p.Kind == member.PurposeMessage || p.Kind == "" && message.Used && !message.IsGiven() {
+			return ui.Fail(ui.Usage, "there is no payload to decode").WithHint("give one of --psbt, --ethereum, --eip191, --solana and --ssh")
+		}
+		var key *payload.Key
+		if err == nil && len(args) == 1 {
+			var purpose member.Purpose
+			if key, purpose, err = kinds.Key(ctx, h, args[0]); err == nil && purpose != p.Kind {
+				err = ui.Fail(ui.Refused, "the purpose of %s is %s, so it signs no %s payload", args[0], purpose, p.Kind)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		summary, err := member.Inspect(p, key)
+		if err == nil {
+			u.Result(show.Summary(summary))
+		}
+		return err
+	})
+	return cmd
+}

@@ -1,0 +1,247 @@
+package show
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/cmd/tutti/internal/text"
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/payload"
+)
+
+const (
+	wordsPerLine = 5
+	shownLines   = 40
+	shownBytes   = 4096
+	hexPerLine   = 32
+)
+
+// Request shows a request to whoever is to approve it.
+func Request(u *ui.UI, r member.Request) {
+	if r.Proposal != nil {
+		proposal(u, r)
+		return
+	}
+	data := r.Payload.Data
+	size := fmt.Sprintf("  size     %d bytes, SHA-256 %x", len(data), sha256.Sum256(data))
+	what, content := "a message", append([]string{size}, messageLines(data)...)
+	if r.Payload.Prehashed {
+		what, content = "a raw digest", digestLines(data)
+	}
+	if r.Summary != nil {
+		what, content = r.Summary.Title, SummaryLines(*r.Summary)
+	}
+	lines := []string{
+		"",
+		fmt.Sprintf("%s asks to sign %s with %s.", r.From, what, r.Key),
+		"  request  " + r.ID,
+		"  expires  " + LocalTime(r.Expires),
+	}
+	if len(r.Payload.Path) > 0 {
+		lines = append(lines, "  path     "+r.Payload.Path.String())
+	}
+	u.ForApproval(append(slices.Concat(lines, content), ""))
+	if r.Summary != nil && u.JSON {
+		u.Result(Summary(*r.Summary))
+	}
+}
+
+func digestLines(digest ui.Hex) []string {
+	return []string{
+		"  digest   " + digest.String(),
+		"WARNING: a raw digest can be anything, even a transaction that spends all that this key holds.",
+		"Approve only if you have computed this same digest yourself, from something that you have read.",
+	}
+}
+
+func proposal(u *ui.UI, r member.Request) {
+	p := r.Proposal
+	lines := []string{
+		"",
+		fmt.Sprintf("%s proposes to %s %s. The public key stays the same.", r.From, p.Origin, r.Key),
+		"  request    " + r.ID,
+		fmt.Sprintf("  threshold  %d of %d, from %d of %d", p.Threshold, len(p.Keep)+len(p.Add), p.OldThreshold, len(p.Keep)+len(p.Remove)),
+	}
+	if p.Scheme != p.OldScheme {
+		lines = append(lines, fmt.Sprintf("  SCHEME     %s, from %s", p.Scheme, p.OldScheme))
+	}
+	for i, peers := range [][]member.Peer{p.Keep, p.Remove, p.Add} {
+		for _, peer := range peers {
+			identity := peer.Identity.String()
+			if peer.Identity == (ceremony.ID{}) {
+				identity = "whoever comes with the invite"
+			}
+			lines = append(lines, fmt.Sprintf("  %-9s  %s (%s)", []string{"stays", "REMOVED", "ADDED"}[i], peer.Name, identity))
+		}
+	}
+	if p.Threshold < p.OldThreshold {
+		lines = append(lines, "FEWER members than before would be able to sign.")
+	}
+	u.ProgressLines(append(lines, "This revokes nothing: a quorum of old shares or backups still makes the key.", ""))
+}
+
+// LocalTime writes a time for a person.
+func LocalTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04 MST") }
+
+// messageLines quotes text, so that no message can pass for another, or for the program's own words.
+func messageLines(data []byte) []string {
+	if len(data) == 0 {
+		return []string{`  text     ""`}
+	}
+	isText := utf8.Valid(data) && !slices.Contains(data, 0)
+	label := "  hex      "
+	if isText {
+		label = "  text     "
+	}
+	var lines []string
+	rest := data
+	for budget := shownBytes; len(rest) > 0 && budget > 0 && len(lines) < shownLines; label = "           " {
+		size := min(len(rest), hexPerLine)
+		line := ui.Hex(rest[:size]).String()
+		if isText {
+			size = min(len(rest), budget)
+			if end := slices.Index(rest[:size], '\n'); end >= 0 {
+				size = end + 1
+			}
+			line = strconv.Quote(string(rest[:size]))
+		}
+		lines, rest, budget = append(lines, label+line), rest[size:], budget-size
+	}
+	if len(rest) > 0 {
+		lines = append(lines, fmt.Sprintf("  %d more bytes are NOT shown, and would be signed. approve --save FILE writes them all before asking.", len(rest)))
+	}
+	return lines
+}
+
+type requestEvent struct {
+	ID      string    `json:"id"`
+	Key     string    `json:"key"`
+	From    string    `json:"from"`
+	Kind    string    `json:"kind"`
+	Size    int       `json:"size"`
+	SHA256  ui.Hex    `json:"sha256"`
+	Digest  ui.Hex    `json:"digest,omitempty"`
+	Expires time.Time `json:"expires"`
+	Title   string    `json:"title,omitempty"`
+	Next    string    `json:"next,omitempty"`
+}
+
+// RequestEvent lists a request, with the command that answers it, if any.
+func RequestEvent(r member.Request, next string) ui.Event {
+	sum := sha256.Sum256(r.Payload.Data)
+	kind := string(r.Payload.Kind)
+	if r.Proposal != nil {
+		kind = string(r.Proposal.Origin)
+	}
+	e := requestEvent{Kind: kind, ID: r.ID, Key: r.Key, From: r.From, Size: len(r.Payload.Data), SHA256: sum[:], Expires: r.Expires.UTC(), Next: next}
+	if r.Summary != nil {
+		e.Title = r.Summary.Title
+	}
+	if r.Payload.Prehashed {
+		e.Digest = r.Payload.Data
+	}
+	return e
+}
+
+func (requestEvent) Event() string { return "request" }
+
+func (e requestEvent) Human() string {
+	wish := e.Kind
+	switch {
+	case e.Title != "":
+		wish = "sign " + text.Escape(e.Title) + " with"
+	case e.Digest != nil:
+		wish = "sign a raw digest with"
+	case e.Kind == string(member.PurposeMessage):
+		wish = fmt.Sprintf("sign %d bytes with", e.Size)
+	}
+	return fmt.Sprintf("%s asks to %s %s, until %s\n  next: %s", text.Escape(e.From), wish, e.Key, LocalTime(e.Expires), text.Escape(e.Next))
+}
+
+type summaryEvent struct {
+	Title    string           `json:"title"`
+	Chain    string           `json:"chain"`
+	Inputs   []map[string]any `json:"inputs"`
+	Outputs  []map[string]any `json:"outputs"`
+	Fee      any              `json:"fee"` // an exact integer, or null
+	Effects  []effectFields   `json:"effects"`
+	Warnings []warningFields  `json:"warnings"`
+	// DataFeeBytes says that Fee is not the whole fee.
+	DataFeeBytes  int    `json:"data_fee_bytes,omitempty"`
+	Wallet        string `json:"wallet,omitempty"`
+	WalletUnknown bool   `json:"wallet_unknown,omitempty"`
+
+	lines []string
+}
+
+type effectFields struct {
+	Action payload.Action `json:"action"`
+	To     string         `json:"to,omitempty"`
+	Asset  string         `json:"asset,omitempty"`
+	// Amount is a string, since many readers of JSON would round a number this large.
+	Amount   string `json:"amount,omitempty"`
+	AnyAsset bool   `json:"any_asset,omitempty"`
+}
+
+type warningFields struct {
+	Text     string `json:"text"`
+	Override string `json:"override,omitempty"`
+}
+
+// Summary is the event of a decoded payload.
+func Summary(s payload.Summary) ui.Event {
+	e := summaryEvent{
+		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: SummaryLines(s),
+		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown,
+		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
+		Effects: []effectFields{}, Warnings: []warningFields{},
+	}
+	for _, effect := range s.Effects {
+		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset, AnyAsset: effect.AnyAsset}
+		if effect.Amount != nil {
+			fields.Amount = effect.Amount.String()
+		}
+		e.Effects = append(e.Effects, fields)
+	}
+	for _, warning := range s.Warnings {
+		e.Warnings = append(e.Warnings, warningFields(warning))
+	}
+	return e
+}
+
+func (summaryEvent) Event() string { return "summary" }
+
+func (e summaryEvent) Human() string { return strings.Join(ui.Folded(e.Lines(), nil), "\n") }
+
+func (e summaryEvent) Lines() []string {
+	return append([]string{"This is " + e.Title + "."}, e.lines...)
+}
+
+// SummaryLines puts the warnings last, next to the question.
+func SummaryLines(s payload.Summary) (lines []string) {
+	for _, line := range s.Lines {
+		lines = append(lines, fmt.Sprintf("  %-8s %s", line.Label, line.Text))
+	}
+	if s.Content != nil {
+		lines = append(lines, fmt.Sprintf("  size     %d bytes, SHA-256 %x", len(s.Content), sha256.Sum256(s.Content)))
+		lines = append(lines, messageLines(s.Content)...)
+	}
+	for _, warning := range s.Warnings {
+		line := "WARNING: " + warning.Text
+		if warning.Override != "" {
+			line += " (signing this needs --allow " + warning.Override + ")"
+		}
+		lines = append(lines, line)
+	}
+	if s.WalletUnknown {
+		lines = append(lines, "To make a wallet known, give your own copy, never the requester's: tutti descriptor KEY --descriptor @FILE")
+	}
+	return lines
+}

@@ -1,0 +1,11 @@
+package ui
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+func discardTyped(keyboard *os.File) {
+	_ = windows.FlushConsoleInputBuffer(windows.Handle(keyboard.Fd()))
+}
