@@ -60,7 +60,7 @@ var built = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X "+module+"/internal/passcost.lowered=yes", "-o", path, "./cmd/tutti")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X "+module+"/internal/base/passcost.lowered=yes", "-o", path, "./cmd/tutti")
 	cmd.Dir = root
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
