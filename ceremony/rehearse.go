@@ -3,7 +3,7 @@ package ceremony
 import (
 	"crypto/rand"
 
-	"github.com/tutti/tutti/internal/base/loopback"
+	"github.com/tutti/tutti/internal/base/memnet"
 )
 
 // Rehearse runs all parties of a protocol in this goroutine, under throwaway
@@ -24,7 +24,7 @@ func Rehearse(protocols ...Protocol) error {
 			run.Stop()
 		}
 	}()
-	return loopback.Network{
+	return memnet.Network{
 		Parties: len(protocols),
 		Start: func(party int) ([][]byte, error) {
 			run, out, err := Start(configs[party], protocols[party])
@@ -33,7 +33,7 @@ func Rehearse(protocols ...Protocol) error {
 			}
 			return out, err
 		},
-		Receive: func(hop loopback.Hop) ([][]byte, error) {
+		Receive: func(hop memnet.Hop) ([][]byte, error) {
 			letter, err := channel.Open(hop.Envelope)
 			if err != nil {
 				return nil, err

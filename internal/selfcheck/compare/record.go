@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/base/loopback"
+	"github.com/tutti/tutti/internal/base/memnet"
 )
 
 // A tap notes what a protocol sends.
@@ -74,7 +74,7 @@ func record[P ceremony.Protocol](g group, phase string, parties int, newParty fu
 		}
 		return out, err
 	}
-	if err := (loopback.Network{Parties: parties, Start: start, Receive: r.receive}).Run(); err != nil {
+	if err := (memnet.Network{Parties: parties, Start: start, Receive: r.receive}).Run(); err != nil {
 		return nil, Trace{}, cmp.Or(g.ctx.Err(), err)
 	}
 	if slices.ContainsFunc(r.runs, func(run *ceremony.Run) bool { return !run.Done() }) {
@@ -109,7 +109,7 @@ func (r *recorder) spread(_ string, steps int, do func(step int)) error {
 }
 
 // receive times a party's opening and answering of another's envelope.
-func (r *recorder) receive(hop loopback.Hop) ([][]byte, error) {
+func (r *recorder) receive(hop memnet.Hop) ([][]byte, error) {
 	if hop.From == hop.To {
 		return nil, nil
 	}

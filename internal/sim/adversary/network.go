@@ -10,7 +10,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/hedge"
-	"github.com/tutti/tutti/internal/base/loopback"
+	"github.com/tutti/tutti/internal/base/memnet"
 	"github.com/tutti/tutti/internal/base/transcript"
 )
 
@@ -26,7 +26,7 @@ type Party struct {
 
 // A Hop is one letter on its way to one party.
 type Hop struct {
-	loopback.Hop
+	memnet.Hop
 	Letter ceremony.Letter
 }
 
@@ -89,7 +89,7 @@ func (n *Network) Run() (err error) {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return loopback.Network{
+	return memnet.Network{
 		Parties: len(n.Parties), Start: n.start, Receive: n.receive, Route: n.route, Shuffle: n.random, Lockstep: n.Lockstep,
 	}.Run()
 }
@@ -100,7 +100,7 @@ func (n *Network) start(index int) (out [][]byte, _ error) {
 	return out, n.noteSent(index, out)
 }
 
-func (n *Network) receive(hop loopback.Hop) (out [][]byte, _ error) {
+func (n *Network) receive(hop memnet.Hop) (out [][]byte, _ error) {
 	party := n.Parties[hop.To]
 	letter, err := n.Channel.Open(hop.Envelope)
 	if party.Err != nil || errors.Is(err, ceremony.ErrNotAuthentic) {
@@ -124,7 +124,7 @@ func (n *Network) noteSent(from int, envelopes [][]byte) error {
 	return nil
 }
 
-func (n *Network) route(hop loopback.Hop) [][]byte {
+func (n *Network) route(hop memnet.Hop) [][]byte {
 	if n.Route == nil {
 		return [][]byte{hop.Envelope}
 	}

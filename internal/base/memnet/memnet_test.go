@@ -1,4 +1,4 @@
-package loopback
+package memnet
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
-// Package loopback carries opaque envelopes between parties in one goroutine. It
+// Package memnet carries opaque envelopes between parties in one goroutine. It
 // is the one loop under rehearsals, the adversarial tests and the comparison of schemes.
-package loopback
+package memnet
 
 import (
 	"math/rand/v2"
