@@ -9,7 +9,7 @@ import (
 // partBudget has room for the largest envelope.
 const partBudget = MaxEnvelopeSize + 15<<20
 
-// A partCache holds the parts that were last stored or fetched, so that none
+// A partCache keeps the parts that were last stored or fetched, so that none
 // crosses the link twice: a member reads what it has published, publishes what
 // it has read, and reads a topic more than once. The zero value is ready.
 type partCache struct {
@@ -19,7 +19,7 @@ type partCache struct {
 	mu        sync.Mutex
 	bySubject map[string]knownPart
 	byAge     []string
-	held      int
+	size      int
 }
 
 // A knownPart has been checked against its subject, and was seen in the stream made at created.
@@ -28,7 +28,7 @@ type knownPart struct {
 	created time.Time
 }
 
-// isIn reports whether the stream still holds the part, given the last copy of its head there.
+// isIn reports whether the stream still has the part, given the last copy of its head there.
 // A store that was restored from a backup reuses sequence numbers, and then has no later head.
 func (p knownPart) isIn(info *answer, head *storedFrame) bool {
 	return head != nil && p.created.Equal(info.Created) && info.State.First <= p.Seq && p.Seq < head.Seq && info.State.Deleted == 0
@@ -58,13 +58,13 @@ func (c *partCache) put(subject string, part knownPart) {
 		c.bySubject = map[string]knownPart{}
 	}
 	if old, ok := c.bySubject[subject]; ok {
-		c.held -= old.cost()
+		c.size -= old.cost()
 	} else {
 		c.byAge = append(c.byAge, subject)
 	}
 	c.bySubject[subject] = part
-	for c.held += part.cost(); c.held > partBudget; c.byAge = c.byAge[1:] {
-		c.held -= c.bySubject[c.byAge[0]].cost()
+	for c.size += part.cost(); c.size > partBudget; c.byAge = c.byAge[1:] {
+		c.size -= c.bySubject[c.byAge[0]].cost()
 		delete(c.bySubject, c.byAge[0])
 	}
 }

@@ -108,7 +108,7 @@ func TestPartsInMemoryAreBounded(t *testing.T) {
 		cache.put(fmt.Sprint(i/2), part)
 	}
 	if _, newest := cache.get("199"); !newest || len(cache.bySubject)<<20 > partBudget || len(cache.bySubject)<<20 < MaxEnvelopeSize {
-		t.Fatalf("%d parts are held", len(cache.bySubject))
+		t.Fatalf("%d parts are cached", len(cache.bySubject))
 	}
 }
 

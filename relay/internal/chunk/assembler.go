@@ -15,7 +15,7 @@ const (
 type Assembler struct {
 	waiting map[Link]*list.Element
 	byAge   list.List
-	held    int
+	size    int
 }
 
 type unfinished struct {
@@ -54,7 +54,7 @@ func (a *Assembler) keep(u unfinished) {
 		return // a repeat
 	}
 	a.waiting[u.link] = a.byAge.PushBack(u)
-	for a.held += cap(u.message) + bookkeeping; a.held > budget; {
+	for a.size += cap(u.message) + bookkeeping; a.size > budget; {
 		a.remove(a.byAge.Front())
 	}
 }
@@ -62,6 +62,6 @@ func (a *Assembler) keep(u unfinished) {
 func (a *Assembler) remove(element *list.Element) []byte {
 	u := a.byAge.Remove(element).(unfinished)
 	delete(a.waiting, u.link)
-	a.held -= cap(u.message) + bookkeeping
+	a.size -= cap(u.message) + bookkeeping
 	return u.message
 }

@@ -60,12 +60,12 @@ func TestUnfinishedMessagesStayWithinTheBudget(t *testing.T) {
 		binary.BigEndian.PutUint32(start[headerSize:], i)
 		a.Add(start)
 	}
-	held := 0
+	size := 0
 	for _, element := range a.waiting {
-		held += cap(element.Value.(unfinished).message)
+		size += cap(element.Value.(unfinished).message)
 	}
-	if held > budget || held < budget/2 {
-		t.Fatalf("holds %d bytes", held)
+	if size > budget || size < budget/2 {
+		t.Fatalf("buffers %d bytes", size)
 	}
 	all := frames([]byte("ab"), headerSize+1)
 	a.Add(all[0])
@@ -83,8 +83,8 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("a second encoding")
 		}
 		var a Assembler
-		if message, _ := a.Add(frame); len(message) > len(frame) || a.held > 2*len(frame)+bookkeeping {
-			t.Fatalf("%d bytes cost %d", len(frame), len(message)+a.held)
+		if message, _ := a.Add(frame); len(message) > len(frame) || a.size > 2*len(frame)+bookkeeping {
+			t.Fatalf("%d bytes cost %d", len(frame), len(message)+a.size)
 		}
 	})
 }
