@@ -18,7 +18,7 @@ var floors = [][]string{
 	{"cmd", "internal/testkit"},
 	{"lab", "service"},
 	{"member"},
-	{"internal/home", "internal/live", "internal/selfcheck"},
+	{"internal/home", "internal/selfcheck"},
 	{"internal/schemes", "internal/bip373"},
 	{"payload"},
 	{"scheme", "internal/btc"},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/share"
 )
 
@@ -55,10 +56,10 @@ func TestOldBackupIsRefusedAndRepaired(t *testing.T) {
 	stale := OutdatedError{Key: keyName, Member: "alice", Epoch: 1, GroupEpoch: 2}
 	wantError(t, old.CheckCurrent(t.Context(), alice, Options{}), Refused, "of epoch 1, but this home's is of epoch 2")
 	wantOutdated(t, old.CheckCurrent(t.Context(), nil, Options{}), stale)
-	if keys, err := old.Restore(alice.home, []byte(passphrase)); err != nil || keys[0].Epoch != 2 || len(keyOf(t, alice).Others) > 0 {
+	if keys, err := old.Restore(alice.home().Dir(), []byte(passphrase)); err != nil || keys[0].Epoch != 2 || len(keyOf(t, alice).Others) > 0 {
 		t.Fatalf("a restore changed a newer share: %+v, %v", keys, err)
 	}
-	_, err := old.Restore(bob.home, []byte(passphrase))
+	_, err := old.Restore(bob.home().Dir(), []byte(passphrase))
 	wantError(t, err, BadInput, "another identity")
 
 	alice = restored(t, old)
@@ -139,11 +140,22 @@ func TestImportOfSharesNeedsAQuorumOfTheSameKey(t *testing.T) {
 	}
 }
 
-func FuzzParseBackup(f *testing.F) {
+func FuzzReadBackup(f *testing.F) {
+	type content struct {
+		Identity     [32]byte    `cbor:"1,keyasint"`
+		Keys         []*home.Key `cbor:"2,keyasint"`
+		Participants []any       `cbor:"3,keyasint,omitempty"`
+		Wallets      []any       `cbor:"4,keyasint,omitempty"`
+	}
 	alice := newThresholdGroup(f, 2, 2).members[0]
-	f.Add(wire.MarshalVersion(backupVersion, backupContent{Identity: alice.vault.IdentitySeed(), Keys: []*keyRecord{keyOf(f, alice)}}))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if b, err := parseBackup(data); err == nil && len(b.Keys()) != len(b.content().Keys) {
+	identity, err := age.GenerateX25519Identity()
+	must(f, err)
+	f.Add(wire.MarshalVersion(1, content{Identity: alice.home().Vault().IdentitySeed(), Keys: []*home.Key{keyOf(f, alice)}}))
+	f.Fuzz(func(t *testing.T, plain []byte) {
+		file, err := age.EncryptReader(bytes.NewReader(plain), identity.Recipient())
+		must(t, err)
+		b, err := ReadBackup(file, identity)
+		if c := new(content); err == nil && (wire.UnmarshalVersion(1, plain, c) != nil || len(b.Keys()) != len(c.Keys)) {
 			t.Fatal("a key was lost")
 		}
 	})

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/member/internal/task"
 )
 
 // declineAt has a member take part up to a step, keep its letters from there on, and
@@ -15,7 +17,7 @@ import (
 func declineAt(t *testing.T, requester, cheater *Member, step uint16) Error {
 	t.Helper()
 	var channel *ceremony.Channel
-	var id taskID
+	var id roster.TaskID
 	mailbox := t.TempDir()
 	ctx, leave := context.WithCancel(patient(t))
 	defer leave()
@@ -27,10 +29,10 @@ func declineAt(t *testing.T, requester, cheater *Member, step uint16) Error {
 		if err != nil || letter.Kind == "run/hello" || letter.Kind == "run/step" && binary.BigEndian.Uint16(letter.Subject[32:]) < step {
 			return envelope
 		}
-		return channel.Seal(cheater.identity, kindStop, id[:], wire.Marshal(stop{Reason: stopDeclined}))
+		return channel.Seal(cheater.home().Identity(), task.KindStop, id[:], wire.Marshal(stop{Reason: stopDeclined}))
 	})
 	options.Trace.Request = func(r Request) {
-		id, _ = parseTaskID(r.ID)
+		id, _ = roster.ParseTaskID(r.ID)
 		channel = requestChannel(t, cheater, r.ID)
 	}
 	signed, approved := startSign(patient(t), requester, via(yes, mailbox)), startApprove(ctx, cheater, options)

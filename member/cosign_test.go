@@ -15,7 +15,8 @@ import (
 	"github.com/btcsuite/btcd/txscript/v2"
 
 	"github.com/tutti/tutti/internal/btc/psbt"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
@@ -142,16 +143,17 @@ func TestCosignAlone(t *testing.T) {
 // shown is what Alice sees of a PSBT that comes with a descriptor that she knows, if d is not nil.
 func (w jointWallet) shown(text string, d *descriptor.Descriptor) payload.Summary {
 	w.Helper()
-	request := payloadBody{Kind: PurposeBitcoin, Data: []byte(text)}
+	request := work.Payload{Kind: PurposeBitcoin, Data: []byte(text)}
 	if d != nil {
 		request.Params = map[string]string{"descriptor": d.String()}
 		remember(w, w.alice, keyName, d)
 	}
-	signer, err := w.alice.cosigner(keyName)
-	must(w, err)
-	r, err := signer.read(request)
-	must(w, err)
-	return r.spend.Describe()
+	var summary payload.Summary
+	_, err := w.alice.Cosign(w.Context(), keyName, Payload(request), Options{Trace: Trace{Request: func(r Request) { summary = *r.Summary }}})
+	if _, needsOverride := errors.AsType[*OverrideError](err); !needsOverride && !errors.Is(err, ErrMustAsk) {
+		w.Fatal(err)
+	}
+	return summary
 }
 
 func TestCosignChangeStaysInTheWallet(t *testing.T) {
@@ -303,13 +305,13 @@ func TestCosignLosesNoncesInARebootAndWithAge(t *testing.T) {
 	w.wantRefusal(w.alice, answer, "one-time key is gone")
 
 	answer = w.pass(w.unsigned, w.alice, w.bob)
-	records, err := vault.All[nonceRecord](w.alice.vault, vault.Nonces)
+	records, err := vault.All[nonceRecord](w.alice.home().Vault(), vault.Nonces)
 	must(t, err)
 	records[0].Expires = 0
-	must(t, w.alice.vault.Put(vault.Nonces, records[0].Name, records[0]))
+	must(t, w.alice.home().Vault().Put(vault.Nonces, records[0].Name, records[0]))
 	w.wantRefusal(w.alice, answer, "did not make that nonce")
 
-	t.Setenv("XDG_RUNTIME_DIR", w.alice.home)
+	t.Setenv("XDG_RUNTIME_DIR", w.alice.home().Dir())
 	_, err = cosignText(w.alice, w.unsigned, yes)
 	wantError(t, err, BadInput, "inside the home")
 }
@@ -325,7 +327,7 @@ func TestCosignNeedsApprovalAndOverrides(t *testing.T) {
 		text := w.edit(w.unsigned, func(p *psbt.Packet) { p.Inputs[1].SetUint32(psbt.InSighashType, uint32(txscript.SigHashNone)) })
 		_, err = cosignText(w.alice, text, yes)
 		override, ok := errors.AsType[*OverrideError](err)
-		if records, _ := vault.All[nonceRecord](w.alice.vault, vault.Nonces); !ok || len(records) > 0 {
+		if records, _ := vault.All[nonceRecord](w.alice.home().Vault(), vault.Nonces); !ok || len(records) > 0 {
 			t.Fatalf("%v, and %d records of nonces", err, len(records))
 		}
 		for _, m := range []*Member{w.alice, w.bob, w.alice} {

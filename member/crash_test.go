@@ -61,15 +61,15 @@ func ownKeyFolder(t *testing.T) string {
 	return filepath.Join(dir, "tutti")
 }
 
-type fault string
+type mishap string
 
 const (
-	killed      fault = "killed"
-	failedWrite fault = "one failed write"
-	fullDisk    fault = "full disk"
+	killed      mishap = "killed"
+	failedWrite mishap = "one failed write"
+	fullDisk    mishap = "full disk"
 )
 
-var allFaults = []fault{killed, failedWrite, fullDisk}
+var allFaults = []mishap{killed, failedWrite, fullDisk}
 
 // A child is one call in a process of its own. It meets its fault before the
 // given step of any change to a file: in the home, the key folder or the mailbox.
@@ -81,7 +81,7 @@ type child struct {
 	Detach    bool
 	// Persist resumes a detached call until it has ended.
 	Persist bool
-	Fault   fault
+	Fault   mishap
 	Step    int
 }
 
@@ -160,7 +160,7 @@ func (c child) start(t *testing.T) func() int {
 }
 
 // atEveryStep repeats a scenario with the fault one step later each time, until the child outruns it.
-func atEveryStep(t *testing.T, name string, faults []fault, scenario func(t *testing.T, f fault, step int) (exit int)) {
+func atEveryStep(t *testing.T, name string, faults []mishap, scenario func(t *testing.T, f mishap, step int) (exit int)) {
 	for _, f := range faults {
 		t.Run(fmt.Sprintf("%s/%s", name, f), func(t *testing.T) {
 			t.Parallel()
@@ -222,13 +222,13 @@ func (f fork) wantPartials(t *testing.T, want int) {
 
 func TestRestoredHomeDoesNotSignAgain(t *testing.T) {
 	f := newFork(t, newGroup(t, 2), detached)
-	backup := copyOf(t, f.bob.home)
+	backup := copyOf(t, f.bob.home().Dir())
 	result, err := f.bob.Resume(t.Context(), f.id, via(detached, f.mailboxes[0]))
 	must(t, err)
 	f.mustVerify(t, result.Signature)
 
-	must(t, os.RemoveAll(f.bob.home))
-	must(t, os.Rename(backup, f.bob.home))
+	must(t, os.RemoveAll(f.bob.home().Dir()))
+	must(t, os.Rename(backup, f.bob.home().Dir()))
 	_, err = f.bob.Resume(t.Context(), f.id, via(detached, f.mailboxes[1]))
 	wantError(t, err, Refused, "one-time key is gone")
 	_, err = f.bob.Approve(t.Context(), keyName, f.id, via(detached, f.mailboxes[1]))
@@ -265,9 +265,9 @@ func TestRacingProcessesSignOnce(t *testing.T) {
 	g := newGroup(t, 2)
 	for round := range 12 {
 		f := newFork(t, g, detached)
-		homes := []string{f.bob.home, f.bob.home}
+		homes := []string{f.bob.home().Dir(), f.bob.home().Dir()}
 		if round%2 == 1 {
-			homes[1] = copyOf(t, f.bob.home)
+			homes[1] = copyOf(t, f.bob.home().Dir())
 		}
 		first := child{Home: homes[0], Via: f.mailboxes[0], Argument: f.id, Detach: true}.start(t)
 		second := child{Home: homes[1], Via: f.mailboxes[1], Argument: f.id, Detach: true}.start(t)
@@ -283,7 +283,7 @@ func TestRacingApprovalsAnswerOnce(t *testing.T) {
 	g := newGroup(t, 2)
 	for range 6 {
 		id := savedTask(g.members[0].Sign(t.Context(), keyName, Message(message), detached))(t)
-		approval := child{Home: g.members[1].home, Call: Approving, Argument: id}
+		approval := child{Home: g.members[1].home().Dir(), Call: Approving, Argument: id}
 		first, second := approval.start(t), approval.start(t)
 		_, err := g.members[0].Resume(patient(t), id, yes)
 		must(t, err)
@@ -300,10 +300,10 @@ func TestFaultAtEveryStep(t *testing.T) {
 		return group{members: []*Member{clone(t, base.members[0]), clone(t, base.members[1])}, key: base.key, mailbox: t.TempDir()}
 	}
 
-	atEveryStep(t, "detached partial", allFaults, func(t *testing.T, fault fault, step int) int {
+	atEveryStep(t, "detached partial", allFaults, func(t *testing.T, fault mishap, step int) int {
 		f := newFork(t, fresh(t), detached)
 		backup := clone(t, f.bob)
-		exit := child{Home: f.bob.home, Via: f.mailboxes[0], Argument: f.id, Detach: true, Fault: fault, Step: step}.start(t)()
+		exit := child{Home: f.bob.home().Dir(), Via: f.mailboxes[0], Argument: f.id, Detach: true, Fault: fault, Step: step}.start(t)()
 		if result, err := f.bob.Resume(t.Context(), f.id, via(detached, f.mailboxes[1])); err == nil {
 			f.mustVerify(t, result.Signature)
 		}
@@ -317,12 +317,12 @@ func TestFaultAtEveryStep(t *testing.T) {
 	})
 
 	for name, detach := range map[string]bool{"approval": false, "detached approval": true} {
-		atEveryStep(t, name, allFaults, func(t *testing.T, fault fault, step int) int {
+		atEveryStep(t, name, allFaults, func(t *testing.T, fault mishap, step int) int {
 			g := fresh(t)
 			alice, bob := g.members[0], g.members[1]
 			id := savedTask(alice.Sign(t.Context(), keyName, Message(message), via(detached, g.mailbox)))(t)
 			signed := inBackground(func() (*Result, error) { return alice.Resume(patient(t), id, yes) })
-			exit := child{Home: bob.home, Via: g.mailbox, Call: Approving, Argument: id, Detach: detach, Persist: true, Fault: fault, Step: step}.start(t)()
+			exit := child{Home: bob.home().Dir(), Via: g.mailbox, Call: Approving, Argument: id, Detach: detach, Persist: true, Fault: fault, Step: step}.start(t)()
 
 			// Bob does what status tells him. Alice must not be left to wait.
 			if _, err := bob.Resume(patient(t), id, yes); errors.Is(err, ErrNoTask) {
@@ -342,10 +342,10 @@ func TestFaultAtEveryStep(t *testing.T) {
 	}
 
 	for name, detach := range map[string]bool{"joining": false, "detached joining": true} {
-		atEveryStep(t, name, allFaults, func(t *testing.T, fault fault, step int) int {
+		atEveryStep(t, name, allFaults, func(t *testing.T, fault mishap, step int) int {
 			alice, bob := newMember(t), newMember(t)
 			invite, created := startCreate(t, alice, KeySpec{Name: keyName, Members: 2, As: "alice"}, via(yes, t.TempDir()))
-			exit := child{Home: bob.home, Call: Joining, Argument: invite, Detach: detach, Persist: true, Fault: fault, Step: step}.start(t)()
+			exit := child{Home: bob.home().Dir(), Call: Joining, Argument: invite, Detach: detach, Persist: true, Fault: fault, Step: step}.start(t)()
 
 			tasks, err := bob.Tasks()
 			must(t, err)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/wire"
-	"github.com/tutti/tutti/internal/sim/adversary"
-	"github.com/tutti/tutti/member/internal/vault"
-	"github.com/tutti/tutti/scheme/musig2/rounds"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
 )
 
 // founded is a group in the making, whose members all detach.
@@ -32,9 +32,9 @@ func startFounding(t testing.TB, spec KeySpec) *founded {
 	options := via(detached, f.mailbox)
 	options.Trace.Invite = func(invite string) { f.invite = invite }
 	f.ids = []string{savedTask(f.members[0].Create(t.Context(), spec, options))(t)}
-	parsed, err := parseInvite(f.invite)
+	parsed, err := roster.ParseInvite(f.invite)
 	must(t, err)
-	f.channel = parsed.channel()
+	f.channel = parsed.Channel()
 	return f
 }
 
@@ -64,7 +64,7 @@ func TestDetachedFoundingAndSigning(t *testing.T) {
 
 	_, err := newMember(t).Join(t.Context(), JoinSpec{Invite: f.invite, As: "dave"}, yes)
 	wantError(t, err, Refused, "the invite is spent")
-	if k := keyOf(t, f.members[0]); k.channel().Topic() == f.channel.Topic() || len(k.Certificate) != 3 {
+	if k := keyOf(t, f.members[0]); k.Channel().Topic() == f.channel.Topic() || len(k.Certificate) != 3 {
 		t.Fatal("the key has no channel of its own, or no certificate")
 	}
 }
@@ -183,18 +183,18 @@ func TestInviteExpires(t *testing.T) {
 }
 
 func TestCheatingCreatorIsNamed(t *testing.T) {
-	for want, change := range map[string]func(*roster){
-		"differs from the offer":  func(r *roster) { r.Offer.Purpose = PurposeBitcoin },
-		"invalid or repeated":     func(r *roster) { r.Seats[2].Identity = r.Seats[0].Identity },
-		"invalid roster":          func(r *roster) { r.Seats[2].Name = "c\x1b[2J" },
-		"wrong length or order":   func(r *roster) { r.Seats = r.Seats[:2] },
-		"no proper key":           func(r *roster) { r.Seats[2].Identity = ceremony.ID{1} },
+	for want, change := range map[string]func(*roster.Roster){
+		"differs from the offer":  func(r *roster.Roster) { r.Offer.Purpose = PurposeBitcoin },
+		"invalid or repeated":     func(r *roster.Roster) { r.Seats[2].Identity = r.Seats[0].Identity },
+		"invalid roster":          func(r *roster.Roster) { r.Seats[2].Name = "c\x1b[2J" },
+		"wrong length or order":   func(r *roster.Roster) { r.Seats = r.Seats[:2] },
+		"no proper key":           func(r *roster.Roster) { r.Seats[2].Identity = ceremony.ID{1} },
 		"two different rosters":   nil,
-		"the roster differs from": func(r *roster) { r.Seats[0].Name = "ada" },
+		"the roster differs from": func(r *roster.Roster) { r.Seats[0].Name = "ada" },
 	} {
 		f := startFounding(t, KeySpec{Members: 3})
 		f.join(t, newMember(t), JoinSpec{As: "bob"})
-		r := roster{Seats: []seat{{Name: "alice", Identity: f.members[0].Identity()}, {}, {Name: "carol", Identity: ceremony.NewIdentity([32]byte{3}).ID()}}}
+		r := roster.Roster{Seats: []roster.Seat{{Name: "alice", Identity: f.members[0].Identity()}, {}, {Name: "carol", Identity: ceremony.NewIdentity([32]byte{3}).ID()}}}
 		for _, letter := range lettersIn(t, f.channel, f.mailbox) {
 			must(t, wire.Unmarshal(letter.Body, map[string]any{kindOffer: &r.Offer, kindJoin: &r.Seats[1]}[letter.Kind]))
 		}
@@ -216,7 +216,7 @@ func withheldConfirmation(t *testing.T) *founded {
 	f := startFounding(t, KeySpec{Members: 2})
 	f.join(t, newMember(t), JoinSpec{As: "bob"})
 	withholding := filtered(t, detached, f.mailbox, func(envelope []byte) []byte {
-		if letter, _ := f.channel.Open(envelope); letter.Kind == kindConfirmation {
+		if letter, _ := f.channel.Open(envelope); letter.Kind == home.KindConfirmation {
 			return nil
 		}
 		return envelope
@@ -251,7 +251,7 @@ func TestKeyIsHiddenAndKeptUntilAllConfirm(t *testing.T) {
 		if tasks, _ := alice.Tasks(); len(tasks) != 1 || tasks[0].State != Shelved {
 			t.Fatalf("%+v", tasks)
 		}
-		publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, keyOf(t, f.members[1]).epoch().confirmation())
+		publish(t, f.mailbox, f.channel, f.members[1], home.KindConfirmation, nil, keyOf(t, f.members[1]).Confirmation())
 		must(t, f.resume(t, 0))
 		_ = f.resume(t, 1)
 		key, _ := alice.Key(keyName)
@@ -265,7 +265,7 @@ func TestMissedConfirmationArrivesWithTheFirstRequest(t *testing.T) {
 	_, _ = bob.Resume(t.Context(), f.ids[1], filtered(t, detached, f.mailbox, func([]byte) []byte { return nil }))
 	key, _ := bob.Key(keyName)
 	// Bob has the key, but the folder and Alice's task are lost before she hears of it.
-	must(t, errors.Join(os.RemoveAll(f.mailbox), os.Mkdir(f.mailbox, 0o700), alice.vault.Delete(vault.Tasks, f.ids[0])))
+	must(t, errors.Join(os.RemoveAll(f.mailbox), os.Mkdir(f.mailbox, 0o700), alice.home().Vault().Delete(vault.Tasks, f.ids[0])))
 	group{members: []*Member{bob, alice}, key: &key}.mustSign(t)
 	wantNoTasks(t, alice, bob)
 }
@@ -273,42 +273,28 @@ func TestMissedConfirmationArrivesWithTheFirstRequest(t *testing.T) {
 func TestConfirmationOfAnotherKeyDoesNotCount(t *testing.T) {
 	f := withheldConfirmation(t)
 	other := keyOf(t, f.members[1])
-	publish(t, f.mailbox, f.channel, newMember(t), kindConfirmation, nil, other.epoch().confirmation())
+	publish(t, f.mailbox, f.channel, newMember(t), home.KindConfirmation, nil, other.Confirmation())
 	wantError(t, f.resume(t, 0), Detached, "bob to confirm")
 	other.Transcript[0] ^= 1
-	publish(t, f.mailbox, f.channel, f.members[1], kindConfirmation, nil, other.epoch().confirmation())
+	publish(t, f.mailbox, f.channel, f.members[1], home.KindConfirmation, nil, other.Confirmation())
 	wantError(t, f.resume(t, 0), Refused, "bob confirmed another key")
 	if key, err := f.members[0].Key(keyName); err != nil || key.PublicKey != nil {
 		t.Fatalf("%+v, %v", key, err)
 	}
 }
 
-func TestGroupSecretAgainstTheAdversary(t *testing.T) {
-	t.Parallel()
-	must(t, adversary.Check(adversary.Subject{
-		Parties: 3,
-		New:     func(int) ceremony.Protocol { return &withGroupSecret{keygen: musig2Keygen{rounds.NewKeygen(3)}} },
-		Verify: func(finished []ceremony.Protocol) error {
-			if a, b := finished[0].(*withGroupSecret), finished[len(finished)-1].(*withGroupSecret); a.secret != b.secret || a.secret == [32]byte{} {
-				return errors.New("the group has no common secret")
-			}
-			return nil
-		},
-	}))
-}
-
 func TestInviteAsPeoplePasteIt(t *testing.T) {
-	want := invite{Creator: ceremony.ID{1}, Secret: [16]byte{2}, Via: []byte("/mail box")}.encode()
+	want := roster.Invite{Creator: ceremony.ID{1}, Secret: [16]byte{2}, Via: []byte("/mail box")}.Encode()
 	for _, text := range []string{
 		strings.ToUpper(want), "\ufeff " + want + "\r\n", want[:40] + "\r\n> " + want[40:], "“" + want + "”.", "`" + want + "`",
 	} {
-		if got, err := parseInvite(text); err != nil || got.encode() != want {
+		if got, err := roster.ParseInvite(text); err != nil || got.Encode() != want {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
 	for i := range want {
 		for _, text := range []string{want[:i], want[:i] + want[i+1:], want[:i] + "7" + want[i:]} {
-			if _, err := parseInvite(text); err == nil || strings.Contains(err.Error(), want[20:40]) {
+			if _, err := roster.ParseInvite(text); err == nil || strings.Contains(err.Error(), want[20:40]) {
 				t.Fatalf("%q: %v", text, err)
 			}
 		}
@@ -316,34 +302,12 @@ func TestInviteAsPeoplePasteIt(t *testing.T) {
 }
 
 func FuzzParseInvite(f *testing.F) {
-	f.Add(invite{Via: []byte("/mailbox")}.encode())
+	f.Add(roster.Invite{Via: []byte("/mailbox")}.Encode())
 	f.Fuzz(func(t *testing.T, text string) {
-		if parsed, err := parseInvite(text); err == nil {
-			if again, err := parseInvite(parsed.encode()); err != nil || again.Secret != parsed.Secret {
+		if parsed, err := roster.ParseInvite(text); err == nil {
+			if again, err := roster.ParseInvite(parsed.Encode()); err != nil || again.Secret != parsed.Secret {
 				t.Fatal(err)
 			}
-		}
-	})
-}
-
-func FuzzSeatingLetters(f *testing.F) {
-	bob, creator := newMember(f), ceremony.ID{1}
-	o := offer{Name: keyName, Scheme: "musig2", Purpose: PurposeMessage, Threshold: 2, Seats: 2, Creator: "alice", Expires: never}
-	seats := []seat{{Name: "alice", Identity: creator}, {Name: "bob", Identity: bob.Identity()}}
-	f.Add(wire.Marshal(o), wire.Marshal(roster{Offer: o, Seats: seats}), wire.Marshal(seats[0]))
-	f.Fuzz(func(t *testing.T, offer, roster, join []byte) {
-		record := taskRecord{Kind: Joining, Invite: &invite{Creator: creator}}
-		newcomer := attachFounding(&task{member: bob, record: record, channel: record.Invite.channel()}, foundingState{As: "bob"})
-		for _, letter := range []ceremony.Letter{{Kind: kindOffer, Body: offer}, {Kind: kindJoin, Body: join}, {Kind: kindRoster, Body: roster}} {
-			letter.From = creator
-			must(t, newcomer.receive(letter, nil))
-			if _, err := newcomer.takeSeat(); err != nil {
-				return
-			}
-			newcomer.waiting()
-		}
-		if r := newcomer.state.Roster; r != nil && (r.check() != nil || r.index(bob.Identity()) < 0) {
-			t.Fatalf("accepted %+v", r)
 		}
 	})
 }

@@ -21,7 +21,7 @@ func newDKLsGroup(t testing.TB, threshold, size int) group {
 }
 
 func restarted(t testing.TB, m *Member) *Member {
-	again, err := openCheaply(m.home)
+	again, err := openCheaply(m.home().Dir())
 	must(t, err)
 	return again
 }
@@ -118,7 +118,7 @@ func cheating(t testing.TB, g group, m *Member) Options {
 		var fields []any
 		must(t, wire.Unmarshal(letter.Body, &fields))
 		fields[1].([]byte)[50] ^= 1 // in the salt
-		return channel.Seal(m.identity, letter.Kind, letter.Subject, wire.Marshal(fields))
+		return channel.Seal(m.home().Identity(), letter.Kind, letter.Subject, wire.Marshal(fields))
 	})
 	options.Trace.Request = func(r Request) { channel = requestChannel(t, m, r.ID).Sub(transcript.Int(1)) }
 	return options
@@ -182,7 +182,7 @@ func TestRequesterKeepsApartThoseWhoShunEachOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newDKLsGroup(t, 3, 4)
 		alice, bob, carol, dave := g.members[0], g.members[1], g.members[2], g.members[3]
-		must(t, bob.storeBan(keyOf(t, bob), 2, errors.New("a failed check")))
+		must(t, bob.home().Ban(keyOf(t, bob), 2, errors.New("a failed check")))
 		signed := startSign(patient(t), alice, yes)
 		waits := []func() (*Signature, error){signed, startApprove(patient(t), bob, yes), startApprove(patient(t), carol, yes)}
 		time.Sleep(time.Second)
@@ -192,7 +192,7 @@ func TestRequesterKeepsApartThoseWhoShunEachOther(t *testing.T) {
 			g.mustVerify(t, signature)
 		}
 
-		must(t, bob.storeBan(keyOf(t, bob), 3, errors.New("another")))
+		must(t, bob.home().Ban(keyOf(t, bob), 3, errors.New("another")))
 		_, err := bob.Sign(t.Context(), keyName, Message(message), yes)
 		wantError(t, err, Refused, "carol (a failed check) and dave (another)")
 	})
@@ -212,7 +212,7 @@ func TestWaitingTaskFollowsTheStoredBans(t *testing.T) {
 				_, err := signed()
 				return err
 			}
-			if whileWaiting(func() error { return elsewhere.storeBan(keyOf(t, alice), 1, errors.New("a failed check")) }) == nil {
+			if whileWaiting(func() error { return elsewhere.home().Ban(keyOf(t, alice), 1, errors.New("a failed check")) }) == nil {
 				t.Fatal("alice signs with a banned member")
 			}
 			wantBans(t, alice, "bob")

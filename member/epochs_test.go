@@ -1,14 +1,14 @@
 package member
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"slices"
 	"testing"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/scheme/dkls"
+	"github.com/tutti/tutti/internal/base/clock"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/member/internal/request"
 )
 
 // refreshInTurns leaves the group's other requests alone.
@@ -28,12 +28,12 @@ func TestAnOvertakenEpochIsNotStored(t *testing.T) {
 	current := keyOf(t, alice).Transcript
 	store := func(attempt byte, parent [32]byte) error {
 		next := keyOf(t, alice)
-		o, err := next.nextOffer("alice", Refreshed, Change{})
+		o, err := request.NextOffer(next, "alice", roster.Refreshed, request.Change{})
 		must(t, err)
-		o.Source.Attempt, o.Source.Parent = instant(attempt), parent
+		o.Source.Attempt, o.Source.Parent = clock.Instant(attempt), parent
 		next.Roster.Offer, next.Epoch, next.Transcript, next.Certificate, next.Others = o, 2, [32]byte{attempt}, nil, nil
 		next.Roster.Seats[0].Dealer, next.Roster.Seats[1].Dealer = 1, 2
-		_, err = alice.store(next)
+		_, err = alice.home().StoreEpoch(next)
 		return err
 	}
 	must(t, store(2, current))
@@ -68,31 +68,4 @@ func TestARefreshVoidsASavedNonce(t *testing.T) {
 		wantError(t, err, Refused, "has had new shares since this request")
 	}
 	wantNoTasks(t, g.members...)
-}
-
-func TestARefreshErasesTheOldLinks(t *testing.T) {
-	t.Parallel()
-	g := newDKLsGroup(t, 2, 2)
-	alice, bob := g.members[0], g.members[1]
-	g.mustSign(t)
-	// A greeting names the signer's links.
-	greeting := func(s *dkls.Signer) []byte {
-		data, err := s.NewSigning([]int{0, 1}, nil, [32]byte{}).Greeting()
-		must(t, err)
-		return data
-	}
-	_, unlinked, err := alice.held(keyName)
-	must(t, err)
-	linked := func(s *dkls.Signer) bool { return !bytes.Equal(greeting(s), greeting(unlinked.dkls)) }
-	alices, bobs := alice.links.keys[keyName].signer, bob.links.keys[keyName].signer
-	if !linked(alices) || !linked(bobs) {
-		t.Fatal("signing leaves no link")
-	}
-	if refreshInTurns(t, alice, restarted(t, bob)); linked(alices) {
-		t.Error("a link outlives a refresh by its own process")
-	}
-	_, _, err = bob.OpenKey(custody.Grant(), keyName)
-	if must(t, err); linked(bobs) {
-		t.Error("a link outlives a refresh by another process")
-	}
 }

@@ -2,11 +2,17 @@ package member
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
-	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/relay"
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/internal/bip373"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/member/internal/approval"
+	"github.com/tutti/tutti/member/internal/backup"
+	"github.com/tutti/tutti/member/internal/onetime"
+	"github.com/tutti/tutti/member/internal/signing"
+	"github.com/tutti/tutti/member/internal/task"
 )
 
 // A Class says what kind of failure an [Error] is, and so what to do next.
@@ -46,82 +52,59 @@ func (e *Error) Error() string { return e.Err.Error() }
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Causes that callers may want to tell apart.
-var (
-	ErrNoKey    = errors.New("this home has no key")
-	ErrMustAsk  = errors.New("there is no way to ask for confirmation")
-	ErrDeclined = errors.New("declined")
-	// ErrLocked marks the failure that locks a key, and those that the lock causes.
-	ErrLocked = errors.New("locked")
-	// ErrCannotDetach leaves the request open for a call without [Options.Detach].
-	ErrCannotDetach = errors.New("signing cannot be detached")
-)
-
-// An OutdatedError says that the group has replaced this member's share, as it
-// has for a home that was restored from an old backup. Nothing was signed.
-type OutdatedError struct {
-	Key, Member string
-	// GroupEpoch is the epoch that replaced Epoch; the group may be further still.
-	Epoch, GroupEpoch uint64
-	// Removed is set if this member was not in that epoch's group.
-	Removed bool
-}
-
-func (e *OutdatedError) Error() string {
-	text := fmt.Sprintf("%s's share of %s is outdated: it is of epoch %d, and the group has moved to epoch %d", e.Member, e.Key, e.Epoch, e.GroupEpoch)
-	if e.Removed {
-		text += ", without " + e.Member + ","
-	}
-	return text + " or beyond"
-}
-
-func failf(class Class, format string, args ...any) *Error {
-	return &Error{Class: class, Err: fmt.Errorf(format, args...)}
-}
-
-func misbehaved(culprits []string, cause error) *Error {
-	e := failf(Misbehaved, "%s misbehaved: %w", listNames(culprits), cause)
-	e.Culprits = culprits
-	return e
-}
-
-// classify treats every error that names no class as a local fault.
-func classify(err error) *Error {
-	if known, ok := errors.AsType[*Error](err); ok {
-		return known
-	}
-	if errors.Is(err, relay.ErrAddress) || errors.Is(err, ErrShortPassphrase) || errors.Is(err, ErrNoMemory) {
-		return &Error{Class: BadInput, Err: err}
-	}
-	return &Error{Class: Local, Err: err}
-}
-
-// runError restates a run's failure with names in place of party indices.
-func runError(err error, members []Peer) error {
-	failure, ok := errors.AsType[*ceremony.Error](err)
-	if !ok {
-		return err
-	}
-	switch failure.Class {
-	case ceremony.Blamed:
-		return misbehaved(namesAt(members, failure.Culprits), failure.Err)
-	case ceremony.Locked:
-		return failf(Refused, "the key is %w: %w", ErrLocked, failure.Err)
-	case ceremony.Banned:
-		return misbehaved(namesAt(members, failure.Culprits), banning{failure.Err})
+// public gives every failure its class. One that the user's own function returned stays as it is.
+func public(err error) error {
+	if err == nil {
+		return nil
 	}
 	if own, ok := errors.AsType[*Error](err); ok {
-		return own // the vault's, from within the run
+		return own
 	}
-	if term, ok := errors.AsType[*ceremony.TermError](err); ok {
-		return failf(Refused, "%s started the run with a different %s, so nothing was signed", members[term.Party].Name, term.Term)
-	}
-	return failf(Refused, "the run was abandoned: %w", failure)
+	e := fault.Of(err)
+	return &Error{Class: Class(e.Class), Culprits: e.Culprits, Missing: e.Missing, Task: e.Task, MayBeSigned: e.MayBeSigned, Err: e.Err}
 }
 
-func listNames(names []string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}
+// Causes that callers may want to tell apart, with [errors.Is].
+var (
+	// These three keep a home from opening.
+	ErrNoHome     = vault.ErrNoVault
+	ErrPassphrase = vault.ErrPassphrase
+	ErrDamaged    = vault.ErrDamaged
+	// ErrShortPassphrase refuses a new passphrase of fewer than 10 characters.
+	ErrShortPassphrase = vault.ErrShortPassphrase
+	// ErrBackupLocked means that no passphrase or identity given opens a backup.
+	ErrBackupLocked = backup.ErrLocked
+
+	ErrNoKey = home.ErrNoKey
+	// ErrNameTaken means that this home has, or is making, another key of that name.
+	ErrNameTaken = home.ErrNameTaken
+	// ErrNoTask means that the task has ended, or never existed.
+	ErrNoTask = task.ErrNoTask
+
+	ErrMustAsk  = task.ErrMustAsk
+	ErrDeclined = task.ErrDeclined
+	// ErrBanned and ErrLocked mark the failure that bans a member or locks a key, and those that follow from it.
+	ErrBanned = home.ErrBanned
+	ErrLocked = home.ErrLocked
+	// ErrCannotDetach leaves the request open for a call without [Options.Detach].
+	ErrCannotDetach = signing.ErrCannotDetach
+	// ErrNoMemory refuses to save a nonce where its one-time key could only go to a disk. See [Options.KeyHolder].
+	ErrNoMemory = onetime.ErrNoMemory
+	// ErrStartOver marks a refusal after which a PSBT's nonces are of no use.
+	ErrStartOver = bip373.ErrStartOver
+)
+
+// An OutdatedError says that the group has replaced this member's share, as it has
+// for a home that was restored from an old backup. Nothing was signed. It names the
+// Key and the Member, the share's Epoch, and the GroupEpoch that replaced it. Removed
+// is set if this member was not in that group.
+type OutdatedError = home.OutdatedError
+
+// An OverrideError says that a payload has a warning that [Options.Allow] does not
+// name. It has the fields of a [payload.Warning]. A request that it stops stays open.
+type OverrideError = work.OverrideError
+
+// A ConsentError says that [Options.Yes] has left a reshare open. A change of the
+// group needs an answer from [Options.ConfirmRequest], or its id in the call. It
+// names the Key, the id of the Request, and whom that is From.
+type ConsentError = approval.ConsentError

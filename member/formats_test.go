@@ -89,7 +89,7 @@ func (f *fixture) task(member int) string {
 
 func (f *fixture) pack(t *testing.T, g group) {
 	f.Files = map[string][]byte{}
-	for name, dir := range map[string]string{"alice": g.members[0].home, "bob": g.members[1].home, "mailbox": g.mailbox} {
+	for name, dir := range map[string]string{"alice": g.members[0].home().Dir(), "bob": g.members[1].home().Dir(), "mailbox": g.mailbox} {
 		for path := range snapshot(t, dir) {
 			if content, _ := os.ReadFile(path); len(content) > 0 {
 				f.Files[name+filepath.ToSlash(path[len(dir):])] = content

@@ -14,6 +14,9 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/member/internal/request"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -206,7 +209,7 @@ func copyOf(t testing.TB, dir string) string {
 }
 
 func clone(t testing.TB, m *Member) *Member {
-	twin, err := openCheaply(copyOf(t, m.home))
+	twin, err := openCheaply(copyOf(t, m.home().Dir()))
 	must(t, err)
 	return twin
 }
@@ -235,22 +238,22 @@ func lettersIn(t testing.TB, channel *ceremony.Channel, mailboxes ...string) (le
 	return letters
 }
 
-func keyOf(t testing.TB, m *Member) *keyRecord {
-	k, err := m.loadKey(keyName)
+func keyOf(t testing.TB, m *Member) *home.Key {
+	k, err := m.home().Key(keyName)
 	must(t, err)
 	return k
 }
 
 func requestChannel(t testing.TB, m *Member, id string) *ceremony.Channel {
-	parsed, err := parseTaskID(id)
+	parsed, err := roster.ParseTaskID(id)
 	must(t, err)
-	return keyOf(t, m).requestChannel(parsed)
+	return request.Channel(keyOf(t, m), parsed)
 }
 
 func publish(t testing.TB, mailbox string, channel *ceremony.Channel, from *Member, kind string, subject, body []byte) {
 	r, err := relay.Open(mailbox)
 	must(t, err)
-	must(t, r.Publish(t.Context(), channel.Topic(), channel.Seal(from.identity, kind, subject, body)))
+	must(t, r.Publish(t.Context(), channel.Topic(), channel.Seal(from.home().Identity(), kind, subject, body)))
 }
 
 // filter is a relay whose owner can change or withhold what it publishes.
@@ -281,3 +284,5 @@ func wantNoTasks(t testing.TB, members ...*Member) {
 		}
 	}
 }
+
+func classify(err error) *Error { return public(err).(*Error) } //nolint:errorlint // never wrapped

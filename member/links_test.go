@@ -1,25 +1,70 @@
 package member
 
 import (
+	"bytes"
 	"errors"
+	"reflect"
 	"testing"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/internal/schemes"
 )
+
+// linkCache reaches the home's cache of shares that have links.
+func linkCache(m *Member) reflect.Value {
+	cache := reflect.ValueOf(m).Elem().FieldByName("links").Elem().FieldByName("keys")
+	return reflect.NewAt(cache.Type().Elem(), cache.UnsafePointer())
+}
+
+func cachedShare(m *Member) *schemes.Share {
+	entry := linkCache(m).MethodByName("Peek").Call([]reflect.Value{reflect.ValueOf(keyName)})[0]
+	return (*schemes.Share)(entry.Elem().FieldByName("share").UnsafePointer())
+}
 
 func TestABanCanBeLiftedAfterItsSignerWasLetGo(t *testing.T) {
 	alice := newDKLsGroup(t, 2, 2).members[0]
-	k, h, err := alice.held(keyName)
+	signer, err := alice.home().OpenSigner(keyName) // as a service keeps it
 	must(t, err)
-	must(t, alice.storeBan(k, 1, errors.New("it cheated")))
+	w, err := signer.Prepare(work.Payload(Message(message)), nil)
+	must(t, err)
+	must(t, alice.home().Ban(keyOf(t, alice), 1, errors.New("it cheated")))
 	refusal := func() error {
-		linked := *h // as a service keeps it
-		_, err := alice.link(k, &linked)
-		must(t, err)
-		return linked.signing([]int{0, 1}, job{}).Plan().Err
+		_, err := signer.Sign(home.Setting{Channel: signer.Channel}, []int{0, 1}, w, nil).Start()
+		return err
 	}
-	if refusal() == nil {
-		t.Fatal("the ban does not hold")
+	if err := refusal(); !errors.Is(err, ErrBanned) {
+		t.Fatal("the ban does not hold:", err)
 	}
-	clear(alice.links.keys)
+	linkCache(alice).MethodByName("Purge").Call(nil)
 	must(t, alice.Unban(keyName, "bob"))
 	must(t, refusal())
+}
+
+func TestARefreshErasesTheOldLinks(t *testing.T) {
+	t.Parallel()
+	g := newDKLsGroup(t, 2, 2)
+	alice, bob := g.members[0], g.members[1]
+	g.mustSign(t)
+	// A greeting names the signer's links.
+	greeting := func(s *schemes.Share) []byte {
+		data, err := s.Signing([]int{0, 1}, schemes.Job{}).(ceremony.Greeter).Greeting()
+		must(t, err)
+		return data
+	}
+	unlinked, err := cachedShare(alice).Ready(nil, nil)
+	must(t, err)
+	linked := func(s *schemes.Share) bool { return !bytes.Equal(greeting(s), greeting(unlinked)) }
+	alices, bobs := cachedShare(alice), cachedShare(bob)
+	if !linked(alices) || !linked(bobs) {
+		t.Fatal("signing leaves no link")
+	}
+	if refreshInTurns(t, alice, restarted(t, bob)); linked(alices) {
+		t.Error("a link outlives a refresh by its own process")
+	}
+	_, err = bob.home().OpenSigner(keyName)
+	if must(t, err); linked(bobs) {
+		t.Error("a link outlives a refresh by another process")
+	}
 }

@@ -12,76 +12,42 @@
 package member
 
 import (
-	"errors"
-	"path/filepath"
-
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/vault"
 )
-
-// Causes for which a home does not open.
-var (
-	ErrNoHome     = vault.ErrNoVault
-	ErrPassphrase = vault.ErrPassphrase
-	ErrDamaged    = vault.ErrDamaged
-)
-
-// ErrShortPassphrase refuses a new passphrase of fewer than 10 characters.
-var ErrShortPassphrase = vault.ErrShortPassphrase
 
 // A Member is an unlocked home. It is safe for concurrent use, and several
 // processes may open one home.
-type Member struct {
-	home     string
-	vault    *vault.Vault
-	identity *ceremony.Identity
-	links    linkCache
-}
+type Member home.Home
 
-// Exists reports whether the folder home holds a member, even a damaged one.
-func Exists(home string) bool { return vault.Exists(home) }
+func (m *Member) home() *home.Home { return (*home.Home)(m) }
+
+// Exists reports whether the folder dir has a member, even a damaged one.
+func Exists(dir string) bool { return vault.Exists(dir) }
 
 // Open unlocks an existing home. It changes nothing on disk.
-func Open(home string, passphrase []byte) (*Member, error) {
-	return open(home, func(dir string) (*vault.Vault, error) { return vault.Open(dir, passphrase) })
+func Open(dir string, passphrase []byte) (*Member, error) {
+	h, err := home.Open(dir, passphrase, vault.Open)
+	return (*Member)(h), public(err)
 }
 
 // OpenOrCreate is like [Open], but makes the home and a new identity if needed.
-func OpenOrCreate(home string, passphrase []byte) (*Member, error) {
-	return open(home, func(dir string) (*vault.Vault, error) { return vault.OpenOrCreate(dir, passphrase) })
+func OpenOrCreate(dir string, passphrase []byte) (*Member, error) {
+	h, err := home.Open(dir, passphrase, vault.OpenOrCreate)
+	return (*Member)(h), public(err)
 }
 
-// CheckNewPassphrase says whether a new home would take the passphrase. Hold a backup's to the same.
+// CheckNewPassphrase says whether a new home would take the passphrase. Ask the same of a backup's.
 func CheckNewPassphrase(passphrase []byte) error {
-	if err := vault.CheckNewPassphrase(passphrase); err != nil {
-		return classify(err)
-	}
-	return nil
+	return public(vault.CheckNewPassphrase(passphrase))
 }
 
 // ChangePassphrase makes passphrase the only one that opens this home. Backups
 // and copies of the home keep theirs, and processes that have it open go on.
 func (m *Member) ChangePassphrase(passphrase []byte) error {
-	if err := m.vault.SetPassphrase(passphrase); err != nil {
-		return classify(err)
-	}
-	return nil
-}
-
-func open(home string, unlock func(dir string) (*vault.Vault, error)) (*Member, error) {
-	home, err := filepath.Abs(home)
-	if err != nil {
-		return nil, classify(err)
-	}
-	v, err := unlock(home)
-	if errors.Is(err, ErrNoHome) || errors.Is(err, ErrPassphrase) {
-		return nil, failf(BadInput, "%s: %w", home, err)
-	}
-	if err != nil {
-		return nil, classify(err)
-	}
-	return &Member{home: home, vault: v, identity: ceremony.NewIdentity(v.IdentitySeed())}, nil
+	return public(m.home().Vault().SetPassphrase(passphrase))
 }
 
 // Identity returns the public key by which other members know this one.
-func (m *Member) Identity() ceremony.ID { return m.identity.ID() }
+func (m *Member) Identity() ceremony.ID { return m.home().ID() }

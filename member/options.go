@@ -4,6 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/member/internal/onetime"
+	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/member/internal/task"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -11,7 +15,7 @@ const (
 	// DefaultTimeout bounds a call whose context has no deadline.
 	DefaultTimeout = 15 * time.Minute
 	// DefaultLifetime is how long a detached invite or request stays open.
-	DefaultLifetime = 24 * time.Hour
+	DefaultLifetime = task.DefaultLifetime
 )
 
 // Options say how a call reaches the other members and its own user.
@@ -84,22 +88,11 @@ type Wait struct {
 	Missing []string
 }
 
-func waitFor(missing []string, what string) Wait {
-	return Wait{For: listNames(missing) + " to " + what, Missing: missing}
-}
-
-func report[T any](to func(T), value T) {
-	if to != nil {
-		to(value)
-	}
-}
-
-// show passes on a request that is about to be answered.
-func (o Options) show(r Request) error {
-	if report(o.Trace.Request, r); o.Review != nil {
-		return o.Review(r)
-	}
-	return nil
+// Progress is how far a long computation has come.
+type Progress struct {
+	// Stage says what is being done, as in "finding safe primes".
+	Stage       string
+	Done, Total int
 }
 
 func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -109,44 +102,51 @@ func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, DefaultTimeout)
 }
 
-func (o Options) check() error {
-	switch {
-	case o.SurviveReboot && !o.Detach:
-		return failf(BadInput, "only a detached task can survive a reboot")
-	case o.Lifetime < 0:
-		return failf(BadInput, "the lifetime is negative")
+// inner restates the options in the home's types.
+func (o Options) inner() task.Options {
+	inner := task.Options{
+		Via: o.Via, Relay: o.Relay, Detach: o.Detach, SurviveReboot: o.SurviveReboot, KeyHolder: o.KeyHolder,
+		Lifetime: o.Lifetime, Yes: o.Yes, Allow: o.Allow,
+		ConfirmGroup: asking(o.ConfirmGroup, groupOf), ConfirmRequest: asking(o.ConfirmRequest, requestOf),
+		Trace: task.Trace{
+			Invite: o.Trace.Invite, Connecting: o.Trace.Connecting, PassedOver: o.Trace.PassedOver,
+			Group: telling(o.Trace.Group, groupOf), Request: telling(o.Trace.Request, requestOf),
+			Setback: telling(o.Trace.Setback, public), Progress: telling(o.Trace.Progress, progressOf),
+			Waiting: telling(o.Trace.Waiting, func(w task.Wait) Wait { return Wait(w) }),
+		},
 	}
-	return nil
+	if o.Review != nil {
+		inner.Review = func(r request.Shown) error { return o.Review(requestOf(r)) }
+	}
+	return inner
 }
 
-// expiry needs a bounded context.
-func (o Options) expiry(ctx context.Context) time.Time {
-	switch {
-	case o.Lifetime > 0:
-		return time.Now().Add(o.Lifetime)
-	case o.Detach:
-		return time.Now().Add(DefaultLifetime)
+func progressOf(p home.Progress) Progress { return Progress(p) }
+
+func telling[In, Out any](tell func(Out), convert func(In) Out) func(In) {
+	if tell == nil {
+		return nil
 	}
-	deadline, _ := ctx.Deadline()
-	return deadline
+	return func(value In) { tell(convert(value)) }
 }
 
-// connect opens the chosen relay, or else the remembered one.
-func (o Options) connect(remembered string, open func(string) (relay.Relay, error)) (relay.Relay, error) {
-	switch {
-	case o.Relay != nil:
-		return borrowed{o.Relay}, nil
-	case o.Via != "":
-		return open(o.Via)
+func asking[In, Out any](ask func(context.Context, Out) (bool, error), convert func(In) Out) func(context.Context, In) (bool, error) {
+	if ask == nil {
+		return nil
 	}
-	r, err := open(remembered)
-	if err != nil && remembered != "" {
-		// The address once worked, so this is no mistake of the caller's.
-		return nil, &Error{Class: Local, Err: err}
-	}
-	return r, err
+	return func(ctx context.Context, value In) (bool, error) { return ask(ctx, convert(value)) }
 }
 
-type borrowed struct{ relay.Relay }
+func each[In, Out any](values []In, convert func(In) Out) (converted []Out) {
+	for _, value := range values {
+		converted = append(converted, convert(value))
+	}
+	return converted
+}
 
-func (borrowed) Close() error { return nil }
+// HoldKeys is the body of a key holder: the process that keeps one-time keys in
+// memory for the private folder dir. It returns once it has no key left, or at
+// once if dir has a holder. See [Options.KeyHolder].
+func HoldKeys(ctx context.Context, dir string) error {
+	return public(onetime.Hold(ctx, dir))
+}

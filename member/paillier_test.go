@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"sync"
@@ -11,11 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/clock"
 	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 	"github.com/tutti/tutti/internal/crypto/independent"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/vault"
 	"github.com/tutti/tutti/scheme/lindell"
 	"github.com/tutti/tutti/scheme/safeprime"
 	"github.com/tutti/tutti/share/derive"
@@ -78,7 +81,7 @@ func TestKeyMovesToCGGMPWithoutItsLeaver(t *testing.T) {
 
 	k := keyOf(t, alice)
 	k.Moduli = keyOf(t, bob).Moduli
-	if err := k.check(alice.Identity()); !errors.Is(err, ErrDamaged) {
+	if err := k.Check(alice.Identity()); !errors.Is(err, ErrDamaged) {
 		t.Fatalf("another member's moduli: %v", err)
 	}
 }
@@ -106,7 +109,7 @@ func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
 	old := keyOf(t, alice).Moduli
 
 	failure := errors.New("a wrong signature")
-	if err := alice.guard(keyOf(t, alice))(func() error { return failure }); !errors.Is(err, failure) {
+	if err := alice.home().Guard(keyOf(t, alice))(func() error { return failure }); !errors.Is(err, failure) {
 		t.Fatal(err)
 	}
 	refuses := func(m *Member) {
@@ -135,7 +138,7 @@ func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
 	// A lock that comes while a signature is under way stops it before it is decrypted.
 	signed := startSign(patient(t), bob, yes)
 	_, err := alice.Approve(patient(t), keyName, "", Options{Yes: true, Trace: Trace{Request: func(Request) {
-		_ = alice.guard(keyOf(t, alice))(func() error { return failure })
+		_ = alice.home().Guard(keyOf(t, alice))(func() error { return failure })
 	}}})
 	if _, signErr := signed(); !errors.Is(err, ErrLocked) || classify(err).Class != Refused || signErr == nil {
 		t.Fatal(err, signErr)
@@ -158,9 +161,9 @@ func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
 			// The epoch between has no moduli, and alice's memory of the first passes through a backup.
 			must(t, errors.Join(propose("dkls23")))
 			alice = restored(t, backupOf(t, alice))
-			must(t, vault.Update(bob.vault, vault.Keys, keyName, func(k *keyRecord) (*keyRecord, error) { k.Used = nil; return k, nil }))
+			must(t, vault.Update(bob.home().Vault(), vault.Keys, keyName, func(k *home.Key) (*home.Key, error) { k.Used = nil; return k, nil }))
 			stockUp(t, 8, alice)
-			must(t, bob.vault.Delete(vault.Primes, stockName))
+			must(t, bob.home().Vault().Delete(vault.Primes, "stock"))
 			stockUp(t, 4, bob)
 			bobs, alices := propose(scheme)
 			if e := wantError(t, alices, Refused, "bob offered primes that an earlier epoch"); bobs == nil || len(e.Culprits) > 0 {
@@ -173,7 +176,7 @@ func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
 			// She hands her seat to carol, who hears of the old moduli from her.
 			carol := newMember(t)
 			stockUp(t, 8, carol)
-			must(t, bob.vault.Delete(vault.Primes, stockName))
+			must(t, bob.home().Vault().Delete(vault.Primes, "stock"))
 			stockUp(t, 4, bob)
 			var joined func() (*Key, error)
 			approved := startApprove(patient(t), alice, via(Options{ConfirmRequest: asked.ConfirmRequest, ConfirmGroup: func(context.Context, Group) (bool, error) { return true, nil }}, options.Via))
@@ -191,7 +194,7 @@ func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
 func TestALockWithoutItsEpochGoesByTime(t *testing.T) {
 	g := newThresholdGroup(t, 2, 2)
 	alice := g.members[0]
-	must(t, alice.vault.Put(vault.Locked, keyOf(t, alice).publicName(), lockRecord{Since: now() - 1}))
+	must(t, alice.home().Vault().Put(vault.Locked, fmt.Sprintf("%x", keyOf(t, alice).PublicKey), map[int]any{1: clock.Now() - 1}))
 	wantError(t, alice.Unlock(keyName), Refused, "until it has new shares")
 	reshare(t, alice, Change{}, g.members[1:])
 	must(t, alice.Unlock(keyName))
@@ -204,7 +207,7 @@ func TestManyFailingChecksRunOnce(t *testing.T) {
 	var all sync.WaitGroup
 	for range 256 {
 		all.Go(func() {
-			if errors.Is(alice.guard(k)(func() error { checks.Add(1); return errors.New("wrong") }), lindell.ErrLocked) {
+			if errors.Is(alice.home().Guard(k)(func() error { checks.Add(1); return errors.New("wrong") }), lindell.ErrLocked) {
 				refusals.Add(1)
 			}
 		})
@@ -219,11 +222,11 @@ func TestDeathDuringACheckLocksTheKey(t *testing.T) {
 	if home := os.Getenv(variable); home != "" {
 		m, err := openCheaply(home)
 		must(t, err)
-		must(t, m.guard(keyOf(t, m))(func() error { os.Exit(7); return nil }))
+		must(t, m.home().Guard(keyOf(t, m))(func() error { os.Exit(7); return nil }))
 	}
 	alice := newDKLsGroup(t, 2, 2).members[0]
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), variable+"="+alice.home)
+	child.Env = append(os.Environ(), variable+"="+alice.home().Dir())
 	if _ = child.Run(); child.ProcessState.ExitCode() != 7 {
 		t.Fatal(child.ProcessState)
 	}
@@ -240,7 +243,7 @@ func TestStockGivesEachPrimeOnce(t *testing.T) {
 	wantPrimes(t, restored(t, backupOf(t, m)), 0)
 	seen := map[string]bool{}
 	for _, taker := range []*Member{m, restarted(t, m)} {
-		primes, err := taker.takePrimes(t.Context(), 4, nil)
+		primes, err := taker.home().TakePrimes(t.Context(), 4, nil)
 		must(t, err)
 		for _, prime := range primes {
 			data, _ := prime.MarshalSecret()
@@ -252,7 +255,7 @@ func TestStockGivesEachPrimeOnce(t *testing.T) {
 	}
 	// With none left it searches, and never falls back on the known ones.
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := m.takePrimes(ctx, 4, func(Progress) { cancel() }); !errors.Is(err, context.Canceled) {
+	if _, err := m.home().TakePrimes(ctx, 4, func(home.Progress) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/crypto/independent"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share/derive"
 )
@@ -30,7 +32,7 @@ func (g group) only(members ...*Member) group {
 func TestEverySchemeSigns(t *testing.T) {
 	t.Parallel()
 	for _, scheme := range Schemes()[1:] {
-		if s, _ := findScheme(scheme, ""); s.primes(0) > 0 {
+		if s, _ := schemes.Find(scheme, ""); s.Primes(0) > 0 {
 			continue // they have tests of their own
 		}
 		g := newGroupFor(t, KeySpec{Scheme: scheme, Threshold: 2, Members: 3})
@@ -112,7 +114,7 @@ func sabotaged(t *testing.T, g group, tamper func(*ceremony.Letter) bool) (id st
 		if !tamper(&letter) {
 			return nil
 		}
-		return first.Seal(bob.identity, letter.Kind, letter.Subject, letter.Body)
+		return first.Seal(bob.home().Identity(), letter.Kind, letter.Subject, letter.Body)
 	}))
 	t.Cleanup(func() { _, _ = approved() })
 	setbacks = make(chan error, maxAttempts)
@@ -171,7 +173,7 @@ func TestApproverWhoSpoilsRunsWithoutProofIsPassedOver(t *testing.T) {
 	must(t, err)
 	for number := range maxAttempts {
 		hello := wire.Marshal([]any{[32]byte{}, [][]byte{[]byte("other terms")}, []byte{}, []byte{}})
-		must(t, r.Publish(t.Context(), channel.Topic(), channel.Sub(transcript.Int(number+1)).Seal(bob.identity, "run/hello", nil, hello)))
+		must(t, r.Publish(t.Context(), channel.Topic(), channel.Sub(transcript.Int(number+1)).Seal(bob.home().Identity(), "run/hello", nil, hello)))
 	}
 	savedTask(alice.Resume(t.Context(), id, detached))(t)
 	savedTask(carol.Approve(t.Context(), keyName, id, detached))(t)
@@ -244,14 +246,11 @@ func TestSigningAtAPath(t *testing.T) {
 
 func TestRequesterCannotChangeThePath(t *testing.T) {
 	g := newThresholdGroup(t, 2, 2)
-	r, channel := announce(t, g, wire.Marshal(payloadBody{Kind: PurposeMessage, Data: message, Path: derive.Path{0, 7}}))
+	r, channel := announce(t, g, wire.Marshal(work.Payload{Kind: PurposeMessage, Data: message, Path: derive.Path{0, 7}}))
 	savedTask(g.members[1].Approve(t.Context(), keyName, "", detached))(t)
-	r.Payload = payloadBody{Kind: PurposeMessage, Data: message, Path: derive.Path{0, 8}}
-	alice := &task{member: g.members[0], channel: channel}
-	s, err := newSigner(alice, keyOf(t, g.members[0]), r)
-	must(t, errors.Join(err, s.start()))
-	hello, _ := channel.Open(alice.outbox[0].Envelope)
+	r.Payload = work.Payload{Kind: PurposeMessage, Data: message, Path: derive.Path{0, 8}}
+	hello := hello(t, g.members[0], r, channel)
 	publish(t, g.mailbox, channel, g.members[0], hello.Kind, nil, hello.Body)
-	_, err = g.members[1].Resume(patient(t), r.id().String(), yes)
+	_, err := g.members[1].Resume(patient(t), r.ID().String(), yes)
 	wantError(t, err, Refused, "a different derivation path")
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/member/internal/request"
 )
 
 func TestYesTakesAReshareOnlyByItsID(t *testing.T) {
@@ -63,7 +64,7 @@ func TestAFastClockIsNamed(t *testing.T) {
 		approved := startApprove(patient(t), bob, yes)
 		synctest.Wait()
 		old := announcement{Created: 1, Expires: 2}
-		publish(t, g.mailbox, keyOf(t, alice).channel(), alice, kindAnnouncement, nil, wire.Marshal(old))
+		publish(t, g.mailbox, keyOf(t, alice).Channel(), alice, request.KindAnnouncement, nil, wire.Marshal(old))
 		_, err = approved()
 		wantError(t, err, TimedOut, "one of the two clocks is wrong")
 	})

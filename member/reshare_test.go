@@ -8,8 +8,14 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/clock"
 	"github.com/tutti/tutti/internal/base/wire"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/member/internal/task"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -126,21 +132,21 @@ func TestImpossibleChangesAreRefusedAtOnce(t *testing.T) {
 func TestProposalMustBeWhatItShows(t *testing.T) {
 	g := newThresholdGroup(t, 2, 3)
 	k, other := keyOf(t, g.members[0]), newThresholdGroup(t, 2, 3)
-	foreign, _ := keyOf(t, other.members[0]).nextOffer("alice", Reshared, Change{})
-	for name, change := range map[string]func(*offer){
-		"another key":         func(o *offer) { o.Source.Public = foreign.Source.Public },
-		"another purpose":     func(o *offer) { o.Purpose = PurposeSSH },
-		"from the future":     func(o *offer) { o.Source.Attempt = never },
-		"another epoch":       func(o *offer) { o.Source.Epoch++ },
-		"a stranger as carol": func(o *offer) { o.Source.Keep[2].Identity = ceremony.ID{1} },
-		"anyone as carol":     func(o *offer) { o.Source.Keep[2].Identity = ceremony.ID{} },
-		"a refresh to 1 of 3": func(o *offer) { o.Source.Origin, o.Threshold = Refreshed, 1 },
+	foreign, _ := request.NextOffer(keyOf(t, other.members[0]), "alice", roster.Reshared, request.Change{})
+	for name, change := range map[string]func(*roster.Offer){
+		"another key":         func(o *roster.Offer) { o.Source.Public = foreign.Source.Public },
+		"another purpose":     func(o *roster.Offer) { o.Purpose = PurposeSSH },
+		"from the future":     func(o *roster.Offer) { o.Source.Attempt = clock.Never },
+		"another epoch":       func(o *roster.Offer) { o.Source.Epoch++ },
+		"a stranger as carol": func(o *roster.Offer) { o.Source.Keep[2].Identity = ceremony.ID{1} },
+		"anyone as carol":     func(o *roster.Offer) { o.Source.Keep[2].Identity = ceremony.ID{} },
+		"a refresh to 1 of 3": func(o *roster.Offer) { o.Source.Origin, o.Threshold = roster.Refreshed, 1 },
 	} {
-		o, err := k.nextOffer("alice", Reshared, Change{})
+		o, err := request.NextOffer(k, "alice", roster.Reshared, request.Change{})
 		must(t, err)
-		o.Expires = never
+		o.Expires = clock.Never
 		change(&o)
-		announce(t, g, wire.Marshal(payloadBody{Kind: kindProposal, Data: wire.Marshal(proposal{Offer: o})}))
+		announce(t, g, wire.Marshal(work.Payload{Kind: request.KindProposal, Data: wire.Marshal(request.Invitation{Offer: o})}))
 		_, err = g.members[1].Approve(t.Context(), keyName, "", detached)
 		t.Run(name, func(t *testing.T) { wantError(t, err, Refused, "does not fit") })
 	}
@@ -153,10 +159,10 @@ func TestOldMemberCannotTakeANewcomersSeat(t *testing.T) {
 	options.Trace.Invite = func(invite string) { full = invite }
 	id := savedTask(g.members[1].Reshare(t.Context(), keyName, Change{Remove: []string{"alice"}, Add: []Peer{{Name: "dave"}}}, options))(t)
 	// This is all that the proposal tells Alice.
-	known, _ := parseInvite(full)
+	known, _ := roster.ParseInvite(full)
 	known.Pass = [16]byte{}
 	puppet := newMember(t)
-	ticket := savedTask(puppet.Join(t.Context(), JoinSpec{Invite: known.encode(), As: "dave"}, detached))(t)
+	ticket := savedTask(puppet.Join(t.Context(), JoinSpec{Invite: known.Encode(), As: "dave"}, detached))(t)
 	savedTask(g.members[1].Resume(t.Context(), id, detached))(t)
 	_, err := puppet.Resume(t.Context(), ticket, detached)
 	wantError(t, err, Refused, "did not come with the invite")
@@ -169,17 +175,17 @@ func TestOneMemberCannotDeclareAnEpochOver(t *testing.T) {
 	g := newThresholdGroup(t, 2, 3)
 	mallory, puppet := g.members[2], newMember(t)
 	k := keyOf(t, mallory)
-	o, _ := k.nextOffer("carol", Reshared, Change{Remove: []string{"alice", "bob"}, Add: []Peer{{Name: "dave"}}})
+	o, _ := request.NextOffer(k, "carol", roster.Reshared, request.Change{Remove: []string{"alice", "bob"}, Add: []roster.Peer{{Name: "dave"}}})
 	for _, second := range []ceremony.ID{puppet.Identity(), g.members[1].Identity()} {
-		next := epoch{Number: 2, PublicKey: k.PublicKey, Roster: roster{Offer: o, Seats: []seat{
+		next := epoch{Number: 2, PublicKey: k.PublicKey, Roster: roster.Roster{Offer: o, Seats: []roster.Seat{
 			{Name: "carol", Identity: mallory.Identity(), Dealer: 3}, {Name: "dave", Identity: second, Dealer: 2},
 		}}}
-		must(t, next.Roster.check())
+		must(t, next.Roster.Check())
 		s, channel := succession{Next: next}, ceremony.NewChannel(make([]byte, 16))
 		for _, m := range []*Member{mallory, puppet} {
-			s.Certificate = append(s.Certificate, channel.Seal(m.identity, kindConfirmation, nil, next.confirmation()))
+			s.Certificate = append(s.Certificate, channel.Seal(m.home().Identity(), home.KindConfirmation, nil, next.confirmation()))
 		}
-		publish(t, g.mailbox, k.successionChannel(), mallory, kindSuccession, nil, wire.Marshal(s))
+		publish(t, g.mailbox, k.Channel().Sub([]byte(kindSuccession)), mallory, kindSuccession, nil, wire.Marshal(s))
 	}
 	g.only(g.members[0], g.members[1]).mustSign(t)
 }
@@ -196,23 +202,23 @@ func TestYesToSomeAndNoToOthersSplitsNothing(t *testing.T) {
 		_, _ = alice.Resume(t.Context(), id, detached)
 		_, _ = bob.Resume(t.Context(), id, detached)
 		_, _ = carol.Resume(t.Context(), id, filtered(t, detached, g.mailbox, func(envelope []byte) []byte {
-			for _, k := range keyOf(t, carol).all() {
-				if letter, _ := k.Invite.channel().Open(envelope); k.Epoch == 2 && letter.Kind == kindConfirmation || k.Epoch == 2 && k.certified() {
-					withheld, channel = k.epoch().confirmation(), k.Invite.channel()
+			for _, k := range keyOf(t, carol).All() {
+				if letter, _ := k.Invite.Channel().Open(envelope); k.Epoch == 2 && letter.Kind == home.KindConfirmation || k.Epoch == 2 && k.Certified() {
+					withheld, channel = k.Confirmation(), k.Invite.Channel()
 					return nil
 				}
 			}
 			return envelope
 		}))
 	}
-	ticket, _ := parseTaskID(id)
-	publish(t, g.mailbox, channel, carol, kindStop, ticket[:], wire.Marshal(stop{Reason: stopDeclined}))
+	ticket, _ := roster.ParseTaskID(id)
+	publish(t, g.mailbox, channel, carol, task.KindStop, ticket[:], wire.Marshal(stop{Reason: stopDeclined}))
 	_, err := bob.Resume(t.Context(), id, detached)
 	wantError(t, err, Refused, "carol declined")
 	g.only(alice, bob).mustSign(t) // with the old shares
 
 	// The yes reaches Alice alone, and late.
-	publish(t, g.mailbox, channel, carol, kindConfirmation, nil, withheld)
+	publish(t, g.mailbox, channel, carol, home.KindConfirmation, nil, withheld)
 	result, err := alice.Resume(t.Context(), id, detached)
 	if err != nil || result.Key.Epoch != 2 {
 		t.Fatal(result, err)
@@ -231,8 +237,8 @@ func TestWithheldReshareCannotUndoAnother(t *testing.T) {
 	// Carol takes no turn after the one that lets Bob confirm.
 	for len(keyOf(t, bob).Others) == 0 {
 		_, _ = carol.Resume(t.Context(), rival, filtered(t, detached, g.mailbox, func(envelope []byte) []byte {
-			for _, k := range keyOf(t, carol).all() {
-				if letter, _ := k.Invite.channel().Open(envelope); k.Epoch == 2 && letter.Kind == kindConfirmation {
+			for _, k := range keyOf(t, carol).All() {
+				if letter, _ := k.Invite.Channel().Open(envelope); k.Epoch == 2 && letter.Kind == home.KindConfirmation {
 					return nil
 				}
 			}
@@ -252,10 +258,10 @@ func TestWithheldReshareCannotUndoAnother(t *testing.T) {
 func TestDealerCannotTakeAnothersName(t *testing.T) {
 	old := keyOf(t, newThresholdGroup(t, 2, 3).members[0]).Roster
 	carol := old.Seats[2]
-	if carol.Dealer = 3; !dealersAreFrom(old, carol) {
+	if carol.Dealer = 3; !roster.DealersAreFrom(old, carol) {
 		t.Fatal("an honest dealer is refused")
 	}
-	if carol.Name = "bob"; dealersAreFrom(old, carol) {
+	if carol.Name = "bob"; roster.DealersAreFrom(old, carol) {
 		t.Fatal("carol deals as bob")
 	}
 }
@@ -264,12 +270,12 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 	t.Parallel()
 	base := newThresholdGroup(t, 2, 3)
 	for name, victim := range map[string]int{"proposer": 1, "approver": 2} {
-		atEveryStep(t, name, []fault{killed, failedWrite}, func(t *testing.T, fault fault, step int) int {
+		atEveryStep(t, name, []mishap{killed, failedWrite}, func(t *testing.T, fault mishap, step int) int {
 			g := group{key: base.key, mailbox: t.TempDir()}
 			bob, carol := clone(t, base.members[1]), clone(t, base.members[2])
 			options, change := via(yes, g.mailbox), Change{Remove: []string{"alice"}}
 			ctx, cancel := context.WithCancel(patient(t))
-			c := child{Home: bob.home, Via: g.mailbox, Call: Resharing, Argument: "alice", Fault: fault, Step: step}
+			c := child{Home: bob.home().Dir(), Via: g.mailbox, Call: Resharing, Argument: "alice", Fault: fault, Step: step}
 			other := inBackground(func() (any, error) {
 				if victim == 1 {
 					return carol.Approve(ctx, keyName, "", via(asked, options.Via))
@@ -277,7 +283,7 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 				return bob.Reshare(ctx, keyName, change, options)
 			})
 			if victim == 2 {
-				c.Home, c.Call, c.Argument = carol.home, Approving, ""
+				c.Home, c.Call, c.Argument = carol.home().Dir(), Approving, ""
 			}
 			exit := c.start(t)()
 			if exit == exitAfterFault {
@@ -294,7 +300,7 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 				must(t, errors.Join(errs...))
 				g.mustVerify(t, results[0].Signature)
 			}
-			_, _ = carol.Approve(t.Context(), keyName, taskID{}.String(), via(detached, g.mailbox)) // tidies up
+			_, _ = carol.Approve(t.Context(), keyName, roster.TaskID{}.String(), via(detached, g.mailbox)) // tidies up
 			sign()
 			if key, _ := bob.Key(keyName); len(key.Group.Members) == 3 {
 				id := savedTask(bob.Reshare(t.Context(), keyName, change, via(detached, g.mailbox)))(t)
@@ -312,13 +318,13 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 		})
 	}
 
-	atEveryStep(t, "newcomer", []fault{killed, failedWrite}, func(t *testing.T, fault fault, step int) int {
+	atEveryStep(t, "newcomer", []mishap{killed, failedWrite}, func(t *testing.T, fault mishap, step int) int {
 		g := group{key: base.key, mailbox: t.TempDir()}
 		bob, carol, dave := clone(t, base.members[1]), clone(t, base.members[2]), newMember(t)
 		for _, m := range []*Member{bob, carol} {
 			k := keyOf(t, m)
 			k.Via = []byte(g.mailbox) // a folder of this case's own
-			must(t, m.vault.Put(vault.Keys, keyName, k))
+			must(t, m.home().Vault().Put(vault.Keys, keyName, k))
 		}
 		change := Change{Remove: []string{"alice"}, Add: []Peer{{Name: "dave"}}}
 		ctx, cancel := context.WithCancel(patient(t))
@@ -327,7 +333,7 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 		options.Trace.Invite = func(invite string) { invites <- invite }
 		led := inBackground(func() (*Key, error) { return bob.Reshare(ctx, keyName, change, options) })
 		approved := inBackground(func() (*Result, error) { return carol.Approve(ctx, keyName, "", via(asked, g.mailbox)) })
-		exit := child{Home: dave.home, Call: Joining, As: "dave", Argument: <-invites, Fault: fault, Step: step}.start(t)()
+		exit := child{Home: dave.home().Dir(), Call: Joining, As: "dave", Argument: <-invites, Fault: fault, Step: step}.start(t)()
 		if exit == exitAfterFault {
 			cancel()
 		}
@@ -345,11 +351,11 @@ func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
 func FuzzReadProposal(f *testing.F) {
 	alice := newThresholdGroup(f, 2, 3).members[0]
 	k := keyOf(f, alice)
-	o, _ := k.nextOffer("alice", Reshared, Change{Remove: []string{"bob"}, Add: []Peer{{Name: "dave"}}})
-	f.Add(wire.Marshal(proposal{Offer: o}))
+	o, _ := request.NextOffer(k, "alice", roster.Reshared, request.Change{Remove: []string{"bob"}, Add: []roster.Peer{{Name: "dave"}}})
+	f.Add(wire.Marshal(request.Invitation{Offer: o}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		p, shown, err := k.readProposal(&request{From: alice.Identity(), Payload: payloadBody{Data: data}})
-		if err == nil && (len(shown.Keep)+len(shown.Add) != p.Offer.Seats || !bytes.Equal(p.Offer.oldKey(), k.PublicKey)) {
+		p, shown, err := request.ReadProposal(k, &request.Request{From: alice.Identity(), Payload: work.Payload{Data: data}})
+		if err == nil && (len(shown.Keep)+len(shown.Add) != p.Offer.Seats || !bytes.Equal(p.Offer.OldKey(), k.PublicKey)) {
 			t.Fatalf("accepted %+v", p)
 		}
 	})

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti/tutti/internal/home/vault"
 	"github.com/tutti/tutti/internal/testkit/clitest/program"
 	"github.com/tutti/tutti/member/internal/onetime"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/member/internal/task"
 )
 
 // The one-time key is the counter outside the home: it has moved on from every earlier copy.
@@ -95,7 +96,7 @@ func TestAHomeRolledBackWithTheWholeDiskSignsOnce(t *testing.T) {
 func TestATaskWhoseKeyIsOnADiskFinishesOnce(t *testing.T) {
 	keys, disk := ownKeyFolder(t), diskFolder(t)
 	f := newFork(t, newGroup(t, 2), detached)
-	must(t, vault.Update(f.bob.vault, vault.Tasks, f.id, func(r *taskRecord) (*taskRecord, error) {
+	must(t, vault.Update(f.bob.home().Vault(), vault.Tasks, f.id, func(r *task.Record) (*task.Record, error) {
 		r.Saved.KeyDir = []byte(disk)
 		key, err := os.ReadFile(filepath.Join(keys, r.Saved.KeyName))
 		return r, errors.Join(err, os.WriteFile(filepath.Join(disk, r.Saved.KeyName), key, 0o600), os.RemoveAll(keys))

@@ -6,15 +6,17 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/wire"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/member/internal/task"
 )
 
 // proposed has Alice begin a reshare, and returns its task and the channel of its seating.
-func proposed(t testing.TB, g group, change Change) (taskID, *ceremony.Channel) {
+func proposed(t testing.TB, g group, change Change) (roster.TaskID, *ceremony.Channel) {
 	id := savedTask(g.members[0].Reshare(t.Context(), keyName, change, detached))(t)
-	var record taskRecord
-	must(t, g.members[0].vault.Get(vault.Tasks, id, &record))
-	return record.ID, record.Invite.channel()
+	var record task.Record
+	must(t, g.members[0].home().Vault().Get(vault.Tasks, id, &record))
+	return record.ID, record.Invite.Channel()
 }
 
 func bodyOf(t testing.TB, kind string, channel *ceremony.Channel, mailbox string) []byte {
@@ -33,15 +35,15 @@ func TestReshareRosterIsHeldToTheOfferAndTheOldGroup(t *testing.T) {
 	alice, bob := g.members[0], g.members[1]
 	for _, c := range []struct {
 		want   string
-		change func(seats []seat)
+		change func(seats []roster.Seat)
 	}{
-		{"whom the offer does not list", func(s []seat) { s[2] = seat{Name: "dave", Identity: stranger} }},
-		{"whom the offer does not list", func(s []seat) { s[2] = seat{Name: "carol", Identity: stranger} }},
-		{"who is not that old member", func(s []seat) { s[0].Dealer, s[2].Dealer = 3, 1 }},
+		{"whom the offer does not list", func(s []roster.Seat) { s[2] = roster.Seat{Name: "dave", Identity: stranger} }},
+		{"whom the offer does not list", func(s []roster.Seat) { s[2] = roster.Seat{Name: "carol", Identity: stranger} }},
+		{"who is not that old member", func(s []roster.Seat) { s[0].Dealer, s[2].Dealer = 3, 1 }},
 	} {
 		id, channel := proposed(t, g, Change{})
 		savedTask(bob.Approve(t.Context(), keyName, id.String(), detached))(t)
-		r := roster{Seats: keyOf(t, alice).Roster.Seats}
+		r := roster.Roster{Seats: keyOf(t, alice).Roster.Seats}
 		must(t, wire.Unmarshal(bodyOf(t, kindOffer, channel, g.mailbox), &r.Offer))
 		for i := range r.Seats {
 			r.Seats[i].Ticket, r.Seats[i].Dealer = id, i+1
@@ -60,7 +62,7 @@ func TestStrangerGetsNoSeatAsALeavingDealer(t *testing.T) {
 	t.Parallel()
 	g, stranger := newThresholdGroup(t, 2, 3), newMember(t)
 	id, channel := proposed(t, g, Change{Remove: []string{"carol"}})
-	publish(t, g.mailbox, channel, stranger, kindJoin, nil, wire.Marshal(seat{Name: "carol", Identity: stranger.Identity(), Ticket: id, Dealer: 3}))
+	publish(t, g.mailbox, channel, stranger, kindJoin, nil, wire.Marshal(roster.Seat{Name: "carol", Identity: stranger.Identity(), Ticket: id, Dealer: 3}))
 	savedTask(g.members[0].Resume(t.Context(), id.String(), detached))(t)
 	if reason := string(bodyOf(t, kindRejection, channel, g.mailbox)); reason != "it claims an old share that is not its own" {
 		t.Fatal(reason)

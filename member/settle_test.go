@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/internal/base/atomicfile"
+	"github.com/tutti/tutti/internal/home"
 )
 
 // failSyncs lets files in dir change, but never safely, until mend is called.
@@ -44,12 +45,12 @@ func TestNoConfirmationLeavesWhileItsShareCouldBeLost(t *testing.T) {
 	bob := g.members[1]
 	id := savedTask(g.members[0].Refresh(t.Context(), keyName, detached))(t)
 	savedTask(bob.Approve(t.Context(), keyName, "", detached))(t)
-	mend := failSyncs(t, filepath.Join(bob.home, "keys"))
+	mend := failSyncs(t, filepath.Join(bob.home().Dir(), "keys"))
 	for turn := range 24 {
 		_, _ = g.members[turn%2].Resume(t.Context(), id, detached)
 	}
-	for _, letter := range lettersIn(t, keyOf(t, bob).Others[0].Invite.channel(), g.mailbox) {
-		if letter.Kind == kindConfirmation && letter.From == bob.Identity() {
+	for _, letter := range lettersIn(t, keyOf(t, bob).Others[0].Invite.Channel(), g.mailbox) {
+		if letter.Kind == home.KindConfirmation && letter.From == bob.Identity() {
 			t.Fatal("bob has confirmed")
 		}
 	}

@@ -15,9 +15,15 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/clock"
 	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/internal/testkit/clitest/program"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/member/internal/task"
 	"github.com/tutti/tutti/signature/bip340"
 )
 
@@ -62,10 +68,10 @@ func TestCorruptedPartialNamesExactlyItsSender(t *testing.T) {
 		if letter.Kind == "run/step" && letter.Subject[33] == 2 {
 			letter.Body[len(letter.Body)-2] ^= 1 // the partial's last byte
 		}
-		return channel.Seal(bob.identity, letter.Kind, letter.Subject, letter.Body)
+		return channel.Seal(bob.home().Identity(), letter.Kind, letter.Subject, letter.Body)
 	}))
 	// Carol is the real command: only this package's tests can play the cheater for it.
-	command := exec.CommandContext(patient(t), tutti, "approve", keyName, "--home", carol.home, "--yes", "--json")
+	command := exec.CommandContext(patient(t), tutti, "approve", keyName, "--home", carol.home().Dir(), "--yes", "--json")
 	command.Env = append(os.Environ(), "TUTTI_PASSPHRASE="+passphrase)
 	approved := inBackground(command.Output)
 
@@ -165,41 +171,38 @@ func TestWhichRequestIsOffered(t *testing.T) {
 }
 
 // announce publishes a request as a requester's own software might.
-func announce(t *testing.T, g group, payload []byte) (*request, *ceremony.Channel) {
+func announce(t *testing.T, g group, payload []byte) (*request.Request, *ceremony.Channel) {
 	alice, k := g.members[0], keyOf(t, g.members[0])
-	r := &request{From: alice.Identity(), Announcement: announcement{Expires: never, Payload: sha256.Sum256(payload)}}
-	publish(t, g.mailbox, k.channel(), alice, kindAnnouncement, nil, wire.Marshal(r.Announcement))
-	publish(t, g.mailbox, k.requestChannel(r.id()), alice, kindPayload, nil, payload)
-	return r, k.requestChannel(r.id())
+	r := &request.Request{From: alice.Identity()}
+	r.Announcement.Expires, r.Announcement.Payload = clock.Never, sha256.Sum256(payload)
+	publish(t, g.mailbox, k.Channel(), alice, request.KindAnnouncement, nil, wire.Marshal(r.Announcement))
+	publish(t, g.mailbox, request.Channel(k, r.ID()), alice, request.KindPayload, nil, payload)
+	return r, request.Channel(k, r.ID())
 }
 
 func TestRequesterCannotChangeWhatWasApproved(t *testing.T) {
 	other := []byte("pay 99 to the baker, and no more")
 	for want, c := range map[string]struct {
 		class  Class
-		change func(*testing.T, group, *request, *ceremony.Channel)
+		change func(*testing.T, group, *request.Request, *ceremony.Channel)
 	}{
-		"not the one that was announced": {Misbehaved, func(t *testing.T, g group, _ *request, channel *ceremony.Channel) {
-			publish(t, g.mailbox, channel, g.members[0], kindPayload, nil, wire.Marshal(payloadBody(Message(other))))
+		"not the one that was announced": {Misbehaved, func(t *testing.T, g group, _ *request.Request, channel *ceremony.Channel) {
+			publish(t, g.mailbox, channel, g.members[0], request.KindPayload, nil, wire.Marshal(work.Payload(Message(other))))
 		}},
-		"alice started the run with a different message": {Refused, func(t *testing.T, g group, r *request, channel *ceremony.Channel) {
-			r.Payload = payloadBody(Message(other))
-			alice := &task{member: g.members[0], channel: channel}
-			s, err := newSigner(alice, keyOf(t, g.members[0]), r)
-			must(t, err)
-			must(t, s.start())
-			hello, _ := channel.Open(alice.outbox[0].Envelope)
+		"alice started the run with a different message": {Refused, func(t *testing.T, g group, r *request.Request, channel *ceremony.Channel) {
+			r.Payload = work.Payload(Message(other))
+			hello := hello(t, g.members[0], r, channel)
 			publish(t, g.mailbox, channel, g.members[0], hello.Kind, nil, hello.Body)
 		}},
 	} {
 		g := newGroup(t, 3)
-		r, channel := announce(t, g, wire.Marshal(payloadBody(Message(message))))
+		r, channel := announce(t, g, wire.Marshal(work.Payload(Message(message))))
 		for _, m := range g.members[1:] {
 			savedTask(m.Approve(t.Context(), keyName, "", detached))(t)
 		}
 		c.change(t, g, r, channel)
 		for _, m := range g.members[1:] {
-			_, err := m.Resume(patient(t), r.id().String(), yes)
+			_, err := m.Resume(patient(t), r.ID().String(), yes)
 			wantError(t, err, c.class, want)
 		}
 		if slices.ContainsFunc(lettersIn(t, channel, g.mailbox), func(l ceremony.Letter) bool { return l.Kind == "run/step" }) {
@@ -213,8 +216,8 @@ func TestKeySignsOnlyItsPurpose(t *testing.T) {
 	_, err := g.members[0].Sign(t.Context(), keyName, Message(message), yes)
 	wantError(t, err, Refused, "purpose is bitcoin")
 	for want, payload := range map[string]any{
-		"purpose is bitcoin": payloadBody(Message(message)),
-		"this is no PSBT":    payloadBody{Kind: PurposeBitcoin, Data: message},
+		"purpose is bitcoin": work.Payload(Message(message)),
+		"this is no PSBT":    work.Payload{Kind: PurposeBitcoin, Data: message},
 		"cannot read":        map[int]string{9: "a field from the future"},
 	} {
 		announce(t, g, wire.Marshal(payload))
@@ -226,11 +229,11 @@ func TestKeySignsOnlyItsPurpose(t *testing.T) {
 func TestOutsiderWithTheChannelCanNeitherAskNorStop(t *testing.T) {
 	g := newGroup(t, 2)
 	outsider, k := newMember(t), keyOf(t, g.members[0])
-	publish(t, g.mailbox, k.channel(), outsider, kindAnnouncement, nil, wire.Marshal(announcement{Expires: never}))
+	publish(t, g.mailbox, k.Channel(), outsider, request.KindAnnouncement, nil, wire.Marshal(announcement{Expires: clock.Never}))
 	id := savedTask(g.members[0].Sign(t.Context(), keyName, Message(message), detached))(t)
-	parsed, _ := parseTaskID(id)
-	for kind, body := range map[string]any{kindStop: stop{Reason: stopDeclined}, kindPayload: "other", "run/hello": "junk"} {
-		publish(t, g.mailbox, k.requestChannel(parsed), outsider, kind, parsed[:], wire.Marshal(body))
+	parsed, _ := roster.ParseTaskID(id)
+	for kind, body := range map[string]any{task.KindStop: stop{Reason: stopDeclined}, request.KindPayload: "other", "run/hello": "junk"} {
+		publish(t, g.mailbox, request.Channel(k, parsed), outsider, kind, parsed[:], wire.Marshal(body))
 	}
 	savedTask(g.members[1].Approve(t.Context(), keyName, "", detached))(t)
 	_, errs := takeTurns(t, g.members, []string{id, id})
@@ -275,7 +278,7 @@ func TestRebootLosesOnlyThePendingSignature(t *testing.T) {
 	wantError(t, errs[1], Refused, "as after a reboot")
 	g.mustSign(t)
 
-	t.Setenv("XDG_RUNTIME_DIR", filepath.Join(alice.home, "run"))
+	t.Setenv("XDG_RUNTIME_DIR", filepath.Join(alice.home().Dir(), "run"))
 	_, err := alice.Sign(t.Context(), keyName, Message(message), detached)
 	wantError(t, err, BadInput, "inside the home")
 }
@@ -297,7 +300,7 @@ func TestFailureAfterOwnPartialSaysThatItMayBeSigned(t *testing.T) {
 			t.Fatalf("partial sent %v: %v", partialSent, err)
 		}
 	}
-	if left, _ := filepath.Glob(filepath.Join(alice.home, "payloads", "*")); len(left) > 0 {
+	if left, _ := filepath.Glob(filepath.Join(alice.home().Dir(), "payloads", "*")); len(left) > 0 {
 		t.Fatal(left)
 	}
 }
@@ -321,12 +324,12 @@ func TestAnswerThatComesTooLateSendsNothing(t *testing.T) {
 
 func TestOddAnnouncementsAreIgnored(t *testing.T) {
 	g := newGroup(t, 2)
-	r, _ := announce(t, g, wire.Marshal(payloadBody(Message(message))))
-	channel := keyOf(t, g.members[0]).channel()
-	publish(t, g.mailbox, channel, g.members[0], kindAnnouncement, []byte("again"), wire.Marshal(r.Announcement))
+	r, _ := announce(t, g, wire.Marshal(work.Payload(Message(message))))
+	channel := keyOf(t, g.members[0]).Channel()
+	publish(t, g.mailbox, channel, g.members[0], request.KindAnnouncement, []byte("again"), wire.Marshal(r.Announcement))
 	r.Announcement.Expires++
-	publish(t, g.mailbox, channel, g.members[0], kindAnnouncement, nil, wire.Marshal(r.Announcement))
-	publish(t, g.mailbox, requestChannel(t, g.members[0], r.id().String()), g.members[0], kindPayload, nil, wire.Marshal(payloadBody(Message(message))))
+	publish(t, g.mailbox, channel, g.members[0], request.KindAnnouncement, nil, wire.Marshal(r.Announcement))
+	publish(t, g.mailbox, requestChannel(t, g.members[0], r.ID().String()), g.members[0], request.KindPayload, nil, wire.Marshal(work.Payload(Message(message))))
 	if open, err := g.members[1].Requests(t.Context(), keyName, Options{}); err != nil || len(open) != 1 {
 		t.Fatal(open, err)
 	}
@@ -360,7 +363,7 @@ func TestCancelFindsTheOneTimeKeyWhereItWasPut(t *testing.T) {
 
 func TestDamagedTaskBlocksNoKey(t *testing.T) {
 	g := newGroup(t, 2)
-	must(t, os.WriteFile(filepath.Join(g.members[0].home, "tasks", taskID{}.String()), []byte("junk"), 0o600))
+	must(t, os.WriteFile(filepath.Join(g.members[0].home().Dir(), "tasks", roster.TaskID{}.String()), []byte("junk"), 0o600))
 	_, err := g.members[0].Tasks()
 	wantError(t, err, Local, "damaged")
 	g.mustSign(t)
@@ -371,48 +374,29 @@ func TestBadHomeChangesNothing(t *testing.T) {
 	alice := g.members[0]
 	unchanged := func(call func() error, class Class, text string) {
 		t.Helper()
-		home, mailbox := snapshot(t, alice.home), snapshot(t, g.mailbox)
+		home, mailbox := snapshot(t, alice.home().Dir()), snapshot(t, g.mailbox)
 		wantError(t, call(), class, text)
-		if !maps.Equal(home, snapshot(t, alice.home)) || !maps.Equal(mailbox, snapshot(t, g.mailbox)) {
+		if !maps.Equal(home, snapshot(t, alice.home().Dir())) || !maps.Equal(mailbox, snapshot(t, g.mailbox)) {
 			t.Fatalf("files changed for %q", text)
 		}
 	}
 	sign := func() error { _, err := alice.Sign(t.Context(), keyName, Message(message), yes); return err }
-	unchanged(func() error { _, err := OpenOrCreate(alice.home, []byte("wrong")); return err }, BadInput, "wrong passphrase")
+	unchanged(func() error { _, err := OpenOrCreate(alice.home().Dir(), []byte("wrong")); return err }, BadInput, "wrong passphrase")
 
 	// These records decrypt, but do not hold together.
 	whole, stranger := keyOf(t, alice), keyOf(t, newGroup(t, 2).members[0])
-	for want, change := range map[string]func(*keyRecord){
-		"do not add up":     func(k *keyRecord) { k.Share = stranger.Share },
-		"not on its roster": func(k *keyRecord) { k.Roster = stranger.Roster },
-		"malformed":         func(k *keyRecord) { k.Share = nil },
+	for want, change := range map[string]func(*home.Key){
+		"do not add up":     func(k *home.Key) { k.Share = stranger.Share },
+		"not on its roster": func(k *home.Key) { k.Roster = stranger.Roster },
+		"malformed":         func(k *home.Key) { k.Share = nil },
 	} {
 		k := *whole
 		change(&k)
-		must(t, alice.vault.Put(vault.Keys, keyName, k))
+		must(t, alice.home().Vault().Put(vault.Keys, keyName, k))
 		unchanged(sign, Local, want)
 	}
-	files, _ := filepath.Glob(filepath.Join(alice.home, "keys", "*"))
+	files, _ := filepath.Glob(filepath.Join(alice.home().Dir(), "keys", "*"))
 	must(t, os.Truncate(files[0], 100))
 	unchanged(sign, Local, "the vault is damaged")
 	unchanged(func() error { _, err := alice.Keys(); return err }, Local, files[0])
-}
-
-func FuzzRequestLetters(f *testing.F) {
-	g := newGroup(f, 2)
-	k := keyOf(f, g.members[1])
-	f.Add(wire.Marshal(announcement{Expires: never}), wire.Marshal(payloadBody(Message(message))))
-	f.Add(wire.Marshal(stop{Reason: stopObjection, Detail: "\x1b[2J"}), []byte{})
-	f.Fuzz(func(t *testing.T, first, payload []byte) {
-		list, alice := &requestList{member: g.members[1], key: k}, g.members[0]
-		list.hear(k.channel().Seal(alice.identity, kindAnnouncement, nil, first))
-		new(task).hear(ceremony.Letter{Subject: make([]byte, 16), Body: first})
-		for _, c := range list.candidates {
-			c.request.Announcement.Payload = sha256.Sum256(payload)
-			list.read(c, ceremony.Letter{From: alice.Identity(), Kind: kindPayload, Body: payload})
-			if c.objection == nil && !bytes.Equal(wire.Marshal(c.request.Payload), payload) {
-				t.Fatal("what would be shown is not what was sent")
-			}
-		}
-	})
 }

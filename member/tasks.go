@@ -1,14 +1,13 @@
 package member
 
 import (
-	"cmp"
-	"errors"
-	"slices"
-	"strings"
+	"context"
 	"time"
 
-	"github.com/tutti/tutti/internal/base/lockfile"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/member/internal/keygen"
+	"github.com/tutti/tutti/member/internal/signing"
+	"github.com/tutti/tutti/member/internal/task"
 )
 
 // A TaskKind names the call that began a task.
@@ -55,84 +54,53 @@ type Task struct {
 	Expires time.Time
 	// MayBeSigned means that the others can finish without this member, so cancelling takes nothing back.
 	MayBeSigned bool
-
-	makesShares bool
 }
 
 // A Result is the outcome of a task: one of its fields is set.
 type Result struct {
 	Key       *Key
 	Signature *Signature
-	// Released is a request that a service held for approval, and may now sign.
+	// Released is a request of this home's service that was pending, and that it may now sign.
 	Released *Request
+}
+
+func (m *Member) finished(r *task.Result, err error) (*Result, error) {
+	if err != nil {
+		return nil, public(err)
+	}
+	result := &Result{Signature: signatureOf(r.Signature)}
+	if r.Key != nil {
+		result.Key = new(describeKey(r.Key, m.Identity()))
+	}
+	if r.Released != nil {
+		result.Released = new(requestOf(*r.Released))
+	}
+	return result, nil
 }
 
 // Tasks lists this home's unfinished work. If some of it is damaged, it returns
 // the rest with the error.
 func (m *Member) Tasks() ([]Task, error) {
-	records, failure := vault.All[taskRecord](m.vault, vault.Tasks)
-	var tasks []Task
-	for _, record := range records {
-		if task, err := m.describeTask(record); err == nil {
-			tasks = append(tasks, task)
-		} else {
-			failure = cmp.Or(failure, err)
-		}
-	}
-	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.Expires.Compare(b.Expires)) })
-	if failure != nil {
-		return tasks, classify(failure)
-	}
-	return tasks, nil
+	tasks, err := task.List(m.home())
+	return each(tasks, func(t task.Info) Task {
+		return Task{ID: t.ID, Kind: TaskKind(t.Kind), State: TaskState(t.State), Key: t.Key, Expires: t.Expires, MayBeSigned: t.MayBeSigned}
+	}), public(err)
 }
 
-func (m *Member) describeTask(record *taskRecord) (Task, error) {
-	task := Task{ID: record.ID.String(), Kind: record.Kind, Key: record.Key, State: Saved, MayBeSigned: record.MayBeSigned, makesShares: record.Invite != nil}
-	held, err := m.heldKey(record)
-	if err != nil {
-		return task, err
-	}
-	if held == nil && record.Expires != never {
-		task.Expires = record.Expires.time()
-	}
-	release, err := m.vault.Claim(vault.Tasks, task.ID)
-	if errors.Is(err, lockfile.ErrHeld) {
-		task.State = Running
-		return task, nil
-	}
-	if err != nil {
-		return task, err
-	}
-	release()
-	switch {
-	case record.Shelved:
-		task.State = Shelved
-	case held != nil:
-	case record.Saved == nil:
-		// A record from the first release does not say how far its task had got.
-		task.State, task.MayBeSigned = Interrupted, !task.makesShares
-	case record.Expires.passed():
-		task.State = Expired
-	}
-	return task, nil
+// Resume continues a saved task. It keeps the way of saving that the task began with.
+func (m *Member) Resume(ctx context.Context, id string, options Options) (*Result, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	return m.finished(task.Resume(ctx, m.home(), id, options.inner(), func(t *task.Task, saved []byte, stored *home.Key) error {
+		if t.Record.Invite != nil {
+			return keygen.Load(t, saved, stored)
+		}
+		return signing.Load(t, saved)
+	}))
 }
 
-// heldKey returns the epoch that a founding task has stored, if it has.
-func (m *Member) heldKey(record *taskRecord) (*keyRecord, error) {
-	if record.Invite == nil || record.Key == "" {
-		return nil, nil
-	}
-	k, err := m.loadKey(record.Key)
-	if errors.Is(err, ErrNoKey) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, held := range k.all() {
-		if held.own(m.Identity()).Ticket == record.ID {
-			return held, nil
-		}
-	}
-	return nil, nil
+// Cancel ends a saved task and tells the other members. It never discards a
+// share that this member has confirmed: such a task is [Shelved].
+func (m *Member) Cancel(ctx context.Context, id string, options Options) error {
+	return public(task.Cancel(ctx, m.home(), id, options.inner()))
 }

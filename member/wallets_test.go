@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/member/internal/vault"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
@@ -84,7 +84,7 @@ func TestNoRequestMakesItsWalletKnown(t *testing.T) {
 	}
 	key, _, err = bob.PayloadKey(keyName)
 	must(t, err)
-	_, service, err := bob.OpenKey(custody.Grant(), keyName)
+	service, err := bob.home().OpenSigner(keyName)
 	must(t, err)
 
 	for id, d := range []*descriptor.Descriptor{twinOf(t, own), own} {
@@ -111,14 +111,14 @@ func TestNoRequestMakesItsWalletKnown(t *testing.T) {
 		wantChange(t, "inspect", &inspected, d == own)
 
 		// The service's rules judge the descriptor. A person who is asked goes by the home.
-		work, err := service.Prepare(live.Payload{Data: p.Data, Params: p.Params})
+		claimed, err := service.Prepare(work.Payload(p), []string{d.ID()})
 		must(t, err)
-		wantChange(t, "the service", work.Summary(), true)
-		_, err = service.Hold([16]byte{byte(id)}, "backend", work, time.Now().Add(time.Minute))
+		wantChange(t, "the service", claimed.Summary(), true)
+		_, err = service.AskPerson(roster.TaskID{byte(id)}, "backend", claimed.Payload, time.Now().Add(time.Minute))
 		must(t, err)
 		released, err := bob.Approve(patient(t), keyName, "", yes)
 		must(t, err)
-		wantChange(t, "a held request", released.Released.Summary, d == own)
+		wantChange(t, "a pending request", released.Released.Summary, d == own)
 	}
 	wantWallets(t, alice, keyName)
 	wantWallets(t, bob, keyName, own)
@@ -165,7 +165,7 @@ func TestWalletsAreBackedUpAndForgotten(t *testing.T) {
 	must(t, backup.CheckCurrent(t.Context(), m, Options{}))
 	wantWallets(t, restored(t, backup), "daily", d)
 
-	files, _ := filepath.Glob(filepath.Join(m.home, string(vault.Wallets), "*"))
+	files, _ := filepath.Glob(filepath.Join(m.home().Dir(), string(vault.Wallets), "*"))
 	must(t, os.WriteFile(files[0], []byte("damaged"), 0o600))
 	_, err = m.Wallets("daily")
 	wantError(t, err, Local, ErrDamaged.Error())

@@ -6,8 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ethrpc"
@@ -50,7 +49,7 @@ func (c *Config) checkEthereum() error {
 }
 
 // ethereumEndpoint is nil unless the file asks for one. It has no Sign or IsDenied yet.
-func (c *Config) ethereumEndpoint(m *member.Member) (_ *ethrpc.Endpoint, err error) {
+func (c *Config) ethereumEndpoint(h *home.Home) (_ *ethrpc.Endpoint, err error) {
 	e := c.file.Ethereum
 	if e == nil {
 		return nil, nil
@@ -73,7 +72,7 @@ func (c *Config) ethereumEndpoint(m *member.Member) (_ *ethrpc.Endpoint, err err
 		return nil, c.mistake("ethereum.caller_key", "%v", err)
 	}
 	for i, account := range e.Accounts {
-		address, err := accountAddress(m, account.Key, account.Path)
+		address, err := accountAddress(h, account.Key, account.Path)
 		if err != nil {
 			return nil, c.mistake(fmt.Sprint("ethereum.accounts.", i+1), "%v", err)
 		}
@@ -82,9 +81,9 @@ func (c *Config) ethereumEndpoint(m *member.Member) (_ *ethrpc.Endpoint, err err
 	return endpoint, nil
 }
 
-func accountAddress(m *member.Member, name, pathText string) (string, error) {
-	key, holding, err := m.OpenKey(custody.Grant(), name)
-	if err == nil && key.Group.Purpose != member.PurposeEthereum {
+func accountAddress(h *home.Home, name, pathText string) (string, error) {
+	key, err := h.OpenSigner(name)
+	if err == nil && key.Purpose != ethereum.Purpose {
 		err = errors.New("the key's purpose is not ethereum")
 	}
 	var path derive.Path
@@ -94,7 +93,7 @@ func accountAddress(m *member.Member, name, pathText string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	child, err := holding.PayloadKey().Child(path)
+	child, err := key.PayloadKey().Child(path)
 	if err != nil {
 		return "", err
 	}

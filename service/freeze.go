@@ -7,8 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/service/internal/freeze"
 )
 
@@ -64,13 +63,13 @@ func (l Location) Unfreeze(key string) error {
 // attend makes this service known in its home. The attendant may run once the node does.
 func (s *Service) attend(c *Config) (*freeze.Attendant, error) {
 	return freeze.Attend(freeze.Signer{
-		Home: s.member.Home(custody.Grant()), State: c.State, Config: c.path,
+		Home: s.home.Dir(), State: c.State, Config: c.path,
 		HasKey: func(name string) bool {
-			_, err := s.member.Key(name)
-			return !errors.Is(err, member.ErrNoKey)
+			_, err := s.home.Key(name)
+			return !errors.Is(err, home.ErrNoKey)
 		},
 		Keys: func() []string {
-			names, _ := s.member.SomeKeys(custody.Grant(), math.MaxInt) // a key that is not listed is not confirmed
+			names, _ := s.home.KeyNames(math.MaxInt) // a key that is not listed is not confirmed
 			return names
 		},
 		Settle: func() {

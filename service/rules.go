@@ -13,8 +13,7 @@ import (
 
 	"filippo.io/edwards25519"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/httpapi"
@@ -107,13 +106,13 @@ func (c *Config) checkRules() error {
 func isPattern(name string) bool { return strings.HasSuffix(name, "*") }
 
 // checkKeys opens those that the rules name in full.
-func (c *Config) checkKeys(m *member.Member) error {
+func (c *Config) checkKeys(h *home.Home) error {
 	for i, rule := range c.file.Rules {
 		for _, name := range rule.Keys {
 			if isPattern(name) {
 				continue
 			}
-			if _, _, err := m.OpenKey(custody.Grant(), name); err != nil {
+			if _, err := h.OpenSigner(name); err != nil {
 				return c.mistake(fmt.Sprintf("rule.%d.keys", i+1), "%v", err)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/relay/server"
@@ -28,7 +29,7 @@ type Service struct {
 	URL, EthereumURL, RelayURL string
 
 	log     *slog.Logger
-	member  *member.Member
+	home    *home.Home
 	started settings
 	hosted  *server.Server
 	relay   *flushableRelay
@@ -51,7 +52,7 @@ type prepared struct {
 	ethereum *ethrpc.Endpoint
 }
 
-func (c *Config) prepare(m *member.Member) (p *prepared, err error) {
+func (c *Config) prepare(h *home.Home) (p *prepared, err error) {
 	if p = new(prepared); c.State == "" {
 		return nil, c.mistake("state", "name a folder for the ledger and the audit log")
 	}
@@ -64,22 +65,24 @@ func (c *Config) prepare(m *member.Member) (p *prepared, err error) {
 	if p.hosted, err = c.relayServer(p.relay.Token); err != nil {
 		return nil, err
 	}
-	p.ethereum, err = c.ethereumEndpoint(m)
+	p.ethereum, err = c.ethereumEndpoint(h)
 	return p, err
 }
 
 // Check reads the files that the configuration names, and opens the keys that its rules
 // name. It neither listens nor connects. [Start] allows a rule for a key that is yet to be made.
 func (c *Config) Check(m *member.Member) error {
-	if _, err := c.prepare(m); err != nil {
+	h := (*home.Home)(m)
+	if _, err := c.prepare(h); err != nil {
 		return err
 	}
-	return c.checkKeys(m)
+	return c.checkKeys(h)
 }
 
 // Start returns once the service listens. The relay and the peers may come later. log may be nil.
 func Start(c *Config, m *member.Member, log *slog.Logger) (*Service, error) {
-	p, err := c.prepare(m)
+	h := (*home.Home)(m)
+	p, err := c.prepare(h)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +90,7 @@ func Start(c *Config, m *member.Member, log *slog.Logger) (*Service, error) {
 		log = slog.New(slog.DiscardHandler)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Service{log: log, member: m, started: c.file, stop: stop}
+	s := &Service{log: log, home: h, started: c.file, stop: stop}
 	if err := s.start(ctx, c, p); err != nil {
 		stop()
 		return nil, errors.Join(err, s.Close(ctx))
@@ -109,7 +112,7 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	metrics := httpapi.NewMetrics()
 	rules, rates := c.rules()
 	s.node, err = node.Start(node.Config{
-		Member: s.member, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
+		Home: s.home, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
 		Deadline: c.file.Deadline.Duration, MaxInFlight: c.file.MaxInFlight, Retention: c.file.Retention.Duration,
 		Presignatures: c.file.Presignatures, Frozen: s.freezes.Frozen, OnAttempt: metrics.Attempt,
 	})

@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/internal/base/atomicfile"
-	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/internal/home/roster"
 )
 
 // All stands for every key.
@@ -31,7 +31,7 @@ func markerOf(key string) string {
 	if key == All {
 		return allMarker
 	}
-	return fmt.Sprintf("%s%x", keyMarker, sha256.Sum256([]byte(live.CleanName(key))))
+	return fmt.Sprintf("%s%x", keyMarker, sha256.Sum256([]byte(roster.CleanName(key))))
 }
 
 // markers is the folder that holds them. Each file holds its key's name, unless the disk was full.

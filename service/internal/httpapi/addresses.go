@@ -58,9 +58,9 @@ func deriveAddresses(key *node.Key, query url.Values) (list api.AddressList, err
 			return list, fmt.Errorf("prefix: %w", err)
 		}
 	}
-	kind, _ := payload.Lookup(key.Group.Purpose)
+	kind, _ := payload.Lookup(key.Purpose)
 	if kind.Address == nil {
-		return list, fmt.Errorf("a key with the purpose %s has no addresses", key.Group.Purpose)
+		return list, fmt.Errorf("a key with the purpose %s has no addresses", key.Purpose)
 	}
 	public := key.PayloadKey()
 	for index := first; err == nil && index < first+count; index++ {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/node"
 )
@@ -27,7 +28,7 @@ func (h *Handler) listKeys(caller string, _ *http.Request) (any, error) {
 			list.Patterns = append(list.Patterns, name)
 		} else if key, err := h.node.Key(name); err == nil {
 			list.Keys = append(list.Keys, h.describe(key))
-		} else if failure, ok := errors.AsType[*member.Error](err); !ok || failure.Class == member.Local {
+		} else if failure, ok := errors.AsType[*fault.Error](err); !ok || failure.Class == fault.Local {
 			return nil, err // unlike a key that is yet to be made, or has been left
 		}
 	}
@@ -45,17 +46,17 @@ func (h *Handler) findKey(caller string, r *http.Request) (any, error) {
 // coveredKey answers alike for a key that is missing and one that is not the caller's.
 func (h *Handler) coveredKey(caller, name string) (*node.Key, error) {
 	if !h.node.Rules().Policy.Covers(caller, name) {
-		return nil, member.ErrNoKey
+		return nil, home.ErrNoKey
 	}
 	return h.node.Key(name)
 }
 
 func (h *Handler) describe(key *node.Key) api.Key {
 	described := api.Key{
-		Name: key.Name, Scheme: key.Group.Scheme, Purpose: string(key.Group.Purpose), Threshold: key.Group.Threshold,
+		Name: key.Name, Scheme: key.Scheme.Name, Purpose: string(key.Purpose), Threshold: key.Threshold,
 		Epoch: key.Epoch, PublicKey: hex.EncodeToString(key.PublicKey), Frozen: h.frozen(key.Name),
 	}
-	for _, peer := range key.Group.Members {
+	for _, peer := range key.Members {
 		described.Members = append(described.Members, peer.Name)
 	}
 	return described

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/scheme/cggmp"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/service/internal/ledger"
 )
 
@@ -30,7 +30,7 @@ type attempt struct {
 	signers []int
 	due     time.Time
 	// run is nil while earlier signatures are being stored again, and once it is done.
-	run live.Run
+	run *home.Attempt
 	// presigned says that the run uses a presignature.
 	presigned bool
 	// withheld holds until this node has sent more than a greeting, in this run or an earlier one.
@@ -50,7 +50,7 @@ func (a *attempt) missing() []int {
 
 func ballotAt(t time.Time) uint64 { return uint64(t.UnixMicro()) << placeBits }
 
-func (w *worker) leads() bool { return w.attempt.leader == w.request.key.Place() }
+func (w *worker) leads() bool { return w.attempt.leader == w.request.key.Place }
 
 func (w *worker) beginAttempt(ballot uint64, leader int, signers []int) {
 	w.endAttempt()
@@ -73,8 +73,8 @@ func (w *worker) endAttempt() {
 // progress gives the attempt more time. A busy machine gets more with each retry.
 func (w *worker) progress() {
 	patience := stepPatience
-	if w.request.key.Group.Scheme == "cggmp24" && !w.attempt.presigned {
-		patience *= time.Duration(len(w.attempt.signers) * len(w.attempt.signers))
+	if !w.attempt.presigned {
+		patience = w.request.key.Scheme.Patience(patience, len(w.attempt.signers))
 	}
 	if w.lead != nil {
 		patience <<= min(w.lead.stalls, 2)
@@ -86,20 +86,20 @@ func (w *worker) progress() {
 
 func (w *worker) leadAttempt(signers []int, recovers bool) {
 	key := w.request.key
-	ballot := max(ballotAt(time.Now()), (max(w.record.Promised, w.lead.beaten)>>placeBits+1)<<placeBits) | uint64(key.Place())
-	w.beginAttempt(ballot, key.Place(), signers)
+	ballot := max(ballotAt(time.Now()), (max(w.record.Promised, w.lead.beaten)>>placeBits+1)<<placeBits) | uint64(key.Place)
+	w.beginAttempt(ballot, key.Place, signers)
 	start := w.frame(kindStart, ballot)
 	start.Signers = signers
 	var err error
 	if recovers {
 		err = w.promise()
 	} else {
-		var presignature *cggmp.Presignature
-		// A completion has one round, too few for more than two signers to see each other's spends.
-		if len(signers) <= 2 || !w.lead.own.permit.Limited() {
+		var presignature *schemes.Presignature
+		// A completion has too few steps for more than two signers to be sure of each other's spends.
+		if len(signers) <= 2 || !w.lead.own.match.Limited() {
 			presignature = w.node.ahead.take(w.request, signers)
 		}
-		if start.Shares = key.Shares(); presignature != nil {
+		if start.Shares = key.Transcript; presignature != nil {
 			start.Presignature = new(presignature.ID())[:]
 		}
 		start.Envelopes, err = w.join(w.lead.own, presignature)
@@ -109,7 +109,7 @@ func (w *worker) leadAttempt(signers []int, recovers bool) {
 		return
 	}
 	w.send(signers, start)
-	w.hearPromise(key.Place(), frame{Accepted: w.record.Accepted, Signatures: w.record.Signatures})
+	w.hearPromise(key.Place, frame{Accepted: w.record.Accepted, Signatures: w.record.Signatures})
 	w.afterStep(nil)
 }
 
@@ -118,14 +118,14 @@ func (w *worker) promise() error {
 }
 
 // join promises, counts the request against the limits, and starts the run.
-func (w *worker) join(s stand, presignature *cggmp.Presignature) (envelopes [][]byte, err error) {
+func (w *worker) join(s judgement, presignature *schemes.Presignature) (envelopes [][]byte, err error) {
 	r, a, before := w.request, w.attempt, w.record
-	if w.node.config.Frozen(r.key.Name) { // a leader's stand is as old as its poll
+	if w.node.config.Frozen(r.key.Name) { // a leader's judgement is as old as its poll
 		presignature.Discard()
 		return nil, errFrozen
 	}
 	entry := r.entry("allowed")
-	if entry.Rule, entry.Signers = s.permit.Rule.Name, namesOf(r.key, a.signers); s.permit.NeedsApproval {
+	if entry.Rule, entry.Signers = s.match.Rule.Name, namesOf(r.key, a.signers); s.match.NeedsApproval {
 		entry.Detail = "a person approved it"
 	}
 	w.record.Promised, w.record.Joined, w.record.Withheld = a.ballot, true, false
@@ -141,8 +141,13 @@ func (w *worker) join(s stand, presignature *cggmp.Presignature) (envelopes [][]
 	}
 	a.presigned, a.withheld = presignature != nil, !before.Helped()
 	name := binary.BigEndian.AppendUint64(bytes.Clone(r.content[:]), a.ballot)
-	a.run, envelopes, err = r.key.Sign(w.node.ctx, name, a.signers, r.prepared, presignature)
-	return envelopes, err
+	run := r.key.Sign(w.node.setting(r.key, name), a.signers, r.prepared, presignature)
+	if envelopes, err = run.Start(); err != nil {
+		presignature.Discard()
+		return nil, err
+	}
+	a.run = run
+	return envelopes, nil
 }
 
 // feed passes a frame's envelopes to the run, if the request is still allowed in the light of all that its sender has signed.
@@ -158,7 +163,7 @@ func (w *worker) feed(a arrival) (out [][]byte, err error) {
 	}
 	for i := 0; i < len(a.Envelopes) && err == nil; i++ {
 		var more [][]byte
-		more, err = w.attempt.run.Receive(a.Envelopes[i])
+		more, err = w.attempt.run.ReceiveEnvelope(a.Envelopes[i])
 		out = append(out, more...)
 	}
 	if len(out) > 0 {
@@ -245,7 +250,7 @@ func (w *worker) accept(signatures []byte) {
 		return
 	}
 	w.progress()
-	a.accepted[w.request.key.Place()] = true
+	a.accepted[w.request.key.Place] = true
 	w.send([]int{a.leader}, w.frame(kindAccepted, a.ballot))
 	w.checkChosen()
 }
@@ -258,6 +263,6 @@ func (w *worker) checkChosen() {
 	chosen := w.frame(kindChosen, a.ballot)
 	chosen.Signatures = w.record.Signatures
 	w.choose(chosen.Signatures)
-	w.send(everyone(key), chosen)
-	w.node.observe(key.Group.Scheme, map[bool]string{false: "signed", true: "presigned"}[a.presigned])
+	w.send(key.Everyone(), chosen)
+	w.node.observe(key.Scheme.Name, map[bool]string{false: "signed", true: "presigned"}[a.presigned])
 }

@@ -5,34 +5,27 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"testing"
 
-	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
 )
-
-// hidden reads a field that package member gives to nobody, as a corrupt member can.
-func hidden[T any](holder any, field string) *T {
-	return (*T)(reflect.ValueOf(holder).Elem().FieldByName(field).UnsafePointer())
-}
 
 // cheat makes bob open a DKLs23 commitment wrongly.
 func (c *cluster) cheat(p *packet) {
 	if p.from != bob {
 		return
 	}
-	channel := hidden[ceremony.Channel](c.key.Holding, "channel").Sub(binary.BigEndian.AppendUint64(bytes.Clone(p.Content), p.Ballot))
+	channel := c.key.live.Sub(binary.BigEndian.AppendUint64(bytes.Clone(p.Content), p.Ballot))
 	for i, envelope := range p.Envelopes {
 		letter := sure(channel.Open(bytes.Clone(envelope)))
 		if letter.Kind == "run/step" && letter.Subject[33] == 3 {
 			var fields []any
 			must(c, wire.Unmarshal(letter.Body, &fields))
 			fields[1].([]byte)[50] ^= 1
-			p.Envelopes[i] = channel.Seal(hidden[ceremony.Identity](homes()[bob], "identity"), letter.Kind, letter.Subject, wire.Marshal(fields))
+			p.Envelopes[i] = channel.Seal(homeOf(homes()[bob]).Identity(), letter.Kind, letter.Subject, wire.Marshal(fields))
 		}
 	}
 }

@@ -77,9 +77,9 @@ type cluster struct {
 // withCluster starts no node. The test fails if a goroutine outlives it.
 func withCluster(t *testing.T, spec member.KeySpec, test func(*cluster)) {
 	t.Helper()
-	found(t, spec)
+	provideKey(t, spec)
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{T: t, network: newNetwork(), key: sure(openKey(homes()[alice], spec.Name)), members: homes(), lifetime: time.Hour, outcomes: map[string]int{}}
+		c := &cluster{T: t, network: newNetwork(), key: sure(openKey(homeOf(homes()[alice]), spec.Name)), members: homes(), lifetime: time.Hour, outcomes: map[string]int{}}
 		c.config = Config{Rules: rulesWith(1e12), Deadline: deadline, MaxInFlight: 64, Retention: api.MaxLifetime}
 		defer c.close()
 		for i := range homeCount {
@@ -96,7 +96,7 @@ func (c *cluster) start(members ...int) {
 			c.dirs[i] = c.TempDir()
 		}
 		config := c.config
-		config.Member, config.Relay, config.Dir = c.members[i], port{network: c.network, self: i}, c.dirs[i]
+		config.Home, config.Relay, config.Dir = homeOf(c.members[i]), port{network: c.network, self: i}, c.dirs[i]
 		config.Log = slog.New(slog.NewTextHandler(c.Output(), nil)).With("node", names[i])
 		config.Frozen = func(string) bool { return c.frozen[i].Load() }
 		config.OnAttempt = func(_, outcome string) {
@@ -111,7 +111,7 @@ func (c *cluster) start(members ...int) {
 	synctest.Wait()
 }
 
-func (c *cluster) startAll() { c.start(everyone(c.key)...) }
+func (c *cluster) startAll() { c.start(c.key.Everyone()...) }
 
 func (c *cluster) count(outcome string) int {
 	synctest.Wait()
@@ -154,7 +154,7 @@ func (c *cluster) reload(rules Rules) {
 // transfer costs exactly total, fee included.
 func (c *cluster) transfer(id string, total uint64) api.Request {
 	r, salt := api.Request{ID: id, Key: c.key.Name}, sha256.Sum256([]byte(c.Name()+id))
-	switch c.key.Group.Purpose {
+	switch c.key.Purpose {
 	case member.PurposeSolana:
 		message := slices.Concat([]byte{1, 0, 1, 3}, c.key.PublicKey, bytes.Repeat([]byte{7}, 32), make([]byte, 32), salt[:], []byte{1, 2, 2, 0, 1, 12, 2, 0, 0, 0})
 		r.Chain, r.PayloadBase64 = "solana", binary.LittleEndian.AppendUint64(message, total-5000)
@@ -197,15 +197,15 @@ func (c *cluster) wantSigned(r api.Request, a api.Answer) string {
 	if a.State != api.StateSigned || !a.Final || len(a.Signatures) != 1 {
 		c.Fatalf("%s is not signed: %+v: %v", r.ID, a, a.Error)
 	}
-	one, group := a.Signatures[0], c.key.Group
+	one, scheme := a.Signatures[0], c.key.Scheme
 	signature := sure(hex.DecodeString(one.Signature))
-	valid, by := independent.Verify(group.Scheme, c.key.PublicKey, r.PayloadBase64, signature)
-	if member.IsECDSA(group.Scheme) {
+	valid, by := independent.Verify(scheme.Name, c.key.PublicKey, r.PayloadBase64, signature)
+	if scheme.IsECDSA() {
 		digest := sha256.Sum256(r.PayloadBase64)
 		if r.PayloadBase64 == nil {
 			digest = [32]byte(sure(hex.DecodeString(one.Digest)))
 		}
-		valid, by = independent.VerifyECDSA(string(group.Curve), c.key.PublicKey, digest, signature)
+		valid, by = independent.VerifyECDSA(string(scheme.Curve), c.key.PublicKey, digest, signature)
 	}
 	if !valid {
 		c.Fatalf("%s rejects the signature of %s", by, r.ID)

@@ -30,7 +30,7 @@ func (c *cluster) push(from int, call ledger.Call, ballot uint64) (replies []kin
 		}
 	})
 	c.inject(from, alice, about(call, frame{Kind: kindPropose, Ballot: 1, Call: &call}))
-	c.inject(from, alice, about(call, frame{Kind: kindStart, Ballot: ballot, Signers: []int{alice, carol}, Shares: c.key.Shares(), Envelopes: [][]byte{{0}}}))
+	c.inject(from, alice, about(call, frame{Kind: kindStart, Ballot: ballot, Signers: []int{alice, carol}, Shares: c.key.Transcript, Envelopes: [][]byte{{0}}}))
 	synctest.Wait()
 	c.intercept(nil)
 	return replies

@@ -61,7 +61,7 @@ func TestADamagedKeyStopsSigningAndStarting(t *testing.T) {
 
 		c.stop(alice)
 		config := c.config
-		config.Member, config.Dir, config.Log = c.members[alice], c.dirs[alice], slog.New(slog.DiscardHandler)
+		config.Home, config.Dir, config.Log = homeOf(c.members[alice]), c.dirs[alice], slog.New(slog.DiscardHandler)
 		_, err := Start(config)
 		for _, want := range []string{spec.Name, path, "tutti restore"} {
 			if err == nil || !strings.Contains(err.Error(), want) {

@@ -20,7 +20,7 @@ func (w *worker) hearStart(from int, a arrival) {
 		reply.Detail = w.checkCall().Error()
 	case a.Ballot > ballotAt(time.Now().Add(maxSkew)):
 		reply.Detail = "its clock is far behind the leader's"
-	case int(a.Ballot%(1<<placeBits)) != from || !key.IsQuorum(a.Signers) || !slices.Contains(a.Signers, from) || !slices.Contains(a.Signers, key.Place()):
+	case int(a.Ballot%(1<<placeBits)) != from || !key.IsQuorum(a.Signers) || !slices.Contains(a.Signers, from) || !slices.Contains(a.Signers, key.Place):
 		reply.Detail = "the attempt is malformed"
 	default:
 		w.follow(from, a)
@@ -66,9 +66,9 @@ func (w *worker) joinLeader(a arrival) ([][]byte, error) {
 	switch {
 	case s.vote != voteYes:
 		err = errors.New("it no longer agrees")
-	case !bytes.Equal(a.Shares, w.request.key.Shares()):
+	case !bytes.Equal(a.Shares, w.request.key.Transcript):
 		err = errors.New("it has other shares of the key")
-	case len(a.Presignature) > 0 && (presignature == nil || !presignable || len(a.Signers) > 2 && s.permit.Limited()):
+	case len(a.Presignature) > 0 && (presignature == nil || !presignable || len(a.Signers) > 2 && s.match.Limited()):
 		err = errors.New("it cannot use that presignature")
 	}
 	if err != nil {

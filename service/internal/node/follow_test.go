@@ -1,15 +1,15 @@
 package node
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"testing"
 
-	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/signature/ecdsa"
+
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/service/api"
-	"github.com/tutti/tutti/share/derive"
+	"github.com/tutti/tutti/service/internal/ledger"
 )
 
 func TestAFollowerRefusesOtherShares(t *testing.T) {
@@ -27,30 +27,6 @@ func TestAFollowerRefusesOtherShares(t *testing.T) {
 	})
 }
 
-// A presigningKey lets a cheap key stand in for a cggmp24 one, up to the start of a run.
-type presigningKey struct {
-	live.Holding
-	presignable bool
-}
-
-type presigningWork struct {
-	live.Work
-	presignable bool
-}
-
-var errRunStarts = errors.New("its run starts")
-
-func (k presigningKey) Prepare(p live.Payload) (live.Work, error) {
-	work, err := k.Holding.Prepare(p)
-	return presigningWork{work, k.presignable}, err
-}
-
-func (presigningKey) Sign(context.Context, []byte, []int, live.Work, *cggmp.Presignature) (live.Run, [][]byte, error) {
-	return nil, nil, errRunStarts
-}
-
-func (w presigningWork) Presignable() (derive.Path, bool) { return nil, w.presignable }
-
 func TestAFollowerJudgesThePresignatureItself(t *testing.T) {
 	const refused = "it cannot use that presignature"
 	for name, test := range map[string]struct {
@@ -58,28 +34,29 @@ func TestAFollowerJudgesThePresignatureItself(t *testing.T) {
 		held, presignable bool
 		want              string
 	}{
-		"usable":                      {solanaKey, true, true, errRunStarts.Error()},
+		"usable":                      {solanaKey, true, true, "frost-ed25519 takes no presignature"}, // so it has gone on to start a run
 		"unknown":                     {solanaKey, false, true, refused},
 		"unfit for the payload":       {solanaKey, true, false, refused},
 		"three signers under a limit": {wideKey, true, true, refused},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withCluster(t, test.spec, func(c *cluster) {
-				c.start(everyone(c.key)[:test.spec.Threshold]...)
+				c.start(c.key.Everyone()[:test.spec.Threshold]...)
 				n, presignature := c.nodes[bob], new(cggmp.Presignature)
 				key := sure(n.Key(c.key.Name))
-				n.keys.mu.Lock()
-				n.keys.byName[key.Name] = &Key{Key: key.Key, Holding: presigningKey{key.Holding, test.presignable}}
-				n.keys.byName[key.Name].checked.Store(key.checked.Load())
-				n.keys.mu.Unlock()
 				if test.held {
 					n.ahead.mu.Lock()
 					n.ahead.lent[n.mesh.known(homes()[alice].Identity())] = []loan{{presignature, key}}
 					n.ahead.mu.Unlock()
 				}
 				var reasons []string
+				var call *ledger.Call
 				c.intercept(func(p *packet) {
-					if p.Kind == kindStart && p.to == bob {
+					if call = cmp.Or(p.Call, call); p.Kind == kindStart && p.to == bob {
+						// This lets a cheap key stand in for one that presigns.
+						w := sure(n.admit(*call)).prepared
+						w.Scheme = new(*w.Scheme)
+						w.Scheme.Presigns, w.Jobs[0].Hash = test.presignable, ecdsa.SHA256
 						p.Presignature = new(presignature.ID())[:]
 					}
 					if p.Kind == kindAbort && p.from == bob {

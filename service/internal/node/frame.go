@@ -27,7 +27,7 @@ const (
 	kindPresignAbort
 )
 
-// A vote is a signer's stand on a request. It binds nobody, unless it is voteDenied.
+// A vote is a signer's judgement on a request. It binds nobody, unless it is voteDenied.
 type vote uint8
 
 const (

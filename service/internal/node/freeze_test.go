@@ -57,7 +57,7 @@ func TestPresigningSendsNothingAfterAFreeze(t *testing.T) {
 		leader := c.nodes[alice]
 		leader.config.Frozen = func(string) bool { return looks.Add(1) > 1 }
 		c.intercept(onKind(kindPresign, func(*packet) { c.Error("what was computed before the freeze was sent after it") }))
-		leader.ahead.take(sure(leader.admit(callFor(c.transfer("id", 0), time.Minute))), everyone(c.key))
+		leader.ahead.take(sure(leader.admit(callFor(c.transfer("id", 0), time.Minute))), c.key.Everyone())
 		if time.Sleep(time.Second); looks.Load() == 0 {
 			c.Fatal("presigning did not begin")
 		}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/internal/crypto/pair"
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/scheme/lindell"
@@ -59,6 +60,8 @@ var homes = sync.OnceValue(func() (members [homeCount]*member.Member) {
 	return members
 })
 
+func homeOf(m *member.Member) *home.Home { return (*home.Home)(m) }
+
 func openHome(i int) *member.Member {
 	return sure(member.OpenOrCreate(filepath.Join(scratch, names[i]), []byte(clitest.Passphrase)))
 }
@@ -67,7 +70,7 @@ var pairs = sync.OnceValue(func() (pairs [homeCount][homeCount]*pair.Pair) {
 	for i, own := range homes() {
 		for j, other := range homes() {
 			if i != j {
-				pairs[i][j] = sure(own.Pair(permit, other.Identity()))
+				pairs[i][j] = sure(homeOf(own).Pair(other.Identity()))
 			}
 		}
 	}
@@ -82,9 +85,9 @@ var (
 
 var keyFiles = map[string][]string{}
 
-// found puts a key into the homes until the test ends. Between tests its files are
+// provideKey puts a key into the homes until the test ends. Between tests its files are
 // out of the way, since each node opens every key as it starts.
-func found(t testing.TB, spec member.KeySpec) {
+func provideKey(t testing.TB, spec member.KeySpec) {
 	t.Helper()
 	if _, err := homes()[alice].Key(spec.Name); err == nil {
 		return

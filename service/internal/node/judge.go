@@ -1,11 +1,13 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/ledger"
@@ -19,50 +21,52 @@ const (
 	ruleOperator = "operator"
 )
 
-// A stand is this node's own decision on a request, for now.
-type stand struct {
+// A judgement is this node's own decision on a request, for now.
+type judgement struct {
 	vote   vote
 	denial *ledger.Denial
 	detail string
-	permit *policy.Permit
+	match  *policy.Match
 }
 
-func unable(err error) stand { return stand{vote: voteUnable, detail: clip(explain(err).Message)} }
+func unable(err error) judgement {
+	return judgement{vote: voteUnable, detail: clip(explain(err).Message)}
+}
 
 // judge decides whether this node would sign together with some members.
-func (w *worker) judge(with ...int) stand {
+func (w *worker) judge(with ...int) judgement {
 	r, n := w.request, w.node
 	if w.record.Denial != nil {
-		return stand{vote: voteDenied, denial: w.record.Denial}
+		return judgement{vote: voteDenied, denial: w.record.Denial}
 	}
 	if err := w.checkCall(); err != nil {
 		return unable(err)
 	}
-	permit, denial, err := n.spends.judge(r)
+	match, denial, err := n.spends.judge(r)
 	if denial != nil {
 		return w.deny(w.denial(denial.Rule, denial.Reason))
 	}
 	if n.config.Frozen(r.key.Name) {
-		return stand{vote: voteNotNow, denial: w.denial(ruleFreeze, "signing is frozen")}
+		return judgement{vote: voteNotNow, denial: w.denial(ruleFreeze, "signing is frozen")}
 	}
 	if err == nil {
 		err = w.checkSigners(with)
 	}
-	decision := live.Approved
-	if err == nil && permit.NeedsApproval {
-		w.isHeld = true
-		decision, err = r.key.Hold([16]byte(r.content[:]), fmt.Sprintf("%s (its id %q)", r.Caller, r.body.ID), r.prepared, r.Expires)
+	decision := home.Approved
+	if err == nil && match.NeedsApproval {
+		w.asksPerson = true
+		decision, err = r.key.AskPerson(roster.TaskID(r.content[:]), fmt.Sprintf("%s (its id %q)", r.Caller, r.body.ID), r.prepared.Payload, r.Expires)
 	}
 	switch {
 	case err != nil:
 		n.config.Log.Warn("cannot sign", "caller", r.Caller, "id", r.body.ID, "error", err)
 		return unable(err)
-	case decision == live.Undecided:
-		return stand{vote: votePending}
-	case decision == live.Declined:
+	case decision == home.Undecided:
+		return judgement{vote: votePending}
+	case decision == home.Declined:
 		return w.deny(w.denial(ruleOperator, "a person declined it"))
 	}
-	return stand{vote: voteYes, permit: permit}
+	return judgement{vote: voteYes, match: match}
 }
 
 // checkCall fails once the call has expired, or its caller's key has been withdrawn.
@@ -75,7 +79,7 @@ func (w *worker) checkCall() error {
 
 func (w *worker) checkSigners(with []int) error {
 	banned, err := w.request.key.Banned()
-	if err == nil && slices.ContainsFunc(with, func(other int) bool { return slices.Contains(banned, other) }) {
+	if err = cmp.Or(err, w.request.key.CheckLock()); err == nil && slices.ContainsFunc(with, func(other int) bool { return slices.Contains(banned, other) }) {
 		err = refusal.New(api.CodeNoQuorum, "it has banned one of the signers")
 	}
 	return err
@@ -89,7 +93,7 @@ func (w *worker) renewKey() {
 	if key, err := w.node.Key(w.request.body.Key); err == nil && key != w.request.key {
 		w.request = w.request.with(key)
 		if l := w.lead; l != nil {
-			l.poll, l.votes, l.order, l.strikes = 0, nil, nil, map[int]int{}
+			l.poll, l.votes, l.order, l.strikes = 0, nil, nil, home.Strikes{}
 		}
 	}
 }
@@ -104,16 +108,16 @@ func (w *worker) denial(rule, reason string) *ledger.Denial {
 }
 
 // deny is for good, unless this node may already have helped to sign.
-func (w *worker) deny(denial *ledger.Denial) stand {
+func (w *worker) deny(denial *ledger.Denial) judgement {
 	if w.record.Joined || len(w.record.Signatures) > 0 {
-		return stand{vote: voteNotNow, denial: denial}
+		return judgement{vote: voteNotNow, denial: denial}
 	}
 	entry := w.request.entry("denied")
 	entry.Rule, entry.Signers, entry.Detail = denial.Rule, []string{denial.Signer}, denial.Reason
 	if err := w.update(func(r *ledger.Record) { r.Denial = denial }, entry); err != nil {
-		return stand{vote: voteNotNow, denial: denial}
+		return judgement{vote: voteNotNow, denial: denial}
 	}
-	return stand{vote: voteDenied, denial: denial}
+	return judgement{vote: voteDenied, denial: denial}
 }
 
 // hearProposal verifies the caller itself, and votes.
@@ -136,9 +140,9 @@ func (w *worker) hearProposal(a arrival) {
 		}
 		s := w.judge(from)
 		if s.vote == voteYes && !a.inStep {
-			s = stand{vote: voteUnable, detail: "it is catching up on what has been signed"}
+			s = judgement{vote: voteUnable, detail: "it is catching up on what has been signed"}
 		}
-		reply.Vote, reply.Denial, reply.Detail, reply.Shares = s.vote, s.denial, s.detail, w.request.key.Shares()
+		reply.Vote, reply.Denial, reply.Detail, reply.Shares = s.vote, s.denial, s.detail, w.request.key.Transcript
 		reply.Accepted, reply.Signatures, reply.Helped = w.record.Accepted, w.record.Signatures, w.record.Helped()
 		if w.checkCall() == nil { // or old calls could take up every worker
 			w.idle = time.Now().Add(linger)
@@ -174,8 +178,8 @@ func (w *worker) takeProposal(a arrival) (from int, err error) {
 
 // heardDenial bounds a peer's text. It may pass on another member's denial, but names no outsider.
 func heardDenial(key *Key, from int, d *ledger.Denial) *ledger.Denial {
-	signer := key.Group.Members[from].Name
-	if slices.Contains(namesOf(key, everyone(key)), d.Signer) {
+	signer := key.Members[from].Name
+	if slices.Contains(namesOf(key, key.Everyone()), d.Signer) {
 		signer = d.Signer
 	}
 	return &ledger.Denial{Signer: signer, Rule: clip(d.Rule), Reason: clip(d.Reason)}

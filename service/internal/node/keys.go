@@ -1,15 +1,15 @@
 package node
 
 import (
-	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/member"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
 )
 
 const (
@@ -23,17 +23,19 @@ const (
 
 // A Key is one epoch of a key. It is safe for concurrent use.
 type Key struct {
-	member.Key
-	live.Holding
+	*home.Signer
+	// live is the channel from which those of all runs are derived.
+	live    *ceremony.Channel
 	checked atomic.Pointer[time.Time]
 }
 
-func openKey(m *member.Member, name string) (key *Key, err error) {
+func openKey(h *home.Home, name string) (key *Key, err error) {
 	key = new(Key)
 	key.checked.Store(new(time.Now()))
-	if key.Key, key.Holding, err = m.OpenKey(custody.Grant(), name); err != nil {
+	if key.Signer, err = h.OpenSigner(name); err != nil {
 		return nil, err
 	}
+	key.live = key.Channel.Sub([]byte("live"))
 	return key, nil
 }
 
@@ -49,42 +51,22 @@ func (k *Key) isCurrent() bool {
 	return true
 }
 
-type openKeys struct {
-	mu     sync.Mutex
-	byName map[string]*Key
-}
-
-func (open *openKeys) add(key *Key) {
-	open.mu.Lock()
-	defer open.mu.Unlock()
-	if open.byName == nil {
-		open.byName = map[string]*Key{}
-	}
-	open.byName[key.Name] = key
-	for name, other := range open.byName {
-		if len(open.byName) <= maxOpenKeys {
-			return
-		}
-		if other != key {
-			other.DropLinks(true) // no sweep will see it again
-			delete(open.byName, name)
-		}
-	}
+func newKeyCache() *lru.Cache[string, *Key] {
+	// No sweep sees a key again once it has left the cache.
+	keys, _ := lru.NewWithEvict(maxOpenKeys, func(_ string, key *Key) { key.DropLinks(true) }) // it fails only for a size below 1
+	return keys
 }
 
 // Key opens a key unless it is open and unchanged, and takes its members for peers.
 func (n *Node) Key(name string) (*Key, error) {
-	open := &n.keys
-	name = live.CleanName(name)
-	open.mu.Lock()
-	key := open.byName[name]
-	open.mu.Unlock()
-	if key == nil || !key.isCurrent() {
+	name = roster.CleanName(name)
+	key, open := n.keys.Get(name)
+	if !open || !key.isCurrent() {
 		var err error
-		if key, err = openKey(n.config.Member, name); err != nil {
+		if key, err = openKey(n.config.Home, name); err != nil {
 			return nil, err
 		}
-		open.add(key)
+		n.keys.Add(name, key)
 	}
 	return key, n.mesh.meet(key)
 }
@@ -97,18 +79,12 @@ func (n *Node) sweep() {
 			return
 		case <-ticks:
 		}
-		n.keys.mu.Lock()
-		open := slices.Collect(maps.Values(n.keys.byName))
-		n.keys.mu.Unlock()
-		for _, key := range open {
-			if current, err := n.Key(key.Name); err == nil {
+		for _, name := range n.keys.Keys() { // oldest first, which keeps their order
+			if current, err := n.Key(name); err == nil {
 				current.DropLinks(false) // a run that began before a refresh may have made some since
-				continue
+			} else {
+				n.keys.Remove(name)
 			}
-			key.DropLinks(true)
-			n.keys.mu.Lock()
-			delete(n.keys.byName, key.Name)
-			n.keys.mu.Unlock()
 		}
 		n.ahead.dropOutdated()
 	}
@@ -116,19 +92,12 @@ func (n *Node) sweep() {
 
 // place returns a peer's index among a key's members, or -1.
 func place(key *Key, p *peer) int {
-	return slices.IndexFunc(key.Group.Members, func(m member.Peer) bool { return m.Identity == p.id })
+	return slices.IndexFunc(key.Members, func(m roster.Peer) bool { return m.Identity == p.id })
 }
 
-func everyone(key *Key) (members []int) {
-	for i := range key.Group.Members {
-		members = append(members, i)
-	}
-	return members
-}
+func namesOf(key *Key, members []int) []string { return roster.NamesAt(key.Members, members) }
 
-func namesOf(key *Key, members []int) (names []string) {
-	for _, i := range members {
-		names = append(names, key.Group.Members[i].Name)
-	}
-	return names
+// setting is for a run of this node, which is named by the same bytes at all its signers.
+func (n *Node) setting(key *Key, name []byte) home.Setting {
+	return home.Setting{Channel: key.live.Sub(name), Terms: []ceremony.Term{key.EpochTerm()}, Spread: home.SpreadOverCores(n.ctx, nil)}
 }

@@ -2,11 +2,11 @@ package node
 
 import (
 	"bytes"
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/refusal"
@@ -28,13 +28,13 @@ type leadership struct {
 	poll            uint64 // the latest
 	isPolling       bool
 	isPending       bool // it has a place among those that wait for a person
-	own             stand
+	own             judgement
 	votes           map[int]response
 	order           []int // of the voters
 	retries, stalls int
 	// beaten is the highest ballot of a rival. strikes counts failed attempts by member.
 	beaten  uint64
-	strikes map[int]int
+	strikes home.Strikes
 
 	culprits []string
 	setback  string
@@ -46,13 +46,13 @@ type response struct {
 	Denial *ledger.Denial
 	Detail string
 	// The voter has admitted the request; has valid signatures of it; may have helped to sign it.
-	Knows, Holds, Helped bool
+	Knows, HasSignatures, Helped bool
 }
 
 func (w *worker) takeLead(waiter chan api.Answer) {
 	fresh := w.lead == nil
 	if fresh {
-		w.lead = &leadership{strikes: map[int]int{}}
+		w.lead = &leadership{strikes: home.Strikes{}}
 	}
 	if w.lead.deadline = time.Now().Add(w.node.config.Deadline); waiter != nil {
 		w.lead.waiters = append(w.lead.waiters, waiter)
@@ -104,7 +104,7 @@ func (w *worker) propose(poll uint64) {
 	if f.Call = &w.request.call; !w.record.Chosen {
 		f.Denial = w.record.Denial
 	}
-	w.send(everyone(w.request.key), f)
+	w.send(w.request.key.Everyone(), f)
 }
 
 func (w *worker) hearVote(from int, a arrival) {
@@ -117,7 +117,7 @@ func (w *worker) hearVote(from int, a arrival) {
 		a.Denial = heardDenial(key, from, a.Denial)
 	case a.Vote == voteDenied || a.Vote == voteNotNow:
 		a.Vote = voteUnable
-	case a.Vote == voteYes && !bytes.Equal(a.Shares, key.Shares()):
+	case a.Vote == voteYes && !bytes.Equal(a.Shares, key.Transcript):
 		a.Vote, a.Detail = voteUnable, "it has other shares of the key"
 	case a.Vote == voteYes && !a.inStep:
 		a.Vote, a.Detail = voteUnable, "what it has signed is still arriving here"
@@ -126,7 +126,7 @@ func (w *worker) hearVote(from int, a arrival) {
 		a.Vote, a.Signatures = voteUnable, nil
 	}
 	// The rest of the frame could be large, and a vote may be kept for long.
-	l.votes[from] = response{Vote: a.Vote, Denial: a.Denial, Detail: clip(a.Detail), Knows: len(a.Shares) > 0, Holds: len(a.Signatures) > 0, Helped: a.Helped}
+	l.votes[from] = response{Vote: a.Vote, Denial: a.Denial, Detail: clip(a.Detail), Knows: len(a.Shares) > 0, HasSignatures: len(a.Signatures) > 0, Helped: a.Helped}
 	l.order = append(l.order, from)
 	if l.isPolling {
 		w.tally(false)
@@ -141,8 +141,8 @@ func (l *leadership) voters(ways ...vote) []int {
 // silent lists the members who have not voted, and reports whether any of them is up.
 func (w *worker) silent() (members []int, anyUp bool) {
 	key := w.request.key
-	for i, other := range key.Group.Members {
-		if _, voted := w.lead.votes[i]; !voted && i != key.Place() {
+	for i, other := range key.Members {
+		if _, voted := w.lead.votes[i]; !voted && i != key.Place {
 			members, anyUp = append(members, i), anyUp || w.node.mesh.known(other.Identity).isUp()
 		}
 	}
@@ -153,31 +153,25 @@ func (w *worker) silent() (members []int, anyUp bool) {
 func (w *worker) tally(overdue bool) {
 	l, key := w.lead, w.request.key
 	_, awaited := w.silent()
-	closed, needed := overdue || !awaited, key.Group.Threshold-1
+	closed := overdue || !awaited
 
 	// Signatures from an earlier attempt need only be stored again, which is no matter of policy.
 	// A peer that claims to have them, and keeps failing, is passed over: promises keep that safe.
-	holds := func(from int) bool { return l.votes[from].Holds && l.strikes[from] < 2 }
-	recovers := len(w.record.Signatures) > 0 || slices.ContainsFunc(l.order, holds)
+	hasSignatures := func(from int) bool { return l.votes[from].HasSignatures && l.strikes[from] < 2 }
+	recovers := len(w.record.Signatures) > 0 || slices.ContainsFunc(l.order, hasSignatures)
 	willing := l.voters(voteYes)
 	if recovers {
 		willing = slices.DeleteFunc(slices.Clone(l.order), func(from int) bool { return !l.votes[from].Knows })
 	} else if banned, _ := key.Banned(); len(banned) > 0 {
 		willing = slices.DeleteFunc(willing, func(from int) bool { return slices.Contains(banned, from) })
 	}
-	slices.SortStableFunc(willing, func(a, b int) int {
-		rank := func(from int) int {
-			if len(w.record.Signatures) == 0 && holds(from) {
-				return -1
-			}
-			return l.strikes[from]
-		}
-		return cmp.Compare(rank(a), rank(b))
+	signers, _ := key.Choose(willing, home.Preference{
+		Needed: func(from int) bool { return len(w.record.Signatures) == 0 && hasSignatures(from) }, Strikes: l.strikes,
 	})
-	if len(willing) >= needed && (recovers || l.own.vote == voteYes) {
-		if chosen := willing[:needed]; closed || !slices.ContainsFunc(chosen, func(from int) bool { return l.strikes[from] > 0 }) {
+	if signers != nil && (recovers || l.own.vote == voteYes) {
+		if closed || !slices.ContainsFunc(signers, func(from int) bool { return from != key.Place && l.strikes[from] > 0 }) {
 			l.isPolling = false
-			w.leadAttempt(slices.Sorted(slices.Values(append(chosen, key.Place()))), recovers)
+			w.leadAttempt(signers, recovers)
 		}
 		return
 	}
@@ -192,7 +186,7 @@ func (w *worker) withoutQuorum() {
 	refusers := l.voters(voteDenied, voteNotNow)
 	pending := l.voters(votePending)
 	if l.own.vote == votePending {
-		pending = append(pending, key.Place())
+		pending = append(pending, key.Place)
 	}
 	hopeful := len(l.voters(voteYes)) + len(pending)
 	if l.own.vote == voteYes {
@@ -202,10 +196,10 @@ func (w *worker) withoutQuorum() {
 	switch {
 	case l.own.denial != nil:
 		w.concludeDenied(l.own.denial)
-	case len(l.voters(voteYes)) >= key.Group.Threshold:
+	case len(l.voters(voteYes)) >= key.Threshold:
 		w.send(l.voters(voteYes)[:1], w.frame(kindLead, 0))
 		w.pause(pollPatience)
-	case hopeful >= key.Group.Threshold && len(pending) > 0:
+	case hopeful >= key.Threshold && len(pending) > 0:
 		w.awaitOperators(pending)
 	case len(l.voters(voteConflict)) > 0:
 		w.unsaved = false // the id stays with its first content

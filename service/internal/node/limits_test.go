@@ -43,7 +43,7 @@ func TestRacingLeadersPassNoLimit(t *testing.T) {
 			c.startAll()
 			c.mustSign(alice, c.transfer("first", unit))
 			c.intercept(unreliable(seed))
-			random, members := rand.New(rand.NewPCG(seed, 1)), everyone(c.key)
+			random, members := rand.New(rand.NewPCG(seed, 1)), c.key.Everyone()
 			var waits []func() api.Answer
 			for i := range 3 * allowed {
 				if victim := random.IntN(len(members)); i%6 == 5 {

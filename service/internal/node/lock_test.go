@@ -14,8 +14,8 @@ import (
 
 // locker returns what locks alice's key on disk, as a failed signature in another process would.
 func (c *cluster) locker() func() {
-	field := reflect.ValueOf(c.key.Holding)
-	for _, name := range []string{"holding", "lindell", "lock", "guard"} {
+	field := reflect.ValueOf(c.key.Signer).Elem().FieldByName("share").Elem().FieldByName("signer").Elem().Field(0)
+	for _, name := range []string{"lock", "guard"} {
 		field = field.Elem().FieldByName(name)
 	}
 	guard := *(*lindell.Guard)(field.Addr().UnsafePointer())
@@ -36,7 +36,7 @@ func TestALockedKeyStartsNoRun(t *testing.T) {
 				p.copies = 0
 			}
 		})
-		for _, leader := range everyone(c.key) {
+		for _, leader := range c.key.Everyone() {
 			c.wantError(c.ask(leader, c.transfer(names[leader], 0)), api.CodeNoQuorum, "alice has locked")
 		}
 	})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/crypto/pair"
@@ -63,7 +62,7 @@ type mesh struct {
 }
 
 func newMesh(n *Node) *mesh {
-	return &mesh{node: n, self: n.config.Member.Identity(), peers: map[ceremony.ID]*peer{}, groups: map[string]*Key{}}
+	return &mesh{node: n, self: n.config.Home.ID(), peers: map[ceremony.ID]*peer{}, groups: map[string]*Key{}}
 }
 
 func topicOf(id ceremony.ID) relay.Topic { return transcript.Sum("tutti/service/topic", id[:]) }
@@ -124,7 +123,7 @@ func (m *mesh) known(id ceremony.ID) *peer {
 
 func (m *mesh) newPeer(id ceremony.ID) (p *peer, err error) {
 	p = &peer{id: id, topic: topicOf(id)}
-	if p.pair, err = m.node.config.Member.Pair(custody.Grant(), id); err != nil {
+	if p.pair, err = m.node.config.Home.Pair(id); err != nil {
 		return nil, err
 	}
 	p.received, p.sent, err = m.node.ledger.Cursors(id)
@@ -142,7 +141,7 @@ func (m *mesh) meet(key *Key) error {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, other := range key.Group.Members {
+	for _, other := range key.Members {
 		p := m.peers[other.Identity]
 		switch {
 		case other.Identity == m.self:
@@ -273,7 +272,7 @@ func (m *mesh) census() (ready bool, up, missing []string) {
 			continue
 		}
 		present := 0
-		for _, other := range key.Group.Members {
+		for _, other := range key.Members {
 			isUp := other.Identity == m.self || m.known(other.Identity).isUp()
 			if isUp {
 				present++
@@ -285,7 +284,7 @@ func (m *mesh) census() (ready bool, up, missing []string) {
 			}
 			seen[other.Identity] = true
 		}
-		ready = ready && present >= key.Group.Threshold
+		ready = ready && present >= key.Threshold
 	}
 	slices.Sort(up)
 	slices.Sort(missing)
@@ -295,8 +294,8 @@ func (m *mesh) census() (ready bool, up, missing []string) {
 // sendTo skips this node itself.
 func (m *mesh) sendTo(key *Key, members []int, f frame) {
 	for _, i := range members {
-		if i != key.Place() {
-			m.send(m.known(key.Group.Members[i].Identity), f)
+		if i != key.Place {
+			m.send(m.known(key.Members[i].Identity), f)
 		}
 	}
 }

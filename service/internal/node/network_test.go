@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/relay"
 )
@@ -141,5 +140,3 @@ func (p port) Listen(_ relay.Topic, deliver func([]byte)) (func(), error) {
 }
 
 func (p port) Connected() bool { return true }
-
-var permit = custody.Grant()

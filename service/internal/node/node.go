@@ -19,8 +19,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tutti/tutti/internal/base/custody"
-	"github.com/tutti/tutti/member"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
@@ -46,8 +47,8 @@ type Relay interface {
 
 // Config is a node's settings. All are needed, unless they say otherwise.
 type Config struct {
-	Member *member.Member
-	Relay  Relay
+	Home  *home.Home
+	Relay Relay
 	// Dir holds the ledger and the audit log.
 	Dir   string
 	Rules Rules
@@ -60,7 +61,7 @@ type Config struct {
 	MaxInFlight int
 	// Retention is how long ids are remembered: at least [api.MaxLifetime], and any limit's window.
 	Retention time.Duration
-	// Presignatures is how many are kept ready for each cggmp24 key, path and quorum in use. With 0, none is made for a peer either.
+	// Presignatures is how many are kept ready for each key, path and quorum in use, in a scheme that presigns. With 0, none is made for a peer either.
 	Presignatures int
 
 	// Frozen is asked before each step toward a signature.
@@ -81,7 +82,7 @@ type Node struct {
 	leading atomic.Int64
 	pending atomic.Int64
 
-	keys     openKeys
+	keys     *lru.Cache[string, *Key]
 	admitted admitted
 	// presigning is held for reading from a look at Frozen until the envelopes are sent.
 	presigning sync.RWMutex
@@ -104,7 +105,7 @@ func Start(config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{config: config, ledger: book, workers: map[[32]byte]*worker{}, nextWorker: make(chan *worker)}
+	n := &Node{config: config, ledger: book, keys: newKeyCache(), workers: map[[32]byte]*worker{}, nextWorker: make(chan *worker)}
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.spends, n.mesh, n.ahead = newSpends(n), newMesh(n), newPresigner(n)
 	if err = n.SetRules(config.Rules); err == nil {
@@ -137,7 +138,7 @@ func (n *Node) SetRules(rules Rules) error {
 	if err := n.spends.recount(&rules); err != nil {
 		return err
 	}
-	names, err := n.config.Member.SomeKeys(custody.Grant(), sampledKeys)
+	names, err := n.config.Home.KeyNames(sampledKeys)
 	for _, rule := range rules.Policy {
 		names = append(names, rule.Keys[:min(len(rule.Keys), sampledKeys)]...)
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/live"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )
@@ -65,7 +65,7 @@ func withPending(t *testing.T, test func(*cluster, api.Request)) {
 func (c *cluster) decide(i int, yes bool) {
 	c.Helper()
 	_, err := homes()[i].Approve(c.Context(), c.key.Name, "", member.Options{ConfirmRequest: func(_ context.Context, r member.Request) (bool, error) {
-		if !r.Held || r.Summary.Effects[0].Amount.Int64() != 2*unit-5000 {
+		if !r.ForService || r.Summary.Effects[0].Amount.Int64() != 2*unit-5000 {
 			c.Errorf("the operator is shown %+v", r)
 		}
 		return yes, nil
@@ -132,18 +132,18 @@ func TestARevokedCallersPendingRequestIsNotSigned(t *testing.T) {
 }
 
 func TestAnApprovalCoversOnePayload(t *testing.T) {
-	found(t, solanaKey)
-	c := &cluster{T: t, key: sure(openKey(homes()[alice], solanaKey.Name))}
+	provideKey(t, solanaKey)
+	c := &cluster{T: t, key: sure(openKey(homeOf(homes()[alice]), solanaKey.Name))}
 	hold := func(total uint64) error {
-		prepared := sure(c.key.Prepare(live.Payload{Data: c.transfer("id", total).PayloadBase64}))
-		_, err := c.key.Hold([16]byte{1}, caller, prepared, time.Now().Add(time.Minute))
+		p := work.Payload{Kind: c.key.Purpose, Data: c.transfer("id", total).PayloadBase64}
+		_, err := c.key.AskPerson([16]byte{1}, caller, p, time.Now().Add(time.Minute))
 		return err
 	}
 	must(t, hold(unit))
 	if hold(2*unit) == nil {
 		t.Error("two payloads share a decision")
 	}
-	must(t, c.key.Release([16]byte{1}))
+	must(t, homeOf(homes()[alice]).Withdraw([16]byte{1}))
 }
 
 // renew has the operators approve what alice proposes.

@@ -146,7 +146,7 @@ func TestRivalLeadersOnABadNetworkAgree(t *testing.T) {
 			for id := range 3 {
 				v := &verdict{cluster: c, request: c.transfer(fmt.Sprint(seed, "/", id), 1e5)}
 				var waits []func() api.Answer
-				for _, leader := range everyone(c.key) {
+				for _, leader := range c.key.Everyone() {
 					waits = append(waits, c.begin(leader, v.request))
 				}
 				for _, wait := range waits {

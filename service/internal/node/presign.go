@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti/tutti/scheme/cggmp"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -39,7 +39,7 @@ type presigner struct {
 }
 
 type loan struct {
-	*cggmp.Presignature
+	*schemes.Presignature
 	key *Key
 }
 
@@ -48,7 +48,7 @@ type pool struct {
 	key     *Key
 	path    derive.Path
 	signers []int
-	ready   []*cggmp.Presignature
+	ready   []*schemes.Presignature
 }
 
 func newPresigner(n *Node) *presigner {
@@ -69,11 +69,11 @@ func (p *presigner) count() (ready int) {
 }
 
 func poolName(key *Key, path derive.Path, signers []int) string {
-	return fmt.Sprintf("%q %x %v %v", key.Name, key.Shares(), path, signers)
+	return fmt.Sprintf("%q %x %v %v", key.Name, key.Transcript, path, signers)
 }
 
 // take returns nil if none is ready, and has more made either way.
-func (p *presigner) take(r *request, signers []int) (taken *cggmp.Presignature) {
+func (p *presigner) take(r *request, signers []int) (taken *schemes.Presignature) {
 	path, ok := r.prepared.Presignable()
 	if !ok || p.node.config.Presignatures == 0 || len(signers) < 2 {
 		return nil
@@ -86,7 +86,7 @@ func (p *presigner) take(r *request, signers []int) (taken *cggmp.Presignature) 
 		p.pools = slices.Delete(p.pools, i, i+1)
 	}
 	p.drop(func(old *pool) bool {
-		return old.key.Name == r.key.Name && !bytes.Equal(old.key.Shares(), r.key.Shares()) || len(p.pools) >= maxPools && old == p.pools[0]
+		return old.key.Name == r.key.Name && !bytes.Equal(old.key.Transcript, r.key.Transcript) || len(p.pools) >= maxPools && old == p.pools[0]
 	})
 	if p.pools = append(p.pools, used); len(used.ready) > 0 {
 		taken, used.ready = used.ready[0], used.ready[1:]
@@ -126,7 +126,7 @@ func (p *presigner) dropOutdated() {
 	isOutdated := func(key *Key) bool {
 		if _, known := verdicts[key]; !known {
 			current, err := p.node.Key(key.Name)
-			verdicts[key] = err != nil || !bytes.Equal(current.Shares(), key.Shares())
+			verdicts[key] = err != nil || !bytes.Equal(current.Transcript, key.Transcript)
 		}
 		return verdicts[key]
 	}
@@ -144,7 +144,7 @@ func (p *presigner) dropOutdated() {
 }
 
 // claim gives out a presignature once, to the leader for whom it was made.
-func (p *presigner) claim(leader *peer, id []byte) *cggmp.Presignature {
+func (p *presigner) claim(leader *peer, id []byte) *schemes.Presignature {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.lent[leader], func(held loan) bool { return bytes.Equal(new(held.ID())[:], id) })

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/base/hedge"
-	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/scheme/cggmp"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/schemes"
 )
 
 func (p *presigner) refill() {
@@ -37,7 +37,7 @@ func (p *presigner) lacking() *pool {
 }
 
 func (p *presigner) fill(wanted *pool) {
-	start := frame{Kind: kindPresign, Request: make([]byte, 32), Key: wanted.key.Name, Path: wanted.path, Signers: wanted.signers, Shares: wanted.key.Shares()}
+	start := frame{Kind: kindPresign, Request: make([]byte, 32), Key: wanted.key.Name, Path: wanted.path, Signers: wanted.signers, Shares: wanted.key.Transcript}
 	hedge.Read(start.Request)
 	p.mu.Lock()
 	inbox := p.open(start)
@@ -84,15 +84,15 @@ func offer(inbox chan arrival, a arrival) {
 
 func (p *presigner) join(start arrival) {
 	key, err := p.node.Key(start.Key)
-	if err != nil || p.node.config.Presignatures == 0 || p.following[start.from] >= 2 || key.Group.Scheme != "cggmp24" || !bytes.Equal(start.Shares, key.Shares()) ||
-		!key.IsQuorum(start.Signers) || !slices.Contains(start.Signers, place(key, start.from)) || !slices.Contains(start.Signers, key.Place()) {
+	if err != nil || p.node.config.Presignatures == 0 || p.following[start.from] >= 2 || !key.Scheme.Presigns || !bytes.Equal(start.Shares, key.Transcript) ||
+		!key.IsQuorum(start.Signers) || !slices.Contains(start.Signers, place(key, start.from)) || !slices.Contains(start.Signers, key.Place) {
 		p.node.mesh.send(start.from, frame{Kind: kindPresignAbort, Request: start.Request})
 		return
 	}
 	inbox := p.open(start.frame)
 	offer(inbox, start)
 	for _, signer := range start.Signers {
-		for _, a := range p.early[p.node.mesh.known(key.Group.Members[signer].Identity)] {
+		for _, a := range p.early[p.node.mesh.known(key.Members[signer].Identity)] {
 			if bytes.Equal(a.Request, start.Request) {
 				offer(inbox, a)
 			}
@@ -118,13 +118,14 @@ func (p *presigner) follow(key *Key, start arrival, inbox chan arrival) {
 }
 
 // run sends its first envelopes in the frame f, and returns nil on any failure.
-func (p *presigner) run(key *Key, f frame, inbox chan arrival) *cggmp.Presignature {
+func (p *presigner) run(key *Key, f frame, inbox chan arrival) *schemes.Presignature {
 	n, signers := p.node, f.Signers
 	if n.config.Frozen(key.Name) {
 		n.mesh.sendTo(key, signers, frame{Kind: kindPresignAbort, Request: f.Request})
 		return nil
 	}
-	run, out, err := key.Presign(n.ctx, f.Request, signers, f.Path)
+	run := key.Presign(n.setting(key, f.Request), signers, f.Path)
+	out, err := run.Start()
 	due := time.Now().Add(presignPatience)
 	for {
 		if f.Envelopes = out; len(out) > 0 {
@@ -140,9 +141,7 @@ func (p *presigner) run(key *Key, f frame, inbox chan arrival) *cggmp.Presignatu
 	if err == nil {
 		return run.Presignature()
 	}
-	if run != nil {
-		run.Stop()
-	}
+	run.Drop()
 	n.config.Log.Warn("presigning failed", "key", key.Name, "error", err)
 	n.mesh.sendTo(key, signers, frame{Kind: kindPresignAbort, Request: f.Request})
 	return nil
@@ -158,7 +157,7 @@ func (p *presigner) send(key *Key, signers []int, f frame) error {
 	return nil
 }
 
-func (p *presigner) step(key *Key, signers []int, run live.Run, inbox chan arrival, due time.Time) (out [][]byte, err error) {
+func (p *presigner) step(key *Key, signers []int, run *home.Attempt, inbox chan arrival, due time.Time) (out [][]byte, err error) {
 	select {
 	case <-p.node.ctx.Done():
 		return nil, p.node.ctx.Err()
@@ -170,11 +169,11 @@ func (p *presigner) step(key *Key, signers []int, run live.Run, inbox chan arriv
 		}
 		from := place(key, a.from)
 		if a.Kind == kindPresignAbort && slices.Contains(signers, from) {
-			return nil, fmt.Errorf("%s has stopped", key.Group.Members[from].Name)
+			return nil, fmt.Errorf("%s has stopped", key.Members[from].Name)
 		}
 		for i := 0; i < len(a.Envelopes) && err == nil; i++ {
 			var more [][]byte
-			more, err = run.Receive(a.Envelopes[i])
+			more, err = run.ReceiveEnvelope(a.Envelopes[i])
 			out = append(out, more...)
 		}
 		return out, err

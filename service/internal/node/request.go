@@ -12,11 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
-	"github.com/tutti/tutti/internal/live"
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/auth"
@@ -38,10 +41,10 @@ type request struct {
 	body      api.Request
 	// id stands for the caller and its id. content also covers all that is asked for, but not the expiry.
 	id, content [32]byte
-	payload     live.Payload
+	payload     work.Payload
 
 	key      *Key
-	prepared live.Work
+	prepared *work.Work
 	facts    policy.Facts
 }
 
@@ -150,7 +153,8 @@ func (n *Node) recall(call ledger.Call) (*request, error) {
 
 func (n *Node) decode(r *request) (err error) {
 	if r.key, err = n.Key(r.body.Key); err == nil {
-		r.prepared, err = r.key.Prepare(r.payload)
+		r.payload.Kind = r.key.Purpose
+		r.prepared, err = r.key.Prepare(r.payload, claimedWallet(r.payload))
 	}
 	if err != nil {
 		if explain(err).Code == api.CodeFault {
@@ -159,8 +163,8 @@ func (n *Node) decode(r *request) (err error) {
 		return explain(err)
 	}
 	r.facts = policy.Facts{Caller: r.Caller, Key: r.key.Name, Effects: []payload.Effect{{Action: payload.Message}}}
-	for _, path := range r.prepared.Paths() {
-		r.facts.Paths = append(r.facts.Paths, strings.TrimPrefix(path.String(), "m/"))
+	for _, job := range r.prepared.Jobs {
+		r.facts.Paths = append(r.facts.Paths, strings.TrimPrefix(job.Path.String(), "m/"))
 	}
 	if r.payload.Prehashed {
 		r.facts.Effects[0].Action = policy.Digest
@@ -174,12 +178,22 @@ func (n *Node) decode(r *request) (err error) {
 	return nil
 }
 
+// claimedWallet takes the caller's word, since the rules refuse every descriptor that their own setting does not list.
+func claimedWallet(p work.Payload) []string {
+	if text, given := p.Params[bitcoin.ParamDescriptor]; given {
+		if d, err := descriptor.Parse(text); err == nil { // decoding reports the error
+			return []string{d.ID()}
+		}
+	}
+	return nil
+}
+
 // explain keeps local paths from callers.
 func explain(err error) *api.Error {
 	if known, ok := errors.AsType[*api.Error](err); ok {
 		return known
 	}
-	failure, ok := errors.AsType[*member.Error](err)
+	failure, ok := errors.AsType[*fault.Error](err)
 	switch {
 	case errors.Is(err, auth.ErrMalformed) || errors.Is(err, auth.ErrUnknownCaller):
 		return refusal.New(api.CodeUnauthenticated, "%v", err)
@@ -187,9 +201,9 @@ func explain(err error) *api.Error {
 		return refusal.New(api.CodeExpired, "%v", err)
 	case errors.Is(err, auth.ErrTooFarAhead):
 		return refusal.New(api.CodeBadRequest, "%v", err)
-	case errors.Is(err, member.ErrNoKey):
+	case errors.Is(err, home.ErrNoKey):
 		return refusal.New(api.CodeNotFound, "this signer has no such key")
-	case ok && (failure.Class == member.BadInput || failure.Class == member.Refused):
+	case ok && (failure.Class == fault.BadInput || failure.Class == fault.Refused):
 		return refusal.New(api.CodeBadRequest, "%.500s", err.Error())
 	}
 	return refusal.New(api.CodeFault, "this signer has a fault; its log says which")
@@ -220,19 +234,21 @@ func (r *request) entry(event string) audit.Entry {
 
 // answer describes signatures, if they are valid for the request.
 func (r *request) answer(signatures []byte) (api.Answer, error) {
-	verified, output, err := r.prepared.Finish(signatures)
+	signed, err := r.prepared.Finish(signatures)
 	if err != nil {
 		return api.Answer{}, err
 	}
 	a := api.Answer{ID: r.body.ID, State: api.StateSigned, Final: true}
-	for _, s := range verified {
-		a.Signatures = append(a.Signatures, api.Signature{
-			PublicKey: hex.EncodeToString(s.PublicKey), Signature: hex.EncodeToString(s.Bytes),
-			Digest: hex.EncodeToString(s.Digest), RecoveryID: s.RecoveryID,
-		})
+	for i, s := range signed.Signatures {
+		j := signed.Jobs[i]
+		one := api.Signature{PublicKey: hex.EncodeToString(j.PublicKey), Signature: hex.EncodeToString(s.Bytes)}
+		if signed.Scheme.IsECDSA() {
+			one.Digest, one.RecoveryID = hex.EncodeToString(j.Digest[:]), &s.RecoveryID
+		}
+		a.Signatures = append(a.Signatures, one)
 	}
-	if output != nil {
-		a.Output, a.Fields = output.Text, output.Fields
+	if signed.Output != nil {
+		a.Output, a.Fields = signed.Output.Text, signed.Output.Fields
 	}
 	return a, nil
 }

@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -11,9 +12,9 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
-	"github.com/tutti/tutti/scheme/cggmp"
 	"github.com/tutti/tutti/service/api"
 )
 
@@ -33,7 +34,7 @@ func TestEverySchemeSigns(t *testing.T) {
 			}
 			withCluster(t, messageKey(scheme), func(c *cluster) {
 				c.startAll()
-				for _, leader := range everyone(c.key) {
+				for _, leader := range c.key.Everyone() {
 					c.mustSign(leader, c.transfer(names[leader], 0))
 				}
 				if failed := c.count("failed") + c.count("stalled"); failed > 0 {
@@ -64,6 +65,10 @@ func TestLinksStayWarmAndRecoverFromARestart(t *testing.T) {
 		c.start(bob)
 		if cold, again := bytesFor("cold"), bytesFor("warm again"); cold < warm+4096 || again > warm+64 {
 			c.Errorf("a warm run took %d bytes, one after a restart %d, and the next %d", warm, cold, again)
+		}
+		c.nodes[bob].keys.Purge()
+		if evicted := bytesFor("evicted"); evicted < warm+4096 {
+			c.Errorf("a key that has left the cache keeps its links: its run took %d bytes", evicted)
 		}
 	})
 }
@@ -118,12 +123,17 @@ func TestAPresignerMayHearAnotherBeforeTheLeader(t *testing.T) {
 			}
 		})
 		r := sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute)))
-		c.nodes[alice].ahead.take(r, everyone(c.key))
+		c.nodes[alice].ahead.take(r, c.key.Everyone())
 		time.Sleep(time.Second)
 		if c.mustSign(alice, c.transfer("id", 0)); c.count("presigned") != 1 {
 			c.Errorf("outcomes %v", c.outcomes)
 		}
 	})
+}
+
+// hidden reads an unexported pointer.
+func hidden[T any](owner any, field string) *T {
+	return (*T)(reflect.ValueOf(owner).Elem().FieldByName(field).UnsafePointer())
 }
 
 func TestARefreshErasesPresignatures(t *testing.T) {
@@ -133,11 +143,11 @@ func TestARefreshErasesPresignatures(t *testing.T) {
 	withCluster(t, spec, func(c *cluster) {
 		c.config.Presignatures = 1
 		c.startAll()
-		c.nodes[alice].ahead.take(sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute))), everyone(c.key))
+		c.nodes[alice].ahead.take(sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute))), c.key.Everyone())
 		time.Sleep(2 * sweepEvery)
 		leader := c.nodes[bob].mesh.known(homes()[alice].Identity())
-		halves := []*cggmp.Presignature{c.nodes[alice].ahead.pools[0].ready[0], c.nodes[bob].ahead.lent[leader][0].Presignature}
-		unspent := func(half *cggmp.Presignature) bool {
+		halves := []*schemes.Presignature{c.nodes[alice].ahead.pools[0].ready[0], c.nodes[bob].ahead.lent[leader][0].Presignature}
+		unspent := func(half *schemes.Presignature) bool {
 			return hidden[atomic.Pointer[any]](half, "unspent").Load() != nil
 		}
 		if !unspent(halves[0]) || !unspent(halves[1]) {
@@ -155,7 +165,7 @@ func TestARefreshErasesPresignatures(t *testing.T) {
 		c.stop(bob)
 		c.config.Presignatures = 0
 		c.start(bob)
-		c.nodes[alice].ahead.take(sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute))), everyone(c.key))
+		c.nodes[alice].ahead.take(sure(c.nodes[alice].admit(callFor(c.transfer("id", 0), time.Minute))), c.key.Everyone())
 		if time.Sleep(time.Second); c.nodes[alice].Status().Presignatures != 0 {
 			c.Error("a signer that wants no presignatures has made one")
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/internal/base/fault"
 )
 
 func (w *worker) hearAbort(from int, a arrival) {
@@ -16,7 +16,7 @@ func (w *worker) hearAbort(from int, a arrival) {
 		if a.Accepted > at.ballot && a.Accepted < ballotAt(time.Now().Add(maxSkew)) {
 			w.lead.beaten = a.Accepted
 		}
-		w.setBack("failed", []int{from}, fmt.Sprintf("%s left an attempt, saying %q", w.request.key.Group.Members[from].Name, clip(a.Detail)))
+		w.setBack("failed", []int{from}, fmt.Sprintf("%s left an attempt, saying %q", w.request.key.Members[from].Name, clip(a.Detail)))
 	}
 	w.dropAttempt()
 }
@@ -25,13 +25,13 @@ func (w *worker) hearAbort(from int, a arrival) {
 func (w *worker) abandon(err error) {
 	a, r := w.attempt, w.request
 	suspects := a.signers
-	failure, _ := errors.AsType[*member.Error](err)
+	failure, _ := errors.AsType[*fault.Error](err)
 	detail := clip(err.Error())
-	if failure != nil && failure.Class == member.Local {
+	if failure != nil && failure.Class == fault.Local {
 		detail = explain(err).Message
 	}
 	if failure != nil && len(failure.Culprits) > 0 {
-		suspects = slices.DeleteFunc(slices.Clone(suspects), func(i int) bool { return !slices.Contains(failure.Culprits, r.key.Group.Members[i].Name) })
+		suspects = slices.DeleteFunc(slices.Clone(suspects), func(i int) bool { return !slices.Contains(failure.Culprits, r.key.Members[i].Name) })
 		entry := r.entry("misbehaviour")
 		entry.Signers, entry.Detail = failure.Culprits, detail
 		w.entries, w.unsaved = append(w.entries, entry), true
@@ -61,13 +61,11 @@ func (w *worker) stall() {
 }
 
 func (w *worker) setBack(outcome string, suspects []int, why string) {
-	for _, suspect := range suspects {
-		w.lead.strikes[suspect]++
-	}
+	w.lead.strikes.Add(suspects)
 	if w.lead.setback = why; w.attempt.presigned {
 		w.node.ahead.forget(w.request, w.attempt.signers) // a signer may have restarted
 	}
-	w.node.observe(w.request.key.Group.Scheme, outcome)
+	w.node.observe(w.request.key.Scheme.Name, outcome)
 }
 
 func (w *worker) dropAttempt() {

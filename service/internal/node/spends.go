@@ -64,12 +64,12 @@ func (s *spends) recount(rules *Rules) error {
 		if s.unwritten[r.content] != nil {
 			seen[r.content] = true
 		}
-		permit, _ := rules.Policy.Judge(r.facts)
-		if permit == nil && spend.Allowed {
-			permit = rules.Policy.Legacy(r.facts)
+		match, _ := rules.Policy.Judge(r.facts)
+		if match == nil && spend.Allowed {
+			match = rules.Policy.Legacy(r.facts)
 		}
-		if permit != nil {
-			meter.Add(permit, time.Time{}, time.UnixMilli(spend.At), now)
+		if match != nil {
+			meter.Add(match, time.Time{}, time.UnixMilli(spend.At), now)
 		}
 	}
 	for _, u := range s.unwritten {
@@ -96,31 +96,31 @@ func (s *spends) counted(content [32]byte) (at time.Time, err error) {
 }
 
 // judge applies the policy with its limits.
-func (s *spends) judge(r *request) (*policy.Permit, *policy.Denial, error) {
+func (s *spends) judge(r *request) (*policy.Match, *policy.Denial, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.judgeLocked(r)
 }
 
-func (s *spends) judgeLocked(r *request) (*policy.Permit, *policy.Denial, error) {
-	permit, denial := s.node.Rules().Policy.Judge(r.facts)
-	if permit == nil || !permit.Limited() {
-		return permit, denial, nil
+func (s *spends) judgeLocked(r *request) (*policy.Match, *policy.Denial, error) {
+	match, denial := s.node.Rules().Policy.Judge(r.facts)
+	if match == nil || !match.Limited() {
+		return match, denial, nil
 	}
 	counted, err := s.counted(r.content)
-	if denial = s.meter.Check(permit, counted, time.Now()); denial != nil || err != nil {
+	if denial = s.meter.Check(match, counted, time.Now()); denial != nil || err != nil {
 		return nil, denial, err
 	}
-	return permit, nil, nil
+	return match, nil, nil
 }
 
 // begin judges and counts in one step, and then commits a change with the spend.
 // shared says that this node has done so before.
 func (s *spends) begin(r *request, change ledger.Change, shared bool) (*policy.Denial, error) {
 	s.mu.Lock()
-	permit, denial, err := s.judgeLocked(r)
+	match, denial, err := s.judgeLocked(r)
 	done := func() {}
-	if permit != nil && r.facts.Moves() {
+	if match != nil && r.facts.Moves() {
 		change.Content = r.content
 		change.Spend, done, err = s.add(r, time.Now(), !shared)
 	}
@@ -129,7 +129,7 @@ func (s *spends) begin(r *request, change ledger.Change, shared bool) (*policy.D
 		return denial, err
 	}
 	var peers []*peer
-	for _, other := range r.key.Group.Members {
+	for _, other := range r.key.Members {
 		if p := s.node.mesh.known(other.Identity); p != nil && change.Spend != nil {
 			peers, change.ShareWith = append(peers, p), append(change.ShareWith, p.id)
 		}
@@ -156,18 +156,18 @@ func (s *spends) begin(r *request, change ledger.Change, shared bool) (*policy.D
 // or always. The caller holds the lock, and calls written without it.
 func (s *spends) add(r *request, at time.Time, always bool) (_ *ledger.Spend, written func(), err error) {
 	counted, err := s.counted(r.content)
-	permit, _ := s.node.Rules().Policy.Judge(r.facts)
-	isNew := counted.IsZero() || permit != nil && at.Sub(counted) > sameTime
+	match, _ := s.node.Rules().Policy.Judge(r.facts)
+	isNew := counted.IsZero() || match != nil && at.Sub(counted) > sameTime
 	if err != nil || !isNew && !always {
 		return nil, func() {}, err
 	}
 	if at = time.UnixMilli(at.UnixMilli()); !isNew {
 		at = counted
-	} else if permit != nil {
-		s.meter.Add(permit, counted, at, time.Now())
+	} else if match != nil {
+		s.meter.Add(match, counted, at, time.Now())
 	}
 	u := cmp.Or(s.unwritten[r.content], new(unwritten))
-	u.spend, u.writes = ledger.Spend{At: at.UnixMilli(), Call: r.call, Allowed: permit != nil}, u.writes+1
+	u.spend, u.writes = ledger.Spend{At: at.UnixMilli(), Call: r.call, Allowed: match != nil}, u.writes+1
 	s.unwritten[r.content] = u
 	return new(u.spend), func() {
 		s.mu.Lock()

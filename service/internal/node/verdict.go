@@ -13,7 +13,7 @@ import (
 
 // isOutvoted holds once too few are left who could ever sign.
 func (w *worker) isOutvoted() bool {
-	group, denials := w.request.key.Group, len(w.lead.voters(voteDenied))
+	group, denials := w.request.key, len(w.lead.voters(voteDenied))
 	if w.lead.own.vote == voteDenied {
 		denials++
 	}
@@ -65,7 +65,7 @@ func (w *worker) failure(stalledOn []int) api.Answer {
 		reasons = append(reasons, key.Self+": "+l.own.detail)
 	}
 	for _, from := range slices.Sorted(maps.Keys(l.votes)) {
-		name, v := key.Group.Members[from].Name, l.votes[from]
+		name, v := key.Members[from].Name, l.votes[from]
 		if v.Denial != nil {
 			reasons = append(reasons, name+": "+denied(*v.Denial).Message)
 		} else if v.Vote == voteUnable {
@@ -79,7 +79,7 @@ func (w *worker) failure(stalledOn []int) api.Answer {
 	if l.setback != "" {
 		reasons = append(reasons, l.setback)
 	}
-	e := refusal.New(api.CodeNoQuorum, "%d signers did not come together in time: %s", key.Group.Threshold, strings.Join(reasons, "; "))
+	e := refusal.New(api.CodeNoQuorum, "%d signers did not come together in time: %s", key.Threshold, strings.Join(reasons, "; "))
 	e.Missing, e.Culprits = namesOf(key, missing), l.culprits
 	return Refusal(w.request.body.ID, e)
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/ledger"
@@ -34,10 +35,10 @@ type worker struct {
 	request *request // nil until a call has been verified
 	record  ledger.Record
 	// unsaved is set while the record differs from the ledger's in a way that can wait.
-	unsaved bool
-	entries []audit.Entry
-	signed  *api.Answer // for the record's signatures
-	isHeld  bool
+	unsaved    bool
+	entries    []audit.Entry
+	signed     *api.Answer // for the record's signatures
+	asksPerson bool
 
 	lead    *leadership // nil unless this node leads
 	attempt *attempt    // nil between attempts
@@ -115,8 +116,8 @@ func (w *worker) tick() {
 
 // leave waits for the disk, or the next worker could read an older record.
 func (w *worker) leave() bool {
-	if w.isHeld && (w.record.Chosen || w.record.Denial != nil || w.checkCall() != nil) {
-		w.isHeld = w.request.key.Release([16]byte(w.request.content[:])) != nil
+	if w.asksPerson && (w.record.Chosen || w.record.Denial != nil || w.checkCall() != nil) {
+		w.asksPerson = w.node.config.Home.Withdraw(roster.TaskID(w.request.content[:])) != nil
 	}
 	if w.unsaved {
 		_ = w.save() // nothing rests on it

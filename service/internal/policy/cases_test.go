@@ -59,9 +59,9 @@ func TestFeesOfATokenRuleAreBounded(t *testing.T) {
 	p := checked(t, tokens+`, { name = "coin", max = 0, limits = [{ amount = "30_000_000_000_000_000", per = "24h" }] }]`)
 	meter, now, signed := Meter{}, time.Now(), 0
 	for nonce := range 100 {
-		permit, _ := p.Judge(factsOf(ethereum.Decode, strings.Replace(zeroTransfer, `"nonce":99`, fmt.Sprint(`"nonce":`, nonce), 1), nil))
-		if meter.Check(permit, time.Time{}, now) == nil {
-			meter.Add(permit, time.Time{}, now, now)
+		match, _ := p.Judge(factsOf(ethereum.Decode, strings.Replace(zeroTransfer, `"nonce":99`, fmt.Sprint(`"nonce":`, nonce), 1), nil))
+		if meter.Check(match, time.Time{}, now) == nil {
+			meter.Add(match, time.Time{}, now, now)
 			signed++
 		}
 	}

@@ -43,15 +43,15 @@ type Denial struct{ Rule, Reason string }
 // DefaultRule denies what no rule is about.
 const DefaultRule = "default"
 
-// A Permit is a rule's consent, unless its limits are used up.
-type Permit struct {
+// A Match is a rule's consent, unless its limits are used up.
+type Match struct {
 	Rule          *Rule
 	NeedsApproval bool
 	amounts       map[*Asset]*big.Int // with the fee
 }
 
 // Limited reports whether any limit counts the request.
-func (p *Permit) Limited() bool {
+func (p *Match) Limited() bool {
 	for asset := range p.amounts {
 		if len(asset.Limits) > 0 {
 			return true
@@ -61,16 +61,16 @@ func (p *Permit) Limited() bool {
 }
 
 // Judge returns exactly one of its results.
-func (p Policy) Judge(f Facts) (*Permit, *Denial) {
+func (p Policy) Judge(f Facts) (*Match, *Denial) {
 	var first *Denial
 	for i := range p {
 		rule := &p[i]
 		if !matches(rule.Callers, f.Caller) || !matches(rule.Keys, f.Key) {
 			continue
 		}
-		permit, reason := rule.judge(f)
-		if permit != nil {
-			return permit, nil
+		match, reason := rule.judge(f)
+		if match != nil {
+			return match, nil
 		}
 		if first == nil || rule.onChain(f) && !p.named(first.Rule).onChain(f) {
 			first = &Denial{rule.Name, reason}
@@ -81,8 +81,8 @@ func (p Policy) Judge(f Facts) (*Permit, *Denial) {
 
 // Legacy is for a [Meter] alone. It charges a request that only an earlier policy
 // allowed to every rule for its key and chain, so that tightening one frees no limit.
-func (p Policy) Legacy(f Facts) *Permit {
-	permit := &Permit{amounts: map[*Asset]*big.Int{}}
+func (p Policy) Legacy(f Facts) *Match {
+	match := &Match{amounts: map[*Asset]*big.Int{}}
 	for i := range p {
 		rule := &p[i]
 		if !matches(rule.Keys, f.Key) || !rule.onChain(f) {
@@ -90,11 +90,11 @@ func (p Policy) Legacy(f Facts) *Permit {
 		}
 		for _, effect := range append(slices.Clip(f.Effects), payload.Effect{Amount: f.Fee}) {
 			if asset := rule.asset(cmp.Or(effect.Asset, Coin)); asset != nil && effect.Amount != nil {
-				permit.add(asset, effect.Amount)
+				match.add(asset, effect.Amount)
 			}
 		}
 	}
-	return permit
+	return match
 }
 
 func (p Policy) named(name string) *Rule {
@@ -103,13 +103,13 @@ func (p Policy) named(name string) *Rule {
 
 func (r *Rule) onChain(f Facts) bool { return f.Chain == "" || matches(r.Chains, f.Chain) }
 
-func (r *Rule) judge(f Facts) (*Permit, string) {
+func (r *Rule) judge(f Facts) (*Match, string) {
 	if reason := cmp.Or(r.judgeScope(f), r.judgeFee(f), r.judgeNetwork(f)); reason != "" {
 		return nil, reason
 	}
-	permit := &Permit{Rule: r, NeedsApproval: r.Approve, amounts: map[*Asset]*big.Int{}}
+	match := &Match{Rule: r, NeedsApproval: r.Approve, amounts: map[*Asset]*big.Int{}}
 	for _, effect := range f.Effects {
-		if reason := r.judgeEffect(effect, permit); reason != "" {
+		if reason := r.judgeEffect(effect, match); reason != "" {
 			return nil, reason
 		}
 	}
@@ -119,18 +119,18 @@ func (r *Rule) judge(f Facts) (*Permit, string) {
 	}
 	for i := range r.Assets {
 		asset := &r.Assets[i]
-		switch total := permit.amounts[asset]; {
+		switch total := match.amounts[asset]; {
 		case total == nil:
 		case total.Cmp(&asset.Max.Int) > 0:
 			return nil, fmt.Sprintf("%v of %s is above its max of %v", total, asset.Name, &asset.Max.Int)
 		case asset.ApproveAbove != nil && total.Cmp(&asset.ApproveAbove.Int) > 0:
-			permit.NeedsApproval = true
+			match.NeedsApproval = true
 		}
 	}
 	if coin := r.asset(Coin); coin != nil && f.Fee != nil {
-		permit.add(coin, f.Fee)
+		match.add(coin, f.Fee)
 	}
-	return permit, ""
+	return match, ""
 }
 
 func isMessage(effect payload.Effect) bool { return effect.Action == payload.Message }
@@ -181,7 +181,7 @@ func (r *Rule) judgeFee(f Facts) string {
 	return ""
 }
 
-func (r *Rule) judgeEffect(effect payload.Effect, permit *Permit) string {
+func (r *Rule) judgeEffect(effect payload.Effect, match *Match) string {
 	if effect.Action != payload.Transfer && !r.allows(effect.Action) {
 		return fmt.Sprintf("it does not allow %q", effect.Action)
 	}
@@ -206,10 +206,10 @@ func (r *Rule) judgeEffect(effect payload.Effect, permit *Permit) string {
 	if asset == nil {
 		return fmt.Sprintf("it has no asset %.100q", name)
 	}
-	permit.add(asset, effect.Amount)
+	match.add(asset, effect.Amount)
 	return ""
 }
 
-func (p *Permit) add(asset *Asset, amount *big.Int) {
+func (p *Match) add(asset *Asset, amount *big.Int) {
 	p.amounts[asset] = new(big.Int).Add(cmp.Or(p.amounts[asset], new(big.Int)), amount)
 }

@@ -45,8 +45,8 @@ func (w *window) index(at time.Time) int64 { return at.UnixNano() / int64(w.slic
 func (l *Limit) holds(counted, now time.Time) bool { return counted.After(now.Add(-l.Per.Duration)) }
 
 // Add counts a request from a time, in place of any earlier one from which it was counted.
-func (m Meter) Add(permit *Permit, earlier, at, now time.Time) {
-	for asset, amount := range permit.amounts {
+func (m Meter) Add(match *Match, earlier, at, now time.Time) {
+	for asset, amount := range match.amounts {
 		for i := range asset.Limits {
 			limit := &asset.Limits[i]
 			w := m.window(limit, now)
@@ -69,8 +69,8 @@ func (w *window) add(index int64, amount *big.Int) {
 }
 
 // Check denies a request that would pass a limit. counted is the time with which Add has had it, or zero.
-func (m Meter) Check(permit *Permit, counted, now time.Time) *Denial {
-	for asset, amount := range permit.amounts {
+func (m Meter) Check(match *Match, counted, now time.Time) *Denial {
+	for asset, amount := range match.amounts {
 		for i := range asset.Limits {
 			limit := &asset.Limits[i]
 			total := new(big.Int).Set(&m.window(limit, now).sum)
@@ -78,7 +78,7 @@ func (m Meter) Check(permit *Permit, counted, now time.Time) *Denial {
 				total.Add(total, amount)
 			}
 			if total.Cmp(&limit.Amount.Int) > 0 {
-				return &Denial{permit.Rule.Name, fmt.Sprintf("%v of %s within %v would pass its limit of %v", total, asset.Name, limit.Per.Duration, &limit.Amount.Int)}
+				return &Denial{match.Rule.Name, fmt.Sprintf("%v of %s within %v would pass its limit of %v", total, asset.Name, limit.Per.Duration, &limit.Amount.Int)}
 			}
 		}
 	}

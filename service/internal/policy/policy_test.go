@@ -67,12 +67,12 @@ func TestEachDenialNamesItsRule(t *testing.T) {
 			t.Fatal(denial)
 		}
 		c.change(&facts)
-		if permit, denial := payouts().Judge(facts); permit != nil || denial.Rule != c.rule || !strings.Contains(denial.Reason, c.reason) {
-			t.Errorf("got %v and %+v, want %s: %s", permit, denial, c.rule, c.reason)
+		if match, denial := payouts().Judge(facts); match != nil || denial.Rule != c.rule || !strings.Contains(denial.Reason, c.reason) {
+			t.Errorf("got %v and %+v, want %s: %s", match, denial, c.rule, c.reason)
 		}
 	}
-	if permit, denial := (Policy{}).Judge(transfer(1, 1)); permit != nil || denial.Rule != DefaultRule {
-		t.Errorf("without rules: %v, %v", permit, denial)
+	if match, denial := (Policy{}).Judge(transfer(1, 1)); match != nil || denial.Rule != DefaultRule {
+		t.Errorf("without rules: %v, %v", match, denial)
 	}
 }
 
@@ -91,7 +91,7 @@ func TestAllowingCallsLeavesATokenBounded(t *testing.T) {
 
 func TestApprovalBeginsAboveItsAmount(t *testing.T) {
 	for value, want := range map[int64]bool{50: false, 51: true} {
-		if permit, _ := payouts().Judge(transfer(value, 1)); permit.NeedsApproval != want {
+		if match, _ := payouts().Judge(transfer(value, 1)); match.NeedsApproval != want {
 			t.Errorf("%d needs approval: %v", value, !want)
 		}
 	}
@@ -102,7 +102,7 @@ func TestLegacyChargesTheRulesOfItsKeyAndChain(t *testing.T) {
 		p, meter, now, old := payouts(), Meter{}, time.Now(), transfer(990, 10)
 		old.Caller, old.Key = "a former caller", key
 		meter.Add(p.Legacy(old), time.Time{}, now, now)
-		if permit, _ := p.Judge(transfer(1, 0)); (meter.Check(permit, time.Time{}, now) != nil) != denied {
+		if match, _ := p.Judge(transfer(1, 0)); (meter.Check(match, time.Time{}, now) != nil) != denied {
 			t.Errorf("after a spend of %s, denied: %v", key, !denied)
 		}
 	}
@@ -164,8 +164,8 @@ func TestMeterAgainstANaiveModel(t *testing.T) {
 			}
 			return sum + values[id] + 3
 		}
-		permit, _ := p.Judge(transfer(values[id], 3))
-		if denial := meter.Check(permit, earlier, now); denial != nil {
+		match, _ := p.Judge(transfer(values[id], 3))
+		if denial := meter.Check(match, earlier, now); denial != nil {
 			if denials++; within(time.Hour+time.Hour/slicesPerWindow) <= 1000 || denial.Rule != "payouts" {
 				t.Fatalf("step %d: %+v", step, denial)
 			}
@@ -174,7 +174,7 @@ func TestMeterAgainstANaiveModel(t *testing.T) {
 		if within(time.Hour) > 1000 {
 			t.Fatalf("step %d passes the limit", step)
 		}
-		meter.Add(permit, earlier, now, now)
+		meter.Add(match, earlier, now, now)
 		if replaced >= 0 {
 			counts[replaced].value = 0
 		}

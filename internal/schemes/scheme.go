@@ -1,0 +1,111 @@
+package schemes
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/payload"
+	frost "github.com/tutti/tutti/scheme/frost/rounds"
+	"github.com/tutti/tutti/scheme/safeprime"
+	"github.com/tutti/tutti/share"
+	"github.com/tutti/tutti/share/derive"
+	"github.com/tutti/tutti/signature/ecdsa"
+)
+
+// A Scheme is a signing protocol on one curve.
+type Scheme struct {
+	Name  string
+	Curve curve.Name
+	// Aggregates means that the members have keys of their own, and no shares of one.
+	// All of them sign, and the group never changes.
+	Aggregates bool
+	// TwoParty means exactly two members, who both sign.
+	TwoParty bool
+	// Detaches means that a signature's run can be saved between rounds.
+	Detaches bool
+	// Presigns means that most of a run can happen before there is a message.
+	Presigns bool
+
+	// suite verifies a Schnorr scheme's signatures. It is empty for ECDSA.
+	suite frost.Suite
+	// bytesPerPeer is about the most that one signature sends to a peer in a round.
+	bytesPerPeer int
+	// slowToBlame marks a scheme whose work to name a cheater grows with the square of the signers.
+	slowToBlame bool
+
+	newSigner func(own *Share, moduli []byte, guard Guard) (signer, error)
+	// These two are for the schemes with Paillier keys.
+	newSetup func(own *share.Share, primes []*safeprime.Prime) Setup
+	primes   func(holder int) int
+}
+
+// IsECDSA is false for the Schnorr schemes.
+func (s *Scheme) IsECDSA() bool { return s.suite == "" }
+
+// Algorithm is empty for a scheme that signs only plain messages.
+func (s *Scheme) Algorithm() payload.Algorithm {
+	switch {
+	case s.IsECDSA() && s.Curve == curve.Secp256k1:
+		return payload.ECDSA
+	case s.suite == frost.BIP340:
+		return payload.BIP340
+	case s.suite == frost.Ed25519:
+		return payload.Ed25519
+	}
+	return ""
+}
+
+// PublicKey converts a compressed key to the form that verifiers take.
+func (s *Scheme) PublicKey(compressed []byte) []byte {
+	if s.IsECDSA() {
+		return bytes.Clone(compressed)
+	}
+	return s.suite.PublicKey(compressed)
+}
+
+// CheckCurve refuses shares that are on another curve.
+func (s *Scheme) CheckCurve(public *share.Public) error {
+	if public.Curve() != s.Curve {
+		return fault.BadInput.Errorf("this is %s on %s, but the key is on %s", s.Name, s.Curve, public.Curve())
+	}
+	return nil
+}
+
+// Patience scales the usual wait for a signer's next letter.
+func (s *Scheme) Patience(usual time.Duration, signers int) time.Duration {
+	if s.slowToBlame {
+		return usual * time.Duration(signers*signers)
+	}
+	return usual
+}
+
+// LetterSize estimates the largest letter of an honest run that makes several signatures.
+func (s *Scheme) LetterSize(signatures, signers int) int64 {
+	return int64(signatures) * int64(signers-1) * int64(s.bytesPerPeer)
+}
+
+// A Job is one signature to be made.
+type Job struct {
+	// PublicKey is in the scheme's form, and Tweak leads there from the group's key.
+	PublicKey []byte
+	Tweak     *derive.Tweak
+	Message   []byte
+	Path      derive.Path
+	// Hash and Digest are for ECDSA. A raw digest has neither hash nor message.
+	Hash   ecdsa.Hash
+	Digest [32]byte
+}
+
+// Verify checks a job's signature. The recovery id is for ECDSA alone.
+func (s *Scheme) Verify(j Job, signature []byte) (recoveryID byte, err error) {
+	if !s.IsECDSA() {
+		return 0, s.suite.Verify(j.PublicKey, j.Message, signature)
+	}
+	if len(signature) != len(ecdsa.Signature{}) || !ecdsa.IsLowS(s.Curve, ecdsa.Signature(signature)) {
+		return 0, errors.New("that is no ECDSA signature with low s")
+	}
+	return ecdsa.RecoveryID(s.Curve, j.PublicKey, j.Digest, ecdsa.Signature(signature))
+}

@@ -1,0 +1,134 @@
+// Package approval finds the requests that wait for this member, asks its user, and acts on the answer.
+package approval
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/member/internal/keygen"
+	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/member/internal/signing"
+	"github.com/tutti/tutti/member/internal/task"
+	"github.com/tutti/tutti/relay"
+)
+
+// Approve answers the request with that id, or with none the oldest that is open.
+func Approve(ctx context.Context, h *home.Home, key, id string, options task.Options) (*task.Result, error) {
+	if !options.Yes && options.ConfirmRequest == nil {
+		return nil, fault.BadInput.Wrap(task.ErrMustAsk)
+	}
+	var wanted *roster.TaskID
+	if id != "" {
+		parsed, err := roster.ParseTaskID(id)
+		if err != nil {
+			return nil, err
+		}
+		wanted = &parsed
+	}
+	k, connection, err := keygen.OpenKey(ctx, h, key, options)
+	if err != nil {
+		return nil, err
+	}
+	defer task.CloseRelay(connection)
+
+	requests := &requestList{home: h, key: k, relay: connection, wanted: wanted, passedOver: options.Trace.PassedOver}
+	defer requests.close()
+	c, release, err := requests.await(ctx, options)
+	if err != nil {
+		return nil, requests.explain(fault.InTime(ctx, err, "a request"))
+	}
+	defer release()
+	if c.pending != nil {
+		return decide(ctx, h, k, c.pending, options)
+	}
+	if c.objection == nil && c.request.Payload.Kind != request.KindProposal {
+		if err := signing.CheckDetach(k, options); err != nil {
+			return nil, err
+		}
+		c.objection = h.CheckBans(k, c.request.From)
+	}
+	t, err := signing.NewTask(h, task.Approving, k, &c.request, connection, options)
+	if err != nil {
+		return nil, err
+	}
+	t.Channel = c.channel // where a no must go
+	if c.objection != nil {
+		return nil, t.Fail(ctx, c.objection)
+	}
+
+	shown := c.request.Describe(k)
+	// What is signed must not change after it was shown.
+	shown.Payload.Data, shown.Payload.Path = bytes.Clone(shown.Payload.Data), slices.Clone(shown.Payload.Path)
+	shown.Payload.Params = maps.Clone(shown.Payload.Params)
+	if shown.Summary != nil {
+		shown.Summary.Content = bytes.Clone(shown.Summary.Content)
+	}
+	if err := options.Show(shown); err != nil {
+		return nil, err
+	}
+	if !options.Yes {
+		asking, cancel := context.WithDeadline(ctx, shown.Expires)
+		defer cancel()
+		yes, err := options.ConfirmRequest(asking, shown)
+		// A person takes time, and the request may have ended meanwhile.
+		if ctx.Err() == nil {
+			updateErr := requests.update(ctx, c)
+			err = cmp.Or(updateErr, c.closed, err)
+		}
+		if err != nil {
+			return nil, fault.InTime(ctx, err, "an answer")
+		}
+		if !yes {
+			return nil, t.Fail(ctx, fault.Refused.Errorf("the request was %w", task.ErrDeclined))
+		}
+	}
+	// Another command may have renewed the shares during the wait.
+	if _, err := signing.KeyAt(h, key, k.Transcript); err != nil {
+		return nil, err
+	}
+	result := new(task.Result)
+	if shown.Proposal != nil {
+		result.Key, err = keygen.Follow(ctx, h, k, &c.request, connection, options)
+	} else if err = work.CheckOverrides(c.request.Work.Summary(), options.Allow); err == nil {
+		result.Signature, err = signing.TakePart(ctx, t, k, &c.request)
+	}
+	return result, err
+}
+
+// Requests lists those that Approve would offer, oldest first.
+func Requests(ctx context.Context, h *home.Home, key string, options task.Options) ([]request.Shown, error) {
+	k, err := h.Key(key)
+	if err != nil {
+		return nil, err
+	}
+	connection, err := options.Connect(string(k.Via), relay.Open)
+	if err != nil {
+		return nil, err
+	}
+	defer task.CloseRelay(connection)
+	if k, err = h.Settle(ctx, connection, k); err != nil {
+		return nil, err
+	}
+	requests := &requestList{home: h, key: k, relay: connection, passedOver: options.Trace.PassedOver}
+	defer requests.close()
+	var open []request.Shown
+	for _, pending := range h.PendingRequests(k) {
+		if shown, _, err := describePending(h, k, pending); err == nil {
+			open = append(open, shown)
+		}
+	}
+	err = requests.scan(ctx, func(c *candidate) (bool, error) {
+		if c.objection == nil {
+			open = append(open, c.request.Describe(k))
+		}
+		return false, nil
+	})
+	return open, err
+}

@@ -1,0 +1,102 @@
+package keygen
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/internal/base/prose"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/member/internal/task"
+)
+
+// confirmKey puts this member's confirmation in the outbox. It leaves only after
+// commit has stored the share.
+func (g *generation) confirmKey(k *home.Key) {
+	t := g.task
+	t.Post(t.Channel, home.KindConfirmation, nil, k.Confirmation())
+	k.Sent, k.Used = slices.Clone(t.Outbox), g.state.Used
+	g.setKey(k)
+}
+
+func (g *generation) setKey(k *home.Key) {
+	g.state.Key = k
+	if last := len(k.Sent) - 1; last >= 0 {
+		g.confirmations[g.task.Home.ID()] = []confirmation{{k.Confirmation(), k.Sent[last].Envelope}}
+	}
+}
+
+func (g *generation) Commit() error {
+	t := g.task
+	if g.state.Key == nil || t.KeyStored {
+		return nil
+	}
+	if _, err := t.Home.StoreEpoch(g.state.Key); err != nil {
+		// The write may have got as far as the file, which a resume would then confirm.
+		stored, _ := task.StoredKey(t.Home, &t.Record)
+		t.KeyStored = stored != nil
+		return err
+	}
+	t.KeyStored = true
+	return nil
+}
+
+func (g *generation) hearConfirmation(letter ceremony.Letter, envelope []byte) {
+	if g.state.Roster == nil || g.state.Roster.Party(letter.From) < 0 || len(letter.Body) != 32 {
+		return
+	}
+	heard := g.confirmations[letter.From]
+	known := slices.ContainsFunc(heard, func(c confirmation) bool { return bytes.Equal(c.digest, letter.Body) })
+	right := g.state.Key != nil && bytes.Equal(letter.Body, g.state.Key.Confirmation())
+	if !known && (len(heard) < 2 || right) {
+		g.confirmations[letter.From] = append(heard, confirmation{letter.Body, envelope})
+	}
+}
+
+// tally sorts the members by what they have confirmed.
+func (g *generation) tally() (certificate [][]byte, missing, differing []string) {
+	want := g.state.Key.Confirmation()
+	for _, member := range g.run.Members {
+		heard := g.confirmations[member.Identity]
+		switch i := slices.IndexFunc(heard, func(c confirmation) bool { return bytes.Equal(c.digest, want) }); {
+		case i >= 0:
+			certificate = append(certificate, heard[i].envelope)
+		case len(heard) > 0:
+			differing = append(differing, member.Name)
+		default:
+			missing = append(missing, member.Name)
+		}
+	}
+	return certificate, missing, differing
+}
+
+func (g *generation) certify() (bool, error) {
+	certificate, missing, differing := g.tally()
+	if len(differing) > 0 {
+		return false, fault.Refused.Errorf("%s confirmed another key or run than this member saw, which any one member can cause, so the key must not be used", prose.List(differing))
+	}
+	if len(missing) > 0 {
+		return false, nil
+	}
+	certified := g.state.Key.WithCertificate(certificate)
+	whole, err := g.task.Home.StoreEpoch(certified)
+	if err != nil {
+		return false, err
+	}
+	g.state.Key = certified
+	g.task.Home.DropOldLinks(whole)
+	g.task.Outbox = append(g.task.Outbox, whole.Successions...)
+	dropOlderTasks(g.task.Home, g.task)
+	return true, nil
+}
+
+// dropOlderTasks removes the tasks of earlier tries. Whatever share they confirmed is in the key's record.
+func dropOlderTasks(h *home.Home, current *task.Task) {
+	tasks, _ := task.List(h)
+	for _, other := range tasks {
+		if other.Key == current.Record.Key && other.MakesShares && other.State != task.Running {
+			_ = task.With(h, other.ID, task.Options{}, func(t *task.Task, _ *home.Key) error { return t.Close(nil) })
+		}
+	}
+}

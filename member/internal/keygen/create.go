@@ -1,0 +1,138 @@
+package keygen
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tutti/tutti/internal/base/clock"
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/internal/schemes"
+	"github.com/tutti/tutti/member/internal/task"
+	"github.com/tutti/tutti/relay"
+	"github.com/tutti/tutti/share"
+)
+
+// CheckNewOffer refuses a key that this program could not make, or not sign with.
+func CheckNewOffer(o roster.Offer) error {
+	if err := o.Check(); err != nil {
+		return err
+	}
+	s, _ := o.FindScheme() // checked above
+	return work.CheckPurpose(s, o.Purpose)
+}
+
+// Create makes a key from an offer that has been checked. dealt is the share to import, if any.
+func Create(ctx context.Context, h *home.Home, o roster.Offer, expect []roster.Peer, dealt *share.Share, options task.Options) (*home.Key, error) {
+	if err := canConfirmGroup(options); err != nil {
+		return nil, err
+	}
+	connection, err := task.Connect(ctx, h, options, o.Name, nil, relay.Create)
+	if err != nil {
+		return nil, err
+	}
+	defer task.CloseRelay(connection)
+	o.Expires = options.Expiry(ctx)
+	if err := checkNameIsFree(h, o.Name, o); err != nil {
+		return nil, err
+	}
+	record := task.Record{Kind: task.Creating, Key: o.Name, Expires: o.Expires, Invite: roster.NewInvite(h.ID(), connection)}
+	return generate(ctx, h, record, state{As: o.Creator, Offer: &o}.dealing(dealt), expect, connection, options)
+}
+
+// A Newcomer is a JoinSpec of package member that has been checked, with clean names.
+type Newcomer struct {
+	Invite    roster.Invite
+	As, Name  string
+	Expect    []roster.Peer
+	PublicKey []byte
+	Import    *share.Share
+}
+
+// Join takes a seat in the group that an invite belongs to.
+func Join(ctx context.Context, h *home.Home, spec Newcomer, options task.Options) (*home.Key, error) {
+	if err := canConfirmGroup(options); err != nil {
+		return nil, err
+	}
+	i := spec.Invite
+	if i.Creator == h.ID() {
+		return nil, fault.BadInput.Errorf("this home made the invite; each member needs a home of their own")
+	}
+	connection, err := task.Connect(ctx, h, options, spec.Name, address(i, options), relay.Open)
+	if err != nil {
+		return nil, err
+	}
+	defer task.CloseRelay(connection)
+	tasks, _ := vault.All[task.Record](h.Vault(), vault.Tasks) // a damaged task cannot go on
+	for _, other := range tasks {
+		if other.Invite != nil && other.Invite.Secret == i.Secret {
+			return nil, &fault.Error{Class: fault.Refused, Task: other.ID.String(), Err: errors.New("this home is already joining that group")}
+		}
+	}
+	record := task.Record{Kind: task.Joining, Expires: clock.Never, Invite: &i}
+	s := state{As: spec.As, Name: spec.Name, PublicKey: spec.PublicKey}.dealing(spec.Import)
+	return generate(ctx, h, record, s, spec.Expect, connection, options)
+}
+
+// address is the creator's choice of relay, and so gets none of this member's
+// credentials: neither now, nor from the task and the key that remember it.
+func address(i roster.Invite, options task.Options) []byte {
+	if via := string(i.Via); options.Via == "" && options.Relay == nil && relay.IsNATS(via) {
+		task.Report(options.Trace.Connecting, via)
+	}
+	return []byte(relay.Anonymous(string(i.Via)))
+}
+
+// canConfirmGroup lets a detached call start, since a later one may be able to ask.
+func canConfirmGroup(o task.Options) error {
+	if o.Yes || o.Detach || o.ConfirmGroup != nil {
+		return nil
+	}
+	return fault.BadInput.Wrap(task.ErrMustAsk)
+}
+
+// generate runs the creator's or a newcomer's side of making a key.
+func generate(ctx context.Context, h *home.Home, record task.Record, state state, expect []roster.Peer, connection relay.Relay, options task.Options) (*home.Key, error) {
+	for _, peer := range expect {
+		if roster.SameName(roster.CleanName(peer.Name), state.As) && !peer.Matches(roster.Seat{Name: peer.Name, Identity: h.ID()}) {
+			return nil, fault.BadInput.Errorf("%s is expected with another identity than this home's, %s", state.As, h.ID())
+		}
+	}
+	state.Expect, _ = roster.Others(expect, state.As) // checked by the spec
+	hedge.Read(record.ID[:])
+	release, err := task.Claim(h, record.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	g, err := newGeneration(h, record, state, connection, options)
+	if err != nil {
+		return nil, err
+	}
+	if g.isHost() {
+		g.open()
+	}
+	return g.finish(ctx)
+}
+
+// checkNameIsFree lets new shares of a key take the name that this home has for that key.
+func checkNameIsFree(h *home.Home, name string, o roster.Offer) error {
+	k, err := h.Key(name)
+	if err != nil && !errors.Is(err, home.ErrNoKey) {
+		return err
+	}
+	if k != nil && o.Source != nil && bytes.Equal(k.PublicKey, o.OldKey()) && schemes.MayBecome(k.Roster.Offer.Scheme, o.Scheme) && (o.Source.Renews() || !k.Certified()) {
+		return nil
+	}
+	tasks, _ := vault.All[task.Record](h.Vault(), vault.Tasks) // a damaged task cannot go on
+	if k != nil || slices.ContainsFunc(tasks, func(t *task.Record) bool { return t.Key == name }) {
+		return fault.BadInput.Errorf("%w %q, or is making one", home.ErrNameTaken, name)
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tutti/tutti/internal/base/clock"
+	"github.com/tutti/tutti/internal/base/fault"
+	"github.com/tutti/tutti/internal/base/prose"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/relay"
+)
+
+// DefaultLifetime is how long a detached invite or request stays open.
+const DefaultLifetime = 24 * time.Hour
+
+// Why a call went no further with its user.
+var (
+	ErrMustAsk  = errors.New("there is no way to ask for confirmation")
+	ErrDeclined = errors.New("declined")
+)
+
+// Options are those of package member, which documents them, in the home's types.
+type Options struct {
+	Via   string
+	Relay relay.Relay
+
+	Detach, SurviveReboot bool
+	KeyHolder             []string
+	Lifetime              time.Duration
+
+	Yes            bool
+	ConfirmGroup   func(context.Context, roster.Roster) (bool, error)
+	ConfirmRequest func(context.Context, request.Shown) (bool, error)
+	Review         func(request.Shown) error
+	Allow          []string
+
+	Trace Trace
+}
+
+// Trace reports progress. Any of its functions may be nil.
+type Trace struct {
+	Invite, Connecting  func(string)
+	Group               func(roster.Roster)
+	Request             func(request.Shown)
+	PassedOver, Setback func(error)
+	Progress            func(home.Progress)
+	Waiting             func(Wait)
+}
+
+// A Wait is what a task needs before it can go on.
+type Wait struct {
+	// For completes the phrase "waiting for".
+	For string
+	// Missing names the members in question, as far as they are known.
+	Missing []string
+}
+
+// WaitFor is a wait for some members to do something.
+func WaitFor(missing []string, what string) Wait {
+	return Wait{For: prose.List(missing) + " to " + what, Missing: missing}
+}
+
+// Report calls a function of a [Trace], if there is one.
+func Report[T any](to func(T), value T) {
+	if to != nil {
+		to(value)
+	}
+}
+
+// Show passes on a request that is about to be answered.
+func (o Options) Show(r request.Shown) error {
+	if Report(o.Trace.Request, r); o.Review != nil {
+		return o.Review(r)
+	}
+	return nil
+}
+
+func (o Options) check() error {
+	switch {
+	case o.SurviveReboot && !o.Detach:
+		return fault.BadInput.Errorf("only a detached task can survive a reboot")
+	case o.Lifetime < 0:
+		return fault.BadInput.Errorf("the lifetime is negative")
+	}
+	return nil
+}
+
+// Expiry is that of a new invite or request. The context must have a deadline.
+func (o Options) Expiry(ctx context.Context) clock.Instant {
+	switch {
+	case o.Lifetime > 0:
+		return clock.At(time.Now().Add(o.Lifetime))
+	case o.Detach:
+		return clock.At(time.Now().Add(DefaultLifetime))
+	}
+	deadline, _ := ctx.Deadline()
+	return clock.At(deadline)
+}
+
+// Connect opens the chosen relay, or else the remembered one.
+func (o Options) Connect(remembered string, open func(string) (relay.Relay, error)) (relay.Relay, error) {
+	if o.Relay != nil {
+		return borrowed{o.Relay}, nil
+	}
+	r, err := open(cmp.Or(o.Via, remembered))
+	// A remembered address once worked, so its failure is no mistake of the caller's.
+	if errors.Is(err, relay.ErrAddress) && (o.Via != "" || remembered == "") {
+		return nil, fault.BadInput.Wrap(err)
+	}
+	return r, fault.Local.Wrap(err)
+}
+
+type borrowed struct{ relay.Relay }
+
+func (borrowed) Close() error { return nil }
