@@ -6,9 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tutti/tutti/member"
 )
 
 const module = "github.com/tutti/tutti/"
@@ -40,8 +43,8 @@ func floorOf(dir string) (floor int, folder string) {
 	return -1, ""
 }
 
-// eachImport visits the imports of this module's source files, whatever their build tags.
-func eachImport(t *testing.T, visit func(file, imported string)) {
+// eachSource visits this module's source files, whatever their build tags.
+func eachSource(t *testing.T, visit func(file string)) {
 	files := 0
 	err := fs.WalkDir(os.DirFS("."), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || file == "." {
@@ -55,19 +58,25 @@ func eachImport(t *testing.T, visit func(file, imported string)) {
 		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
 			return nil
 		}
-		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
 		files++
-		for _, spec := range parsed.Imports {
-			visit(file, strings.Trim(spec.Path.Value, `"`))
-		}
+		visit(file)
 		return nil
 	})
 	if err != nil || files < 50 {
 		t.Fatalf("read %d files: %v", files, err)
 	}
+}
+
+func eachImport(t *testing.T, visit func(file, imported string)) {
+	eachSource(t, func(file string) {
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spec := range parsed.Imports {
+			visit(file, strings.Trim(spec.Path.Value, `"`))
+		}
+	})
 }
 
 func TestImportsPointDown(t *testing.T) {
@@ -96,6 +105,30 @@ func TestNoSecretCanReachVariableTimeLibraries(t *testing.T) {
 			t.Errorf("%s imports %s", file, imported)
 		}
 	})
+}
+
+// Whatever differs between schemes belongs in the table and the adapters of internal/schemes.
+func TestNoSchemeIsNamedAboveItsAdapter(t *testing.T) {
+	names := regexp.MustCompile(`(?i)musig2|frost|dkls|cggmp|lindell`)
+	for _, name := range member.Schemes() {
+		if !names.MatchString(name) {
+			t.Errorf("this test does not look for %s", name)
+		}
+	}
+	read := 0
+	eachSource(t, func(file string) {
+		if !strings.HasPrefix(file, "member/") && !strings.HasPrefix(file, "internal/home/") && !strings.HasPrefix(file, "service/") {
+			return
+		}
+		read++
+		source, err := os.ReadFile(file)
+		if name := names.Find(source); err != nil || name != nil {
+			t.Errorf("%s names %s: %v", file, name, err)
+		}
+	})
+	if read < 100 {
+		t.Fatalf("read %d files", read)
+	}
 }
 
 // bench is a module of its own, and so is not visited.

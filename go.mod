@@ -26,7 +26,7 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
+require github.com/hashicorp/golang-lru/v2 v2.0.7
 
 require (
 	filippo.io/hpke v0.4.0 // indirect

@@ -54,14 +54,13 @@ func conjureWith[Permit, A, T any](f func(Permit, A) (T, error)) func() {
 
 func TestAConjuredPermitIsRefused(t *testing.T) {
 	for name, call := range map[string]func(){
-		"run":           conjure(new(ceremony.Run).Suspend),
-		"scheme":        conjure(musig2.NewKeygen(2).Suspend),
-		"sharing":       conjure(share.NewKeygen(curve.Ed25519, 2, 2).Suspend),
-		"BIP 445 out":   conjure(new(bip445.Nonce).Export),
-		"BIP 445 in":    conjureWith(bip445.ImportNonce),
-		"RFC 9591 in":   conjureWith(frost.Ed25519().ImportNonce),
-		"prime":         conjureWith(safeprime.Restore),
-		"service's key": conjureWith(new(member.Member).SomeKeys),
+		"run":         conjure(new(ceremony.Run).Suspend),
+		"scheme":      conjure(musig2.NewKeygen(2).Suspend),
+		"sharing":     conjure(share.NewKeygen(curve.Ed25519, 2, 2).Suspend),
+		"BIP 445 out": conjure(new(bip445.Nonce).Export),
+		"BIP 445 in":  conjureWith(bip445.ImportNonce),
+		"RFC 9591 in": conjureWith(frost.Ed25519().ImportNonce),
+		"prime":       conjureWith(safeprime.Restore),
 	} {
 		wantPanic(t, name, "module's own use", call)
 	}

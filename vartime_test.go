@@ -26,14 +26,14 @@ var publicDataOnly = map[string]string{
 	"signature/schnorr2018.PublicKey.Verify": "a key, a message and a finished signature",
 	"signature/ecdsa.group.verify":           "a key, a digest and a finished signature",
 	"signature/ecdsa.group.recoverKey":       "a digest and a finished signature",
-	"signature/internal/batch.chunk.holds":   "one signature under verification",
+	"signature/internal/batch.chunk.isValid": "one signature under verification",
 	"signature/internal/batch.chunk.residue": "signatures, and weights hashed from them",
 
-	"scheme/frost.Quorum.groupCommitment":      "commitments, and factors hashed from them",
-	"scheme/frost.Suite.verify":                "a key, a message and a finished signature",
-	"scheme/frost/bip445.Quorum.session":       "the sum of the commitments, and b, which is hashed from it",
-	"scheme/frost/internal/core.ParseQuorum":   "public shares and their Lagrange coefficients",
-	"scheme/frost/internal/core.Session.holds": "a signature share that is sent or about to be, with its public share and commitment",
+	"scheme/frost.Quorum.groupCommitment":                  "commitments, and factors hashed from them",
+	"scheme/frost.Suite.verify":                            "a key, a message and a finished signature",
+	"scheme/frost/bip445.Quorum.session":                   "the sum of the commitments, and b, which is hashed from it",
+	"scheme/frost/internal/core.ParseQuorum":               "public shares and their Lagrange coefficients",
+	"scheme/frost/internal/core.Session.satisfiesEquation": "a signature share that is sent or about to be, with its public share and commitment",
 
 	"internal/crypto/paillier.Ring.ParseUnit": "a received ciphertext, commitment or response",
 	"internal/crypto/paillier.Key.Encrypt":    "the exponent, which is the public modulus",
@@ -51,14 +51,14 @@ var publicDataOnly = map[string]string{
 	"share.group.validate":     "a key and its public shares",
 	"share/foreign.publicPart": "a tss-lib file's key, positions and public shares",
 
-	"scheme/musig2.group.sum":              "public keys, and coefficients hashed from them",
-	"scheme/musig2.Key.reportAggregation":  "public keys, and coefficients hashed from them",
-	"scheme/musig2.sumPairs":               "public nonces in affine form",
-	"scheme/musig2.Session.bind":           "public nonces, and b, which is hashed from them",
-	"scheme/musig2.deriveSession":          "the final nonce, which bind computes",
-	"scheme/musig2.Session.equationHolds":  "a partial that is sent or about to be, with its public key and nonce",
-	"scheme/musig2.Session.equationsHold":  "received partials, and weights hashed from them",
-	"scheme/musig2.Session.reportEquation": "a public key and its weight in the session",
+	"scheme/musig2.group.sum":                 "public keys, and coefficients hashed from them",
+	"scheme/musig2.Key.reportAggregation":     "public keys, and coefficients hashed from them",
+	"scheme/musig2.sumPairs":                  "public nonces in affine form",
+	"scheme/musig2.Session.bind":              "public nonces, and b, which is hashed from them",
+	"scheme/musig2.deriveSession":             "the final nonce, which bind computes",
+	"scheme/musig2.Session.satisfiesEquation": "a partial that is sent or about to be, with its public key and nonce",
+	"scheme/musig2.Session.satisfyEquations":  "received partials, and weights hashed from them",
+	"scheme/musig2.Session.reportEquation":    "a public key and its weight in the session",
 }
 
 func saysVarTime(name string) bool {

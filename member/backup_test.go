@@ -120,7 +120,7 @@ func TestImportOfSharesNeedsAQuorumOfTheSameKey(t *testing.T) {
 		return shares
 	}
 	shares := deal(1)
-	f := startFounding(t, KeySpec{Scheme: "frost-ed25519", Threshold: 2, Members: 2, Import: shares[2]})
+	f := startKeygen(t, KeySpec{Scheme: "frost-ed25519", Threshold: 2, Members: 2, Import: shares[2]})
 	_, err := newMember(t).Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob", Import: deal(2)[0]}, detached)
 	wantError(t, err, Refused, "not importing the key")
 	f.join(t, newMember(t), JoinSpec{As: "carol"})

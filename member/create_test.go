@@ -17,8 +17,8 @@ import (
 	"github.com/tutti/tutti/internal/home/vault"
 )
 
-// founded is a group in the making, whose members all detach.
-type founded struct {
+// forming is a group in the making, whose members all detach.
+type forming struct {
 	members []*Member
 	ids     []string
 	invite  string
@@ -26,8 +26,8 @@ type founded struct {
 	mailbox string
 }
 
-func startFounding(t testing.TB, spec KeySpec) *founded {
-	f := &founded{members: []*Member{newMember(t)}, mailbox: t.TempDir()}
+func startKeygen(t testing.TB, spec KeySpec) *forming {
+	f := &forming{members: []*Member{newMember(t)}, mailbox: t.TempDir()}
 	spec.Name, spec.As = keyName, "alice"
 	options := via(detached, f.mailbox)
 	options.Trace.Invite = func(invite string) { f.invite = invite }
@@ -38,19 +38,19 @@ func startFounding(t testing.TB, spec KeySpec) *founded {
 	return f
 }
 
-func (f *founded) join(t testing.TB, m *Member, spec JoinSpec) {
+func (f *forming) join(t testing.TB, m *Member, spec JoinSpec) {
 	t.Helper()
 	spec.Invite = f.invite
 	f.members, f.ids = append(f.members, m), append(f.ids, savedTask(m.Join(t.Context(), spec, detached))(t))
 }
 
-func (f *founded) resume(t testing.TB, member int) error {
+func (f *forming) resume(t testing.TB, member int) error {
 	_, err := f.members[member].Resume(t.Context(), f.ids[member], detached)
 	return err
 }
 
-func TestDetachedFoundingAndSigning(t *testing.T) {
-	f := startFounding(t, KeySpec{Members: 3})
+func TestDetachedKeygenAndSigning(t *testing.T) {
+	f := startKeygen(t, KeySpec{Members: 3})
 	f.join(t, newMember(t), JoinSpec{As: "carol"})
 	f.join(t, newMember(t), JoinSpec{As: "bob"})
 	results, errs := takeTurns(t, f.members, f.ids)
@@ -98,7 +98,7 @@ func TestKeyNamesDoNotCollide(t *testing.T) {
 	_, err := g.members[0].Create(t.Context(), KeySpec{Name: keyName, Members: 2, As: "alice"}, via(yes, g.mailbox))
 	wantError(t, err, BadInput, "already has a key")
 
-	f := startFounding(t, KeySpec{Members: 2})
+	f := startKeygen(t, KeySpec{Members: 2})
 	_, err = f.members[0].Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob"}, detached)
 	wantError(t, err, BadInput, "this home made the invite")
 	_, err = g.members[1].Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob"}, detached)
@@ -114,7 +114,7 @@ func TestKeyNamesDoNotCollide(t *testing.T) {
 
 func TestSeatsGoOnlyToTheExpected(t *testing.T) {
 	bob := newMember(t)
-	f := startFounding(t, KeySpec{Members: 3, Expect: []Peer{{"bob", bob.Identity()}, {Name: "carol"}}})
+	f := startKeygen(t, KeySpec{Members: 3, Expect: []Peer{{"bob", bob.Identity()}, {Name: "carol"}}})
 	f.join(t, newMember(t), JoinSpec{As: "bob"})
 	f.join(t, newMember(t), JoinSpec{As: "mallory"})
 	f.join(t, newMember(t), JoinSpec{As: "carol"})
@@ -132,7 +132,7 @@ func TestSeatsGoOnlyToTheExpected(t *testing.T) {
 }
 
 func TestNewcomerRefusesAnUnexpectedRoster(t *testing.T) {
-	f := startFounding(t, KeySpec{Members: 3})
+	f := startKeygen(t, KeySpec{Members: 3})
 	f.join(t, newMember(t), JoinSpec{As: "bob", Expect: []Peer{{Name: "alice"}, {"carol", newMember(t).Identity()}}})
 	f.join(t, newMember(t), JoinSpec{As: "carol"})
 	_, errs := takeTurns(t, f.members, f.ids)
@@ -142,7 +142,7 @@ func TestNewcomerRefusesAnUnexpectedRoster(t *testing.T) {
 }
 
 func TestLeavingFreesTheSeat(t *testing.T) {
-	f := startFounding(t, KeySpec{Members: 3})
+	f := startKeygen(t, KeySpec{Members: 3})
 	bob := newMember(t)
 	f.join(t, bob, JoinSpec{As: "bobb"})
 	wantError(t, f.resume(t, 0), Detached, "1 more to join alice and bobb")
@@ -173,7 +173,7 @@ func TestNoKeyExistsBeforeTheRosterIsConfirmed(t *testing.T) {
 
 func TestInviteExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := startFounding(t, KeySpec{Members: 2})
+		f := startKeygen(t, KeySpec{Members: 2})
 		time.Sleep(DefaultLifetime)
 		_, err := newMember(t).Join(t.Context(), JoinSpec{Invite: f.invite, As: "bob"}, yes)
 		wantError(t, err, Refused, "the invite has expired")
@@ -192,7 +192,7 @@ func TestCheatingCreatorIsNamed(t *testing.T) {
 		"two different rosters":   nil,
 		"the roster differs from": func(r *roster.Roster) { r.Seats[0].Name = "ada" },
 	} {
-		f := startFounding(t, KeySpec{Members: 3})
+		f := startKeygen(t, KeySpec{Members: 3})
 		f.join(t, newMember(t), JoinSpec{As: "bob"})
 		r := roster.Roster{Seats: []roster.Seat{{Name: "alice", Identity: f.members[0].Identity()}, {}, {Name: "carol", Identity: ceremony.NewIdentity([32]byte{3}).ID()}}}
 		for _, letter := range lettersIn(t, f.channel, f.mailbox) {
@@ -212,8 +212,8 @@ func TestCheatingCreatorIsNamed(t *testing.T) {
 }
 
 // withheldConfirmation leaves alice with a share, and bob's confirmation unsent.
-func withheldConfirmation(t *testing.T) *founded {
-	f := startFounding(t, KeySpec{Members: 2})
+func withheldConfirmation(t *testing.T) *forming {
+	f := startKeygen(t, KeySpec{Members: 2})
 	f.join(t, newMember(t), JoinSpec{As: "bob"})
 	withholding := filtered(t, detached, f.mailbox, func(envelope []byte) []byte {
 		if letter, _ := f.channel.Open(envelope); letter.Kind == home.KindConfirmation {

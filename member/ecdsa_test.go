@@ -178,7 +178,7 @@ func TestBanLastsUntilItIsLifted(t *testing.T) {
 	})
 }
 
-func TestRequesterKeepsApartThoseWhoShunEachOther(t *testing.T) {
+func TestRequesterKeepsApartThoseWhoExcludeEachOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newDKLsGroup(t, 3, 4)
 		alice, bob, carol, dave := g.members[0], g.members[1], g.members[2], g.members[3]

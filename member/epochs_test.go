@@ -37,8 +37,8 @@ func TestAnOvertakenEpochIsNotStored(t *testing.T) {
 		return err
 	}
 	must(t, store(2, current))
-	wantError(t, store(1, current), Refused, "confirmed a later refresh or reshare")
-	wantError(t, store(3, [32]byte{}), Refused, "confirmed a later refresh or reshare") // dealt from other shares
+	wantError(t, public(store(1, current)), Refused, "confirmed a later refresh or reshare")
+	wantError(t, public(store(3, [32]byte{})), Refused, "confirmed a later refresh or reshare") // dealt from other shares
 	must(t, store(4, current))
 	if others := keyOf(t, alice).Others; len(others) != 2 {
 		t.Fatalf("%d epochs wait for a certificate, want 2", len(others))

@@ -21,7 +21,7 @@ func TestAShareMustFitItsRoster(t *testing.T) {
 		k := keyOf(t, alice)
 		change(k)
 		t.Run(name, func(t *testing.T) {
-			wantError(t, k.Check(alice.Identity()), Local, "the share belongs to another member or group")
+			wantError(t, public(k.Check(alice.Identity())), Local, "the share belongs to another member or group")
 		})
 	}
 }
@@ -31,7 +31,7 @@ func TestRestoreKeepsAnotherKeyOfTheSameName(t *testing.T) {
 	alice := newThresholdGroup(t, 2, 2).members[0]
 	old := backupOf(t, alice)
 	must(t, alice.home().Vault().Delete(vault.Keys, keyName))
-	f := startFounding(t, KeySpec{Members: 2})
+	f := startKeygen(t, KeySpec{Members: 2})
 	f.join(t, alice, JoinSpec{As: "bob"})
 	_, errs := takeTurns(t, f.members, f.ids)
 	must(t, errors.Join(errs...))

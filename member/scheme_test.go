@@ -35,7 +35,7 @@ func TestAKeyKeepsItsKindOfSignature(t *testing.T) {
 			moved := *k
 			moved.Roster.Offer.Scheme = to
 			_, err = alice.home().StoreEpoch(&moved)
-			wantError(t, err, Refused, ErrNameTaken.Error())
+			wantError(t, public(err), Refused, ErrNameTaken.Error())
 		}
 	}
 }

@@ -19,11 +19,12 @@ func TestSignersHostAClusterAndLoseOne(t *testing.T) {
 	sweep.Slow(t)
 	g := &group{Stage: clitest.New(t)}
 	for _, name := range []string{"notary", "hot"} {
-		g.members = g.Found(member.KeySpec{Name: name, Scheme: "frost-ed25519", Threshold: 2, Members: 3}, member.Options{})
+		g.members = g.CreateKey(member.KeySpec{Name: name, Scheme: "frost-ed25519", Threshold: 2, Members: 3}, member.Options{})
 	}
-	g.Found(member.KeySpec{Name: "coins", Scheme: "frost-bip340", Purpose: member.PurposeBitcoin, Threshold: 2, Members: 3}, member.Options{})
+	g.CreateKey(member.KeySpec{Name: "coins", Scheme: "frost-bip340", Purpose: member.PurposeBitcoin, Threshold: 2, Members: 3}, member.Options{})
 	_, g.key, _ = ed25519.GenerateKey(nil)
 	g.write("token", rpcToken)
+	g.write("cluster-secret", "for the routes alone, and no member")
 	g.makeCertificate()
 	var routes []string
 	for range g.members {
@@ -41,7 +42,7 @@ func TestSignersHostAClusterAndLoseOne(t *testing.T) {
 			listen = "127.0.0.1:0"
 			cert = "cert.pem"
 			key = "key.pem"
-			cluster = { listen = %q, routes = ["%s"], secret_file = "token", ca = "cert.pem" }`, own, strings.Join(routes, `", "`))))
+			cluster = { listen = %q, routes = ["%s"], secret_file = "cluster-secret", ca = "cert.pem" }`, own, strings.Join(routes, `", "`))))
 		client.Nodes = append(client.Nodes, signers[i].URL)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)

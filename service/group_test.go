@@ -89,7 +89,7 @@ func startGroup(t *testing.T) *group {
 		{Name: "coins-ssh", Scheme: "frost-ed25519", Purpose: member.PurposeSSH},
 	} {
 		spec.Threshold, spec.Members = 2, 2
-		g.members = g.Found(spec, member.Options{})
+		g.members = g.CreateKey(spec, member.Options{})
 	}
 	_, g.key, _ = ed25519.GenerateKey(nil)
 	g.writeKey("backend.pem", g.key)

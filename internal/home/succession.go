@@ -114,13 +114,13 @@ func (k *Key) checkCurrent(self ceremony.ID, next *succession) error {
 
 // Republish puts on the relay what a member who missed it has no other way to get.
 func (k *Key) Republish(ctx context.Context, connection relay.Relay) error {
-	var parcels []Outgoing
+	var news []Outgoing
 	for _, each := range k.All() {
 		for _, envelope := range each.Certificate {
-			parcels = append(parcels, Outgoing{Topic: each.Invite.Channel().Topic(), Envelope: envelope})
+			news = append(news, Outgoing{Topic: each.Invite.Channel().Topic(), Envelope: envelope})
 		}
 	}
-	for _, p := range append(parcels, k.Successions...) {
+	for _, p := range append(news, k.Successions...) {
 		if err := connection.Publish(ctx, p.Topic, p.Envelope); err != nil {
 			return err
 		}

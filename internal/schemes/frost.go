@@ -11,7 +11,7 @@ type frostSigner struct {
 }
 
 func newFROSTSigner(own *Share, _ []byte, _ Guard) (signer, error) {
-	return frostSigner{own.Scheme.suite, own.Shamir}, nil
+	return frostSigner{own.Scheme.Suite, own.Shamir}, nil
 }
 
 func (s frostSigner) signing(signers []int, j Job) Signing {

@@ -28,9 +28,9 @@ type Scheme struct {
 	Detaches bool
 	// Presigns means that most of a run can happen before there is a message.
 	Presigns bool
+	// Suite verifies a Schnorr scheme's signatures. It is empty for ECDSA.
+	Suite frost.Suite
 
-	// suite verifies a Schnorr scheme's signatures. It is empty for ECDSA.
-	suite frost.Suite
 	// bytesPerPeer is about the most that one signature sends to a peer in a round.
 	bytesPerPeer int
 	// slowToBlame marks a scheme whose work to name a cheater grows with the square of the signers.
@@ -43,16 +43,16 @@ type Scheme struct {
 }
 
 // IsECDSA is false for the Schnorr schemes.
-func (s *Scheme) IsECDSA() bool { return s.suite == "" }
+func (s *Scheme) IsECDSA() bool { return s.Suite == "" }
 
 // Algorithm is empty for a scheme that signs only plain messages.
 func (s *Scheme) Algorithm() payload.Algorithm {
 	switch {
 	case s.IsECDSA() && s.Curve == curve.Secp256k1:
 		return payload.ECDSA
-	case s.suite == frost.BIP340:
+	case s.Suite == frost.BIP340:
 		return payload.BIP340
-	case s.suite == frost.Ed25519:
+	case s.Suite == frost.Ed25519:
 		return payload.Ed25519
 	}
 	return ""
@@ -63,7 +63,7 @@ func (s *Scheme) PublicKey(compressed []byte) []byte {
 	if s.IsECDSA() {
 		return bytes.Clone(compressed)
 	}
-	return s.suite.PublicKey(compressed)
+	return s.Suite.PublicKey(compressed)
 }
 
 // CheckCurve refuses shares that are on another curve.
@@ -102,7 +102,7 @@ type Job struct {
 // Verify checks a job's signature. The recovery id is for ECDSA alone.
 func (s *Scheme) Verify(j Job, signature []byte) (recoveryID byte, err error) {
 	if !s.IsECDSA() {
-		return 0, s.suite.Verify(j.PublicKey, j.Message, signature)
+		return 0, s.Suite.Verify(j.PublicKey, j.Message, signature)
 	}
 	if len(signature) != len(ecdsa.Signature{}) || !ecdsa.IsLowS(s.Curve, ecdsa.Signature(signature)) {
 		return 0, errors.New("that is no ECDSA signature with low s")

@@ -18,7 +18,7 @@ const MaxPrimes = cggmp.PrimesPerHolder
 
 // table lists the defaults first.
 var table = slices.Concat(
-	[]*Scheme{{Name: "musig2", Curve: curve.Secp256k1, Aggregates: true, Detaches: true, suite: frost.BIP340}},
+	[]*Scheme{{Name: "musig2", Curve: curve.Secp256k1, Aggregates: true, Detaches: true, Suite: frost.BIP340}},
 	onFROSTSuites(Scheme{Detaches: true, newSigner: newFROSTSigner}),
 	onECDSACurves(Scheme{Name: "dkls23", bytesPerPeer: 50_000, newSigner: newDKLsSigner}),
 	onECDSACurves(Scheme{
@@ -33,7 +33,7 @@ var table = slices.Concat(
 
 func onFROSTSuites(row Scheme) (rows []*Scheme) {
 	for _, suite := range frost.Suites() {
-		row.Name, row.Curve, row.suite = string(suite), suite.Curve(), suite
+		row.Name, row.Curve, row.Suite = string(suite), suite.Curve(), suite
 		rows = append(rows, new(row))
 	}
 	return rows
@@ -88,3 +88,13 @@ func IsECDSA(name string) bool {
 // MayBecome reports whether a key may go from one scheme to another, which it may
 // only if its signatures stay the same.
 func MayBecome(from, to string) bool { return from == to || IsECDSA(from) && IsECDSA(to) }
+
+// ForImport names the first scheme that can take a key from elsewhere on that curve.
+func ForImport(on curve.Name) string {
+	for _, s := range table {
+		if s.Curve == on && !s.Aggregates {
+			return s.Name
+		}
+	}
+	return ""
+}

@@ -36,7 +36,7 @@ func (r swapper) Subscribe(ctx context.Context, topic relay.Topic) (relay.Inbox,
 func TestAnApprovalHoldsForOnePSBTOnly(t *testing.T) {
 	t.Parallel()
 	s := clitest.New(t)
-	members := s.Found(member.KeySpec{Name: "wallet", Scheme: "frost-bip340", Purpose: member.PurposeBitcoin, Members: 3, Threshold: 2}, member.Options{})
+	members := s.CreateKey(member.KeySpec{Name: "wallet", Scheme: "frost-bip340", Purpose: member.PurposeBitcoin, Members: 3, Threshold: 2}, member.Options{})
 	key, _, err := members[0].PayloadKey("wallet")
 	s.Check(err)
 	wallet, err := descriptor.Default(key, descriptor.Regtest)

@@ -18,7 +18,7 @@ func virtualSize(tx *wire.MsgTx) int64 {
 }
 
 func (n *node) found(scheme string, threshold, members int) {
-	n.Found(member.KeySpec{Name: "wallet", Scheme: scheme, Purpose: member.PurposeBitcoin, Threshold: threshold, Members: members}, member.Options{})
+	n.CreateKey(member.KeySpec{Name: "wallet", Scheme: scheme, Purpose: member.PurposeBitcoin, Threshold: threshold, Members: members}, member.Options{})
 }
 
 // print runs a command of Alice's on regtest, and returns the field that is named like its event.

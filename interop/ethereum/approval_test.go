@@ -45,7 +45,7 @@ func savedTask(t *testing.T, err error) string {
 
 func TestRequesterCannotChangeAnApprovedTransfer(t *testing.T) {
 	s := clitest.New(t)
-	members := s.Found(member.KeySpec{Name: keyName, Scheme: "cggmp24", Purpose: member.PurposeEthereum, Members: 3, Threshold: 2}, member.Options{})
+	members := s.CreateKey(member.KeySpec{Name: keyName, Scheme: "cggmp24", Purpose: member.PurposeEthereum, Members: 3, Threshold: 2}, member.Options{})
 	mailbox := must(relay.Open(filepath.Join(s.Dir, "mailbox")))
 	defer func() { _ = mailbox.Close() }()
 	approved := toJSON(object{"chainId": 1, "nonce": 0, "to": payee, "value": 1000, "gas": 21000, "gasPrice": 1})

@@ -34,7 +34,7 @@ func toJSON(value any) []byte { return must(json.Marshal(value)) }
 
 // found makes a key that needs all of its members.
 func found(s *clitest.Stage, scheme string, members int) []*member.Member {
-	return s.Found(member.KeySpec{Name: keyName, Scheme: scheme, Purpose: member.PurposeEthereum, Members: members}, member.Options{})
+	return s.CreateKey(member.KeySpec{Name: keyName, Scheme: scheme, Purpose: member.PurposeEthereum, Members: members}, member.Options{})
 }
 
 func accountOf(publicKey []byte) common.Address {

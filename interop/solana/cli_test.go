@@ -25,7 +25,7 @@ func must[T any](value T, err error) T {
 
 func TestThroughTheCommandLine(t *testing.T) {
 	s := clitest.New(t)
-	s.Found(member.KeySpec{Name: "wallet", Scheme: "frost-ed25519", Purpose: member.PurposeSolana, Members: 3, Threshold: 2}, member.Options{})
+	s.CreateKey(member.KeySpec{Name: "wallet", Scheme: "frost-ed25519", Purpose: member.PurposeSolana, Members: 3, Threshold: 2}, member.Options{})
 	address := func(args ...string) solana.PublicKey {
 		return solana.MustPublicKeyFromBase58(s.Run("carol", append([]string{"address", "wallet"}, args...)...).Field("address", "address"))
 	}

@@ -57,7 +57,7 @@ func (s stage) expect(text, part string) {
 
 // found makes a key for alice and bob, and gives it to git as a literal.
 func (s stage) found() {
-	s.Found(member.KeySpec{Name: "releases", Scheme: "frost-ed25519", Purpose: member.PurposeSSH, Members: 2}, member.Options{})
+	s.CreateKey(member.KeySpec{Name: "releases", Scheme: "frost-ed25519", Purpose: member.PurposeSSH, Members: 2}, member.Options{})
 	s.sh(0, `tutti address releases > key.pub; echo "r $(cat key.pub)" > allowed; cd project
 		git config gpg.format ssh; git config gpg.ssh.program tutti; git config gpg.ssh.allowedSignersFile "$PWD/../allowed"
 		git config user.signingKey "key::$(cat ../key.pub)"; git commit -q --allow-empty -m first`)

@@ -18,7 +18,12 @@ var errDamaged = errors.New("it starts as UTF-16 but has a damaged character; sa
 
 // NewReader returns the text in r. It stops with [ErrNUL] at the first NUL.
 func NewReader(r io.Reader) io.Reader {
-	return &reader{decoded: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	return &reader{decoded: NewSecretReader(r)}
+}
+
+// NewSecretReader lets NULs pass, for a passphrase that may be random bytes.
+func NewSecretReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // Decode reads all of saved, and also refuses damaged UTF-16, which would change

@@ -81,9 +81,9 @@ func StockPrimes(m *member.Member, first, count int) (err error) {
 	return m.AddPrimes(primes...)
 }
 
-// Found makes a key among the first of [Names], over ./mailbox unless options
+// CreateKey makes a key among the first of [Names], over ./mailbox unless options
 // say otherwise. Paillier schemes get the publicly known primes.
-func (s *Stage) Found(spec member.KeySpec, options member.Options) (members []*member.Member) {
+func (s *Stage) CreateKey(spec member.KeySpec, options member.Options) (members []*member.Member) {
 	s.Helper()
 	for i, name := range Names[:spec.Members] {
 		members = append(members, s.Open(name))

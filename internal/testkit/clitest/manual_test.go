@@ -55,7 +55,7 @@ func TestTutorial(t *testing.T) {
 
 func TestPassphraseGuide(t *testing.T) {
 	s := clitest.New(t)
-	s.Found(member.KeySpec{Name: "treasury", Scheme: "frost-ed25519", Threshold: 2, Members: 3}, member.Options{})
+	s.CreateKey(member.KeySpec{Name: "treasury", Scheme: "frost-ed25519", Threshold: 2, Members: 3}, member.Options{})
 	key := s.Run("carol", "keys").Field("key", "public_key")
 	guide := s.Guide("docs/guides/passphrase.md")
 	guide.Words["IDENTITY"] = guide.Next()["carol"]

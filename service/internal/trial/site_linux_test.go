@@ -75,7 +75,7 @@ type site struct {
 func newSite(t testing.TB, keys ...string) *site {
 	s := &site{Stage: clitest.New(t), publicKeys: map[string][]byte{}}
 	for _, name := range keys {
-		key, err := s.Found(specs[name], member.Options{})[0].Key(name)
+		key, err := s.CreateKey(specs[name], member.Options{})[0].Key(name)
 		s.Check(err)
 		s.publicKeys[name] = key.PublicKey
 	}

@@ -74,10 +74,7 @@ type Reader struct {
 
 // NewReader recognises the format of r, and reads its header.
 func NewReader(r io.Reader, layout Layout) (*Reader, error) {
-	decoded, err := text.NewReader(r)
-	if err != nil {
-		return nil, err
-	}
+	decoded := text.NewReader(r)
 	head := make([]byte, headBytes)
 	size, err := io.ReadFull(decoded, head)
 	switch {

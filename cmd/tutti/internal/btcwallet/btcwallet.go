@@ -52,7 +52,7 @@ func AddFlags(u *ui.UI, cmd *cobra.Command) *Flags {
 // TextOrFile returns a flag's value, or the text of FILE for the value @FILE.
 func TextOrFile(ctx context.Context, u *ui.UI, flag, value string) (string, error) {
 	if path, isFile := strings.CutPrefix(value, "@"); isFile {
-		return files.ReadText(ctx, u, flag, path, 4*descriptor.MaxSize) // UTF-32 takes four bytes a character
+		return files.ReadText(ctx, u, flag, path, 4*descriptor.MaxSize) // with room for UTF-16 and line breaks
 	}
 	return value, nil
 }

@@ -67,7 +67,11 @@ func ReadText(ctx context.Context, u *ui.UI, flag, path string, limit int) (stri
 	if err != nil {
 		return "", err
 	}
-	return text.Decode(saved)
+	decoded, err := text.Decode(saved)
+	if err != nil {
+		return "", ui.Fail(ui.Usage, "%s: the file cannot be read: %w", flag, err)
+	}
+	return decoded, nil
 }
 
 // Failure tells a mistyped path from a fault of the machine.

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os/user"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/task"
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/internal/base/savedtext"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
 )
@@ -176,13 +178,12 @@ func readInvite(ctx context.Context, u *ui.UI) (string, error) {
 		return string(invite), err
 	}
 	return ui.Await(ctx, func() (invite string, err error) {
-		decoded, err := text.NewReader(io.LimitReader(u.Stdin, inviteLimit))
-		if err != nil {
-			return "", err
-		}
-		lines := bufio.NewScanner(decoded)
+		lines := bufio.NewScanner(text.NewReader(io.LimitReader(u.Stdin, inviteLimit)))
 		for (member.JoinSpec{Invite: invite, As: "anyone"}).Check() != nil && lines.Scan() {
 			invite += lines.Text()
+		}
+		if errors.Is(lines.Err(), savedtext.ErrNUL) {
+			return "", ui.Fail(ui.Usage, "the invite cannot be read: %w", lines.Err())
 		}
 		return invite, lines.Err()
 	})

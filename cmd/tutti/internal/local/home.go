@@ -5,12 +5,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/files"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/internal/base/savedtext"
 	"github.com/tutti/tutti/member"
 )
 
@@ -66,7 +69,11 @@ func (h *Home) Open(ctx context.Context) (*member.Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	return member.Open(dir, passphrase)
+	m, err := member.Open(dir, passphrase)
+	if errors.Is(err, member.ErrPassphrase) {
+		err = withEncoding(passphrase, err)
+	}
+	return m, err
 }
 
 // OpenOrCreate also makes the home, and with it the member's identity.
@@ -97,22 +104,35 @@ func (h *Home) Passphrase(ctx context.Context, dir string, isNew bool) (_ []byte
 	return h.passphrase, err
 }
 
-// ReadPassphrase reads a file of one line.
-func ReadPassphrase(ctx context.Context, u *ui.UI, flag, path string) ([]byte, error) {
-	saved, err := files.ReadText(ctx, u, flag, path, passphraseLimit)
-	if err != nil {
+// ReadPassphrase reads a file of one line. Only an existing passphrase may have NUL
+// bytes: in a new one they would be a misread encoding, which nobody could type later.
+func ReadPassphrase(ctx context.Context, u *ui.UI, flag, path string, isNew bool) ([]byte, error) {
+	saved, err := files.ReadBytes(ctx, u, flag, path, passphraseLimit)
+	if err == nil {
+		saved, err = io.ReadAll(savedtext.NewSecretReader(bytes.NewReader(saved)))
+	}
+	switch saved = bytes.Trim(saved, "\r\n"); {
+	case err != nil:
 		return nil, err
+	case isNew && bytes.Contains(saved, []byte{0}):
+		return nil, ui.Fail(ui.Usage, "%s: the file cannot be read: %w", flag, savedtext.ErrNUL)
+	case len(saved) == 0 || bytes.ContainsAny(saved, "\r\n"):
+		return nil, withEncoding(saved, ui.Fail(ui.Usage, "%s: the file must hold the passphrase on one line, and nothing else", flag))
 	}
-	saved = strings.Trim(saved, "\n")
-	if saved == "" || strings.Contains(saved, "\n") {
-		return nil, ui.Fail(ui.Usage, "%s: the file must hold the passphrase on one line, and nothing else", flag)
+	return saved, nil
+}
+
+// withEncoding adds the likely reason why a passphrase was refused.
+func withEncoding(passphrase []byte, err error) error {
+	if !bytes.Contains(passphrase, []byte{0}) {
+		return err
 	}
-	return []byte(saved), nil
+	return ui.Fail(ui.Usage, "%s; if the passphrase file is text, %w", err.Error(), savedtext.ErrNUL)
 }
 
 func (h *Home) findPassphrase(ctx context.Context, dir string, isNew bool) ([]byte, error) {
 	if h.PassphraseFile != "" {
-		return ReadPassphrase(ctx, h.u, "--passphrase-file", h.PassphraseFile)
+		return ReadPassphrase(ctx, h.u, "--passphrase-file", h.PassphraseFile, isNew)
 	}
 	// A value read from a file with Windows line ends keeps its carriage return.
 	if value := strings.TrimRight(os.Getenv(PassphraseVariable), "\r\n"); value != "" {

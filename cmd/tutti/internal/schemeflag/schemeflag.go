@@ -13,8 +13,8 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/member"
-	frost "github.com/tutti/tutti/scheme/frost/rounds"
 )
 
 // DigestNeedsECDSA refuses a digest for another scheme.
@@ -97,28 +97,18 @@ func Check(cmd *cobra.Command, spec *member.KeySpec) error {
 }
 
 // IsForPairs reports whether a scheme takes exactly two members.
-func IsForPairs(scheme string) bool { return strings.EqualFold(text.Trim(scheme), "lindell17") }
+func IsForPairs(scheme string) bool {
+	s, err := schemes.Find(strings.ToLower(text.Trim(scheme)), "")
+	return err == nil && s.TwoParty
+}
 
 // ZeroThreshold refuses --threshold 0, which would pass for the default.
 func ZeroThreshold() error {
 	return ui.Fail(ui.Usage, "the threshold is the number of signers needed, so it cannot be 0")
 }
 
-// Taproot is the threshold scheme whose keys have Taproot addresses.
-const Taproot = "frost-bip340"
-
-// DefaultOn is the scheme that an imported key has unless another is named.
-func DefaultOn(c curve.Name) string {
-	if c == curve.Secp256k1 {
-		return Taproot
-	}
-	return "frost-" + string(c)
-}
-
-// PublicKeyUnder writes a share's key as the scheme's signatures take it.
+// PublicKeyUnder writes a share's key as the signatures of a known scheme take it.
 func PublicKeyUnder(scheme string, key []byte) []byte {
-	if member.IsECDSA(scheme) {
-		return key
-	}
-	return frost.Suite(scheme).PublicKey(key)
+	s, _ := schemes.Find(scheme, "")
+	return s.PublicKey(key)
 }

@@ -27,20 +27,13 @@ func ReadBytes(r io.Reader, limit int) ([]byte, error) {
 
 // Decode is [NewReader] for text that is already in memory.
 func Decode(saved []byte) (string, error) {
-	r, err := NewReader(bytes.NewReader(saved))
-	if err != nil {
-		return "", err
-	}
-	decoded, err := io.ReadAll(r)
-	if err != nil {
-		return "", fmt.Errorf("the file cannot be read as text: %w", err)
-	}
-	return string(decoded), nil
+	decoded, err := io.ReadAll(NewReader(bytes.NewReader(saved)))
+	return string(decoded), err
 }
 
 // NewReader is [savedtext.NewReader] with every line ending as "\n".
-func NewReader(r io.Reader) (io.Reader, error) {
-	return &newlineReader{r: savedtext.NewReader(bufio.NewReaderSize(r, 64<<10))}, nil
+func NewReader(r io.Reader) io.Reader {
+	return &newlineReader{r: savedtext.NewReader(bufio.NewReaderSize(r, 64<<10))}
 }
 
 // newlineReader turns CRLF and lone CR into LF.

@@ -100,10 +100,7 @@ func TestNewReaderUndoesEveryWayOfSaving(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				r, err := NewReader(iotest.OneByteReader(strings.NewReader(saved)))
-				if err != nil {
-					t.Fatal(err)
-				}
+				r := NewReader(iotest.OneByteReader(strings.NewReader(saved)))
 				if got, err := io.ReadAll(iotest.OneByteReader(r)); err != nil || string(got) != want {
 					t.Errorf("%s with %q: got %.20q, %v; want %.20q", name, ending, got, err, want)
 				}

@@ -10,11 +10,10 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
-	"github.com/tutti/tutti/cmd/tutti/internal/schemeflag"
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/curve"
-	frost "github.com/tutti/tutti/scheme/frost/rounds"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/signature/bip340"
 	"github.com/tutti/tutti/signature/schnorr2018"
 )
@@ -95,20 +94,16 @@ func verifiers() map[string]verifier {
 			return ed25519.VerifyWithOptions(publicKey, message, signature, &ed25519.Options{})
 		},
 	}
-	all := map[string]verifier{
-		"bip340": bip, "musig2": bip, "frost-bip340": bip,
-		"schnorr2018": draft,
-		"ed25519":     edwards, "frost-ed25519": edwards,
-	}
-	for _, suite := range frost.Suites() {
-		if _, ordinary := all[string(suite)]; !ordinary {
-			key, signature := suite.Sizes()
-			lengths := map[batchfile.Column]length{batchfile.PublicKey: exactly(key, nil), batchfile.Signature: exactly(signature, nil)}
-			all[string(suite)] = verifier{curves: []curve.Name{suite.Curve()}, lengths: lengths, verify: suite.Verify}
+	all := map[string]verifier{"bip340": bip, "schnorr2018": draft, "ed25519": edwards, plainECDSA: ecdsaRules{}.verifier()}
+	for _, name := range schemes.Names() {
+		s, _ := schemes.Find(name, "")
+		if ordinary, has := all[string(s.Algorithm())]; has {
+			all[name] = ordinary
+			continue
 		}
-	}
-	for _, name := range append(schemeflag.ECDSASchemes(), plainECDSA) {
-		all[name] = ecdsaRules{}.verifier()
+		key, signature := s.Suite.Sizes()
+		lengths := map[batchfile.Column]length{batchfile.PublicKey: exactly(key, nil), batchfile.Signature: exactly(signature, nil)}
+		all[name] = verifier{curves: []curve.Name{s.Curve}, lengths: lengths, verify: s.Suite.Verify}
 	}
 	return all
 }

@@ -134,7 +134,7 @@ with tutti reshare, from a new home.`,
 		}
 		var passphrase []byte
 		if *file != "" {
-			passphrase, err = local.ReadPassphrase(ctx, u, "--new-passphrase-file", *file)
+			passphrase, err = local.ReadPassphrase(ctx, u, "--new-passphrase-file", *file, true)
 		} else {
 			passphrase, err = local.ChoosePassphrase(ctx, u, "Choose the new passphrase: ")
 		}

@@ -68,7 +68,7 @@ func writeBackup(ctx context.Context, u *ui.UI, h *local.Home, path string, type
 	if recipients == nil {
 		passphrase, err := h.Passphrase(ctx, "", false)
 		if len(locks.passphraseFiles) > 0 {
-			passphrase, err = local.ReadPassphrase(ctx, u, "--backup-passphrase-file", locks.passphraseFiles[0])
+			passphrase, err = local.ReadPassphrase(ctx, u, "--backup-passphrase-file", locks.passphraseFiles[0], true)
 		}
 		if err != nil {
 			return err

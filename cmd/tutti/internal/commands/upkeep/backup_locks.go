@@ -42,10 +42,15 @@ func readBackup(ctx context.Context, u *ui.UI, h *local.Home, path string, locks
 	if err != nil {
 		return nil, err
 	}
+	// A backup that went through mail or paper is armoured, and may have been saved as any text is.
+	armoured, textErr := text.Decode(file)
+	armoured = strings.TrimSpace(armoured)
+	if textErr != nil && !bytes.HasPrefix(file, []byte("age-encryption.org/")) {
+		return nil, ui.Fail(ui.Usage, "%s is no backup, or a damaged one: %w", path, textErr)
+	}
 	decrypt := func(identities ...age.Identity) (*member.Backup, error) {
-		// A backup that went through mail or paper is armoured, and may have been saved as any text is.
-		if decoded, err := text.Decode(file); err == nil && strings.HasPrefix(strings.TrimSpace(decoded), armor.Header) {
-			return member.ReadBackup(armor.NewReader(strings.NewReader(strings.TrimSpace(decoded))), identities...)
+		if strings.HasPrefix(armoured, armor.Header) {
+			return member.ReadBackup(armor.NewReader(strings.NewReader(armoured)), identities...)
 		}
 		return member.ReadBackup(bytes.NewReader(file), identities...)
 	}
@@ -81,7 +86,7 @@ func backupIdentities(ctx context.Context, u *ui.UI, h *local.Home, locks *lockF
 		identities = append(identities, parsed...)
 	}
 	for _, path := range locks.passphraseFiles {
-		passphrase, err := local.ReadPassphrase(ctx, u, "--backup-passphrase-file", path)
+		passphrase, err := local.ReadPassphrase(ctx, u, "--backup-passphrase-file", path, false)
 		if err != nil {
 			return nil, err
 		}

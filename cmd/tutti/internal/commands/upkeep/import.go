@@ -17,6 +17,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/share/foreign"
@@ -84,7 +85,7 @@ func makeImporter(u *ui.UI, h *local.Home, cmd *cobra.Command, invite *string, r
 // importScheme returns the scheme that a key or a tss-lib share will have, if it can have it.
 func importScheme(spec member.KeySpec, own *share.Share, fromTSSLib bool) (string, error) {
 	public := own.Public()
-	scheme := cmp.Or(spec.Scheme, schemeflag.DefaultOn(public.Curve()))
+	scheme := cmp.Or(spec.Scheme, schemes.ForImport(public.Curve()))
 	wasECDSA := fromTSSLib && public.Curve() != curve.Ed25519
 	if wasECDSA {
 		scheme = cmp.Or(spec.Scheme, schemeflag.ECDSASchemes()[0])

@@ -16,6 +16,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
@@ -102,13 +103,13 @@ func bitcoinScheme(account derive.Account, chosen string) (string, error) {
 			WithHint("give a path such as m/%dh/0h/0h", standard)
 	case standard == 84 && (chosen == "" || member.IsECDSA(chosen)):
 		return cmp.Or(chosen, schemeflag.ECDSASchemes()[0]), nil
-	case standard == 86 && (chosen == "" || chosen == schemeflag.Taproot):
-		return schemeflag.Taproot, nil
+	case standard == 86 && (chosen == "" || chosen == schemes.ForImport(curve.Secp256k1)):
+		return schemes.ForImport(curve.Secp256k1), nil
 	case standard == 84 || standard == 86:
 		return "", ui.Fail(ui.Usage, "with %s the key would have other addresses than an account of BIP-%d has", chosen, standard).WithHint("leave out --scheme")
 	case chosen == "":
 		return "", ui.Fail(ui.Usage, "the key does not say which kind of addresses its wallet has, so --scheme is needed").
-			WithHint("give %s for bc1q addresses, or %s for bc1p", schemeflag.ECDSASchemes()[0], schemeflag.Taproot)
+			WithHint("give %s for bc1q addresses, or %s for bc1p", schemeflag.ECDSASchemes()[0], schemes.ForImport(curve.Secp256k1))
 	}
 	return chosen, nil
 }

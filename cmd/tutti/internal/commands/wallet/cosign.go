@@ -18,7 +18,6 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
-	"github.com/tutti/tutti/scheme/musig2"
 )
 
 func cosignCommand(u *ui.UI, h *local.Home) *cobra.Command {
@@ -82,7 +81,7 @@ func (e cosignedEvent) Human() string { return cmp.Or(e.Transaction, e.PSBT) }
 
 func showCosigned(u *ui.UI, c *member.Cosigned) {
 	u.Progress("Added public nonces: %d. Added partial signatures: %d.", c.Nonces, c.Partials)
-	waitFor := func(what string, participants []musig2.PublicKey) []ui.Hex {
+	waitFor := func(what string, participants [][33]byte) []ui.Hex {
 		keys := []ui.Hex{}
 		for _, participant := range participants {
 			u.Progress("The PSBT still needs %s from %x.", what, participant)
