@@ -75,7 +75,7 @@ func cggmpSetups(shares []*share.Share) (parties []ceremony.Protocol) {
 
 func cggmpAux() (*contest, error) {
 	const samples = 3
-	groups, err := dealGroups(samples)
+	groups, err := dealGroups(samples, 3)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func cggmpAux() (*contest, error) {
 }
 
 var cggmpSigners = sync.OnceValues(func() (signers []*cggmp.Signer, err error) {
-	groups, err := dealGroups(1)
+	groups, err := dealGroups(1, 3)
 	if err != nil {
 		return nil, err
 	}

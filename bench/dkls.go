@@ -10,7 +10,7 @@ const dklsGroups = 8
 // dklsSign times 2-of-3 signing, over links that are ready or made in the run.
 func dklsSign(warm bool) func() (*contest, error) {
 	return func() (*contest, error) {
-		groups, err := dealGroups(dklsGroups)
+		groups, err := dealGroups(dklsGroups, 3)
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ const frostGroups = 64
 // frostSign times 2-of-3 BIP 445 signing. Each signer works alone from its share
 // and the other's bytes, checks its own signature share, and verifies the result.
 func frostSign() (*contest, error) {
-	groups, err := dealGroups(frostGroups)
+	groups, err := dealGroups(frostGroups, 3)
 	if err != nil {
 		return nil, err
 	}

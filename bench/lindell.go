@@ -2,23 +2,16 @@ package main
 
 import (
 	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/scheme/lindell"
-	"github.com/tutti/tutti/share"
 )
 
 func lindellSign() (*contest, error) {
-	secret := randomBlocks(1)[0]
-	whole, err := share.FromSecret(curve.Secp256k1, secret[:], [32]byte{})
-	if err != nil {
-		return nil, err
-	}
-	shares, err := share.Deal(inputSource, whole, 2, 2)
+	groups, err := dealGroups(1, 2)
 	if err != nil {
 		return nil, err
 	}
 	var setups [2]*lindell.Setup
-	for holder, own := range shares {
+	for holder, own := range groups[0] {
 		setups[holder] = lindell.NewSetup(own, knownPrimes(holder, lindell.PrimesFor(holder)))
 	}
 	if err := runUntimed(setups[0], setups[1]); err != nil {

@@ -38,14 +38,14 @@ func runProtocol(parties []ceremony.Protocol) (lockstep.Cost, error) {
 	return run.Cost, err
 }
 
-// dealGroups makes distinct 2-of-3 keys on secp256k1, to take turns.
-func dealGroups(count int) (groups [][]*share.Share, err error) {
+// dealGroups makes distinct keys on secp256k1 that any two holders sign with, to take turns.
+func dealGroups(count, holders int) (groups [][]*share.Share, err error) {
 	for _, secret := range randomBlocks(count) {
 		whole, err := share.FromSecret(curve.Secp256k1, secret[:], [32]byte{})
 		if err != nil {
 			return nil, err
 		}
-		shares, err := share.Deal(inputSource, whole, 3, 2)
+		shares, err := share.Deal(inputSource, whole, holders, 2)
 		if err != nil {
 			return nil, err
 		}

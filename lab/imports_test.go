@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti/tutti/internal/base/clone"
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/lab/internal/site/source"
 )
@@ -13,7 +14,7 @@ import (
 // package as the only way in, whatever the system or the build tags.
 func TestAttacksAndTheBundlerStayOutOfTheLibraryAndTheBinary(t *testing.T) {
 	sweep.Slow(t)
-	const internal = source.Module + "/lab/internal/"
+	const internal = clone.Module + "/lab/internal/"
 	tree := source.Tree{Root: "..", Log: t.Output()}
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		for _, tags := range []string{"", "tuttilab", "tuttirelease"} {
@@ -29,7 +30,7 @@ func TestAttacksAndTheBundlerStayOutOfTheLibraryAndTheBinary(t *testing.T) {
 				if strings.HasPrefix(importer, internal) {
 					continue
 				}
-				sawBinary = sawBinary || importer == source.Module+"/cmd/tutti" && slices.Contains(deps, internal+"site")
+				sawBinary = sawBinary || importer == clone.Module+"/cmd/tutti" && slices.Contains(deps, internal+"site")
 				for _, dep := range deps {
 					attack := strings.HasPrefix(dep, internal) && !strings.HasPrefix(dep+"/", internal+"site/")
 					if attack || strings.Contains(dep, "/esbuild/") {

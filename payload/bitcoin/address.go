@@ -14,15 +14,10 @@ import (
 
 // addressOf returns the address that stands for exactly this script, or "".
 func addressOf(script []byte, network descriptor.Network) string {
-	params, err := btc.Params(network)
+	text, err := (&descriptor.Output{Script: script}).Address(network)
 	if err != nil {
 		return ""
 	}
-	_, addresses, _, err := txscript.ExtractPkScriptAddrs(script, params)
-	if err != nil || len(addresses) != 1 {
-		return ""
-	}
-	text := addresses[0].EncodeAddress()
 	if back, err := scriptOf(text, network); err != nil || !bytes.Equal(back, script) {
 		return ""
 	}

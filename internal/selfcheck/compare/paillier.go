@@ -94,16 +94,21 @@ func paillierSigners[S any](g group, scheme string, parse func(*share.Share, []b
 	if len(key.Shares) != g.Members || len(key.Moduli) != g.Members {
 		return nil, Result{}, errors.New("the stored key is for a group of another size")
 	}
-	for holder := range g.Threshold {
+	signers, err = Signers(key, g.Threshold, parse)
+	return signers, Result{Scheme: scheme, Setup: key.Setup, KnownPrimes: key.KnownPrimes}, err
+}
+
+// Signers loads the first count holders of a key, which must have that many.
+func Signers[S any](key *PaillierKey, count int, parse func(*share.Share, []byte) (S, error)) ([]S, error) {
+	signers := make([]S, count)
+	for holder := range signers {
 		own, err := share.Parse(key.Shares[holder])
 		if err != nil {
-			return nil, Result{}, err
+			return nil, err
 		}
-		signer, err := parse(own, key.Moduli[holder])
-		if err != nil {
-			return nil, Result{}, err
+		if signers[holder], err = parse(own, key.Moduli[holder]); err != nil {
+			return nil, err
 		}
-		signers = append(signers, signer)
 	}
-	return signers, Result{Scheme: scheme, Setup: key.Setup, KnownPrimes: key.KnownPrimes}, nil
+	return signers, nil
 }

@@ -11,6 +11,10 @@ import (
 	"github.com/tutti/tutti/scheme/frost"
 )
 
+func frostRunners() []suiteRunner {
+	return []suiteRunner{{"rfc9591", rfc9591Files()}, {"bip445", bip445Files()}}
+}
+
 // The Zcash Foundation's other files are for protocols that are not built here:
 // its own key generation, share repair and Taproot suite.
 func rfc9591Files() []fileRunner {

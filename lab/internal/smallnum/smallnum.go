@@ -4,6 +4,7 @@ package smallnum
 import (
 	"encoding/binary"
 	"io"
+	"math/bits"
 )
 
 // A Modulus is below 2³¹, so that no product overflows.
@@ -22,18 +23,35 @@ func (m Modulus) Mul(a, b int) int { return m.Sum(int(int64(a) * int64(b) % int6
 
 // Power returns base to an exponent that is not negative.
 func (m Modulus) Power(base, exponent int) int {
-	power := 1
-	for ; exponent > 0; exponent, base = exponent/2, m.Mul(base, base) {
+	return int(Power(int64(base), int64(exponent), int64(m)))
+}
+
+// Inverse returns 1/a, or 0 if there is none.
+func (m Modulus) Inverse(a int) int { return int(Inverse(int64(a), int64(m))) }
+
+// Mod returns a number from 0 to n − 1. Like the functions below, it takes any n up to 2⁶².
+func Mod(a, n int64) int64 { return (a%n + n) % n }
+
+// Mul returns a·b modulo n.
+func Mul(a, b, n int64) int64 {
+	high, low := bits.Mul64(uint64(Mod(a, n)), uint64(Mod(b, n)))
+	return int64(bits.Rem64(high, low, uint64(n)))
+}
+
+// Power is [Modulus.Power] modulo n.
+func Power(base, exponent, n int64) int64 {
+	power := int64(1)
+	for ; exponent > 0; exponent, base = exponent/2, Mul(base, base, n) {
 		if exponent%2 == 1 {
-			power = m.Mul(power, base)
+			power = Mul(power, base, n)
 		}
 	}
 	return power
 }
 
-// Inverse returns 1/a, or 0 if there is none.
-func (m Modulus) Inverse(a int) int {
-	remainder, next, factor, nextFactor := int(m), m.Sum(a), 0, 1
+// Inverse is [Modulus.Inverse] modulo n.
+func Inverse(a, n int64) int64 {
+	remainder, next, factor, nextFactor := n, Mod(a, n), int64(0), int64(1)
 	for next != 0 {
 		quotient := remainder / next
 		remainder, next = next, remainder-quotient*next
@@ -42,7 +60,7 @@ func (m Modulus) Inverse(a int) int {
 	if remainder != 1 {
 		return 0
 	}
-	return m.Sum(factor)
+	return Mod(factor, n)
 }
 
 // Draw returns count numbers from least to most.

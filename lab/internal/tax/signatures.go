@@ -33,8 +33,6 @@ func sumOfPoints(secrets []int) (sum *toycurve.Point) {
 	return sum
 }
 
-func same(p, q *toycurve.Point) bool { return p != nil && q != nil && *p == *q || p == nil && q == nil }
-
 // e is Schnorr's challenge.
 func (p public) e() int {
 	hash := sha256.Sum256([]byte{byte(p.nonce[0]), byte(p.nonce[1]), byte(p.key[0]), byte(p.key[1]), byte(p.message)})
@@ -49,7 +47,7 @@ func (p public) signSchnorr(k, x int) int { return order.Sum(k, p.e()*x) }
 func (p public) signECDSA(k, x int) int { return order.Mul(order.Inverse(k), p.message+p.r()*x) }
 
 func (p public) verifySchnorr(s int) bool {
-	return same(timesG(s), toycurve.Add(p.nonce, toycurve.Times(p.e(), p.key)))
+	return toycurve.Equal(timesG(s), toycurve.Add(p.nonce, toycurve.Times(p.e(), p.key)))
 }
 
 func (p public) verifyECDSA(s int) bool {

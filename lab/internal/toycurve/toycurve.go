@@ -31,6 +31,9 @@ func Points() (points []Point) {
 	return points
 }
 
+// Equal reports whether p and q are the same point.
+func Equal(p, q *Point) bool { return p == q || p != nil && q != nil && *p == *q }
+
 // Add returns p + q: the mirror image of the third point on the line through them.
 func Add(p, q *Point) *Point {
 	switch {

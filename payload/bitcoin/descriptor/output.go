@@ -3,6 +3,7 @@ package descriptor
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/btcsuite/btcd/address/v2"
 	"github.com/btcsuite/btcd/txscript/v2"
@@ -66,4 +67,22 @@ func (o *Output) Address(network Network) (string, error) {
 		return "", errors.New("the script has no address")
 	}
 	return addresses[0].EncodeAddress(), nil
+}
+
+// A Network is a Bitcoin chain.
+type Network string
+
+// The networks. Testnet stands for versions 3 and 4, whose addresses are alike.
+const (
+	Mainnet Network = "mainnet"
+	Testnet Network = "testnet"
+	Signet  Network = "signet"
+	Regtest Network = "regtest"
+)
+
+// ParseNetwork reads a network's name in either letter case.
+func ParseNetwork(name string) (Network, error) {
+	network := Network(strings.ToLower(strings.TrimSpace(name)))
+	_, err := btc.Params(network)
+	return network, err
 }

@@ -109,20 +109,10 @@ func (f File) readChecked(source io.Reader) ([]byte, error) {
 	return data, nil
 }
 
-// install writes in a folder of its own first, because another process may be
-// fetching the same file.
-func install(path string, data []byte) (err error) {
+// install allows for another process that is fetching the same file.
+func install(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	staging, err := os.MkdirTemp(filepath.Dir(path), ".fetch-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(staging)) }()
-	staged := filepath.Join(staging, filepath.Base(path))
-	if err := atomicfile.Write(staged, data, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(staged, path)
+	return atomicfile.WriteShared(path, data, 0o644)
 }

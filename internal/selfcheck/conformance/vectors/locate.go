@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-)
 
-const modulePath = "github.com/tutti/tutti"
+	"github.com/tutti/tutti/internal/base/clone"
+)
 
 // ErrNotFound means that no vector files are on this machine.
 var ErrNotFound = errors.New("no test vectors found: run `tutti vectors fetch`, or set TUTTI_VECTORS to a folder that has them")
@@ -26,7 +25,7 @@ func Locate() (dir string, err error) {
 		}
 		return dir, nil
 	}
-	if root, ok := projectRoot(); ok {
+	if root, err := clone.Working(); err == nil {
 		if dir := filepath.Join(root, "..", "shared", "vectors"); holdsVectors(dir) {
 			return dir, nil
 		}
@@ -54,34 +53,4 @@ func holdsVectors(dir string) bool {
 		_, err := os.Stat(file.pathIn(dir))
 		return err == nil
 	})
-}
-
-// projectRoot climbs from the working directory to this module's go.mod, past
-// those of nested modules.
-func projectRoot() (string, bool) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", false
-	}
-	for !isProjectRoot(dir) {
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
-	return dir, true
-}
-
-func isProjectRoot(dir string) bool {
-	goMod, err := os.ReadFile(filepath.Join(dir, "go.mod"))
-	if err != nil {
-		return false
-	}
-	for line := range strings.Lines(string(goMod)) {
-		if slices.Equal(strings.Fields(line), []string{"module", modulePath}) {
-			return true
-		}
-	}
-	return false
 }

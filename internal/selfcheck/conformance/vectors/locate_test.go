@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tutti/tutti/internal/base/clone"
 )
 
 func writeFile(t *testing.T, path, content string) {
@@ -20,7 +22,7 @@ func TestLocatePrefersEnvironmentThenProjectThenCache(t *testing.T) {
 		t.Setenv(variable, filepath.Join(top, "home"))
 	}
 	t.Setenv("TUTTI_VECTORS", "")
-	writeFile(t, filepath.Join(top, "project", "bench", "go.mod"), "module "+modulePath+"/bench\n")
+	writeFile(t, filepath.Join(top, "project", "bench", "go.mod"), "module "+clone.Module+"/bench\n")
 	t.Chdir(filepath.Join(top, "project", "bench"))
 	fill := func(dir string) string {
 		writeFile(t, Manifest()[0].pathIn(dir), "")
@@ -43,7 +45,7 @@ func TestLocatePrefersEnvironmentThenProjectThenCache(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantDir(fill(cache))
-	writeFile(t, filepath.Join(top, "project", "go.mod"), "// Tutti\r\nmodule "+modulePath+"\r\n")
+	writeFile(t, filepath.Join(top, "project", "go.mod"), "// Tutti\r\nmodule "+clone.Module+"\r\n")
 	wantDir(shared)
 
 	chosen := filepath.Join(top, "chosen")

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 
+	"github.com/tutti/tutti/internal/base/clone"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/build"
 	"github.com/tutti/tutti/lab/internal/site/source"
@@ -34,7 +35,7 @@ func run(untilEOF bool) error {
 			cancel()
 		}()
 	}
-	root, err := source.Working()
+	root, err := clone.Working()
 	if err != nil {
 		return err
 	}

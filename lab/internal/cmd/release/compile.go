@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tutti/tutti/internal/base/clone"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/build"
 	"github.com/tutti/tutti/lab/internal/site/source"
@@ -21,7 +22,7 @@ type compiler struct {
 }
 
 func newCompiler(ctx context.Context) (*compiler, error) {
-	root, err := source.Working()
+	root, err := clone.Working()
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/lab/internal/site/source"
+	"github.com/tutti/tutti/internal/base/clone"
 )
 
 var install = flag.Bool("install", false, "install the committed tree from its git URL, which compiles all of it anew")
@@ -40,18 +40,18 @@ func TestAStrangerInstallsAndImportsFromGit(t *testing.T) {
 	if !*install {
 		t.Skip("pass -install")
 	}
-	root, dir := must(source.Working()), t.TempDir()
+	root, dir := must(clone.Working()), t.TempDir()
 	run := func(program string, args ...string) []byte {
 		cmd := exec.CommandContext(t.Context(), program, args...)
 		cmd.Dir, cmd.Stderr = dir, t.Output()
-		cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOBIN="+dir, "GOPRIVATE="+source.Module, "GOFLAGS=-mod=mod",
-			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+root+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+source.Module,
+		cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOBIN="+dir, "GOPRIVATE="+clone.Module, "GOFLAGS=-mod=mod",
+			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+root+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+clone.Module,
 			"GIT_ALLOW_PROTOCOL=file")
 		return must(cmd.Output())
 	}
 	version := "@" + strings.TrimSpace(string(run("git", "-C", root, "rev-parse", "HEAD")))
 
-	run("go", "install", source.Module+"/cmd/tutti"+version)
+	run("go", "install", clone.Module+"/cmd/tutti"+version)
 	if output := run(filepath.Join(dir, "tutti"), "demo", "--json"); !bytes.Contains(output, []byte(`"event":"signature"`)) {
 		t.Errorf("the demo printed %s", output)
 	}
@@ -62,7 +62,7 @@ func TestAStrangerInstallsAndImportsFromGit(t *testing.T) {
 
 	check(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(outsideProgram), 0o600))
 	run("go", "mod", "init", "example.com/outside")
-	run("go", "get", source.Module+version)
+	run("go", "get", clone.Module+version)
 	if output := run("go", "run", "."); string(output) != "valid: true" {
 		t.Errorf("the program printed %q", output)
 	}

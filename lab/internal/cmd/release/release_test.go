@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti/tutti/internal/base/clone"
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/build"
@@ -42,7 +43,7 @@ func check(t *testing.T, err error) {
 // copyOfClone returns a tree that the test may edit and remove.
 func copyOfClone(t *testing.T) source.Tree {
 	sweep.Slow(t) // it builds the real lab
-	from, to := os.DirFS(must(source.Working())), source.Tree{Root: t.TempDir(), Log: t.Output()}
+	from, to := os.DirFS(must(clone.Working())), source.Tree{Root: t.TempDir(), Log: t.Output()}
 	check(t, fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":

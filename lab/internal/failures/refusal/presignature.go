@@ -11,7 +11,6 @@ import (
 	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/lab/internal/recorded"
 	"github.com/tutti/tutti/scheme/cggmp"
-	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -46,25 +45,17 @@ func ReusedPresignature(b *bench) error {
 }
 
 // recordedSigners spares the setup, which is slow and has no bearing on presignatures.
-func recordedSigners() (signers [2]*cggmp.Signer, err error) {
+func recordedSigners() ([]*cggmp.Signer, error) {
+	const holders = 2
 	runs, err := recorded.Load()
 	if err != nil {
-		return signers, err
+		return nil, err
 	}
-	key := runs.Key(compare.CGGMP, len(signers), len(signers))
+	key := runs.Key(compare.CGGMP, holders, holders)
 	if key == nil {
-		return signers, errors.New("no key of two holders was recorded")
+		return nil, errors.New("no key of two holders was recorded")
 	}
-	for holder := range signers {
-		own, err := share.Parse(key.Shares[holder])
-		if err != nil {
-			return signers, err
-		}
-		if signers[holder], err = cggmp.ParseSigner(own, key.Moduli[holder]); err != nil {
-			return signers, err
-		}
-	}
-	return signers, nil
+	return compare.Signers(key, holders, cggmp.ParseSigner)
 }
 
 func (b *bench) play(parties ...ceremony.Protocol) error {

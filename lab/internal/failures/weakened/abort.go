@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/tutti/tutti/lab/internal/smallnum"
 	"github.com/tutti/tutti/lab/internal/toycurve"
 )
 
@@ -32,7 +33,7 @@ func AbortLeak(random *rand.Rand, setting Setting) []Step {
 				r += order // the same scalar, but one that cannot make an odd number even
 			}
 			// Dividing modulo N agrees with dividing modulo the order only if there is no remainder.
-			factor := mul(r, inverse(nonce, key.n()), key.n())
+			factor := smallnum.Mul(r, smallnum.Inverse(nonce, key.n()), key.n())
 			return key.affine(random, encryptedShare, factor, divide(m+r*(ownShare+known), nonce)-factor*known)
 		})
 		sends := fmt.Sprintf("A ciphertext that works only if `x mod %d = %d`", nonce, known)
@@ -58,7 +59,7 @@ func (o *owner) sign(random *rand.Rand, m int64, peerNonce *toycurve.Point, peer
 	point := times(k, peerNonce)
 	r := int64(point[0])
 	s := divide(o.key.decrypt(peer(r)), k)
-	valid := samePoint(times(s, point), toycurve.Add(timesG(m), times(r, o.groupKey)))
+	valid := toycurve.Equal(times(s, point), toycurve.Add(timesG(m), times(r, o.groupKey)))
 	o.locked = o.locks && !valid
 	return valid, nil
 }

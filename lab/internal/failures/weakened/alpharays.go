@@ -52,7 +52,7 @@ func multiplyAndShowMask(random *rand.Rand, alice Setting, o offer) (product int
 
 // countWraps finds the multiple of n that the plaintext lacks, since the curve does not wrap at n.
 func countWraps(plain, n int64, expected *toycurve.Point) (wraps int64) {
-	for !samePoint(timesG(plain+wraps*n), expected) {
+	for !toycurve.Equal(timesG(plain+wraps*n), expected) {
 		wraps++
 	}
 	return wraps

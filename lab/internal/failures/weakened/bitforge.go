@@ -3,6 +3,8 @@ package weakened
 import (
 	"fmt"
 	"math/rand/v2"
+
+	"github.com/tutti/tutti/lab/internal/smallnum"
 )
 
 const (
@@ -52,7 +54,7 @@ func checkFactors(key publicKey) error {
 // passOffAsZero waits for a challenge that takes k to a multiple of the modulus.
 func passOffAsZero(random *rand.Rand, key publicKey, k int64) (forged offer, tries int) {
 	for tries = 1; ; tries++ {
-		if forged = newOffer(random, key, k, 0); mul(forged.challenge(), k, key.n()) == 0 {
+		if forged = newOffer(random, key, k, 0); smallnum.Mul(forged.challenge(), k, key.n()) == 0 {
 			return forged, tries
 		}
 	}

@@ -1,6 +1,10 @@
 package weakened
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/tutti/tutti/lab/internal/smallnum"
+)
 
 // A publicKey is a Paillier modulus of about 30 bits, so that its square fits a word.
 type publicKey int64
@@ -25,19 +29,19 @@ func (k publicKey) n() int64 { return int64(k) }
 
 func (k publicKey) nonce(random *rand.Rand) int64 {
 	for {
-		if nonce := random.Int64N(k.n()); inverse(nonce, k.n()) != 0 {
+		if nonce := random.Int64N(k.n()); smallnum.Inverse(nonce, k.n()) != 0 {
 			return nonce
 		}
 	}
 }
 
 func (k publicKey) encrypt(m, nonce int64) int64 {
-	return k.add(1+mod(m, k.n())*k.n(), k.scale(nonce, k.n()))
+	return k.add(1+smallnum.Mod(m, k.n())*k.n(), k.scale(nonce, k.n()))
 }
 
-func (k publicKey) add(c, d int64) int64 { return mul(c, d, k.n()*k.n()) }
+func (k publicKey) add(c, d int64) int64 { return smallnum.Mul(c, d, k.n()*k.n()) }
 
-func (k publicKey) scale(c, factor int64) int64 { return power(c, factor, k.n()*k.n()) }
+func (k publicKey) scale(c, factor int64) int64 { return smallnum.Power(c, factor, k.n()*k.n()) }
 
 // affine turns an encryption of m into one of m·factor + term.
 func (k publicKey) affine(random *rand.Rand, c, factor, term int64) int64 {
@@ -45,5 +49,5 @@ func (k publicKey) affine(random *rand.Rand, c, factor, term int64) int64 {
 }
 
 func (k privateKey) decrypt(c int64) int64 {
-	return mul((k.scale(c, k.totient)-1)/k.n(), inverse(k.totient, k.n()), k.n())
+	return smallnum.Mul((k.scale(c, k.totient)-1)/k.n(), smallnum.Inverse(k.totient, k.n()), k.n())
 }

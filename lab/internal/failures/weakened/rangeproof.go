@@ -3,6 +3,8 @@ package weakened
 import (
 	"errors"
 	"math/rand/v2"
+
+	"github.com/tutti/tutti/lab/internal/smallnum"
 )
 
 const (
@@ -29,7 +31,7 @@ func newOffer(random *rand.Rand, key publicKey, k, claimed int64) offer {
 	nonce, mask, maskNonce := key.nonce(random), random.Int64N(rangeMask), key.nonce(random)
 	o := offer{key: key, ciphertext: key.encrypt(k, nonce), first: key.encrypt(mask, maskNonce)}
 	e := o.challenge()
-	o.response, o.nonce = mask+e*claimed, mul(maskNonce, power(nonce, e, key.n()), key.n())
+	o.response, o.nonce = mask+e*claimed, smallnum.Mul(maskNonce, smallnum.Power(nonce, e, key.n()), key.n())
 	return o
 }
 

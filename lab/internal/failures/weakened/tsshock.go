@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/tutti/tutti/lab/internal/smallnum"
 )
 
 const (
@@ -26,7 +28,7 @@ type powerProof struct{ firsts, responses []int64 }
 // bases accepted under which a commitment hides nothing.
 func TSSHOCK(random *rand.Rand, setting Setting) []Step {
 	// Modulo the leaky prime t is 1, and no power of it is s.
-	rigged, notes := bases{s: 4, t: power(4, leakyPrime-1, commitmentModulus)}, newNotebook()
+	rigged, notes := bases{s: 4, t: smallnum.Power(4, leakyPrime-1, commitmentModulus)}, newNotebook()
 	rounds, length := 1, "one round"
 	if setting.Checked {
 		rounds, length = fullRounds, fmt.Sprint(fullRounds, " rounds")
@@ -40,7 +42,7 @@ func TSSHOCK(random *rand.Rand, setting Setting) []Step {
 
 	commitment := rigged.commit(int64(setting.Secret), random.Int64N(1<<40))
 	bare := commitment % leakyPrime
-	notes.keep(func(x int) bool { return power(rigged.s, int64(x), leakyPrime) == bare })
+	notes.keep(func(x int) bool { return smallnum.Power(rigged.s, int64(x), leakyPrime) == bare })
 	notes.write("An ordinary request to sign",
 		fmt.Sprintf("Alice’s commitment %d, which is %d modulo %d", commitment, bare, leakyPrime),
 		fmt.Sprintf("`%d^%d mod %d = %d`", rigged.s, notes.left[0], leakyPrime, bare))
@@ -48,7 +50,7 @@ func TSSHOCK(random *rand.Rand, setting Setting) []Step {
 }
 
 func (b bases) commit(x, blind int64) int64 {
-	return mul(power(b.s, x, commitmentModulus), power(b.t, blind, commitmentModulus), commitmentModulus)
+	return smallnum.Mul(smallnum.Power(b.s, x, commitmentModulus), smallnum.Power(b.t, blind, commitmentModulus), commitmentModulus)
 }
 
 func (b bases) challenges(firsts []int64) (bits []int64) {
@@ -62,7 +64,7 @@ func (b bases) challenges(firsts []int64) (bits []int64) {
 // wrongRounds counts those in which t^response is not first·s^challenge.
 func (b bases) wrongRounds(proof powerProof) (wrong int) {
 	for round, bit := range b.challenges(proof.firsts) {
-		if b.commit(0, proof.responses[round]) != mul(proof.firsts[round], b.commit(bit, 0), commitmentModulus) {
+		if b.commit(0, proof.responses[round]) != smallnum.Mul(proof.firsts[round], b.commit(bit, 0), commitmentModulus) {
 			wrong++
 		}
 	}

@@ -11,7 +11,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/lab/internal/fault"
+	"github.com/tutti/tutti/lab/internal/smallnum"
+	"github.com/tutti/tutti/lab/internal/toycurve"
 )
 
 // A Setting chooses Alice's secret, and whether she makes the check.
@@ -71,4 +74,23 @@ func (n *notebook) write(sends, sees, learns string) {
 
 func (n *notebook) refused(sends string, cause error) []Step {
 	return append(n.steps, Step{Sends: sends, Sees: fmt.Sprint("A refusal: ", cause), Learns: "Nothing", Refused: true, Left: n.left})
+}
+
+const order = toycurve.Order
+
+// divide is division of scalars.
+func divide(a, b int64) int64 { return smallnum.Mul(a, smallnum.Inverse(b, order), order) }
+
+func times(k int64, p *toycurve.Point) *toycurve.Point {
+	return toycurve.Times(int(smallnum.Mod(k, order)), p)
+}
+
+func timesG(k int64) *toycurve.Point { return times(k, toycurve.Generator()) }
+
+func hash(numbers ...int64) [32]byte {
+	items := make([][]byte, 0, 2*len(numbers))
+	for _, number := range numbers {
+		items = append(items, transcript.Int(int(number>>32)), transcript.Int(int(int32(number))))
+	}
+	return transcript.Sum("tutti/lab/weakened", items...)
 }

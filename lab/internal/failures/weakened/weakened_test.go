@@ -9,6 +9,8 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/lab/internal/labtest"
+	"github.com/tutti/tutti/lab/internal/smallnum"
+	"github.com/tutti/tutti/lab/internal/toycurve"
 )
 
 func play(model Model, secret int, checked bool) []Step {
@@ -85,7 +87,7 @@ func TestTheChecksLetHonestPeersThrough(t *testing.T) {
 	random, key, alice := rand.New(rand.NewPCG(1, 2)), soundKey(), Setting{Secret: 89, Checked: true}
 	for k := range int64(order) {
 		product, maskPoint, err := multiplyAndShowMask(random, alice, newOffer(random, key.publicKey, k, k))
-		if err != nil || !samePoint(timesG(key.decrypt(product)-k*89), maskPoint) {
+		if err != nil || !toycurve.Equal(timesG(key.decrypt(product)-k*89), maskPoint) {
 			t.Fatalf("multiplying by %d: %v", k, err)
 		}
 	}
@@ -94,7 +96,7 @@ func TestTheChecksLetHonestPeersThrough(t *testing.T) {
 	}
 
 	const logarithm = 77
-	sound := bases{s: power(4, logarithm, commitmentModulus), t: 4}
+	sound := bases{s: smallnum.Power(4, logarithm, commitmentModulus), t: 4}
 	proof, _ := sound.guessProof(random, fullRounds)
 	for round, bit := range sound.challenges(proof.firsts) {
 		proof.responses[round] += bit * logarithm

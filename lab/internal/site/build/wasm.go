@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tutti/tutti/internal/base/clone"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 	"github.com/tutti/tutti/lab/internal/site/source"
 )
@@ -53,7 +54,7 @@ func moduleNames(ctx context.Context, tree source.Tree) (names []string, err err
 		return nil, err
 	}
 	for importPath := range strings.FieldsSeq(string(listing)) {
-		if path.Dir(importPath) == path.Join(source.Module, source.WasmDir) {
+		if path.Dir(importPath) == path.Join(clone.Module, source.WasmDir) {
 			names = append(names, path.Base(importPath))
 		}
 	}

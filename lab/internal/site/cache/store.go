@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/tutti/tutti/internal/base/atomicfile"
 	"github.com/tutti/tutti/lab/internal/site/archive"
 )
 
@@ -88,12 +88,7 @@ func (s store) write(name string, content []byte) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	temp := filepath.Join(s.dir, rand.Text()+".tmp")
-	defer func() { _ = os.Remove(temp) }()
-	if err := os.WriteFile(temp, content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(temp, filepath.Join(s.dir, name))
+	return atomicfile.WriteShared(filepath.Join(s.dir, name), content, 0o600)
 }
 
 // lock makes concurrent starts share one build. It only saves work, so it

@@ -9,9 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tutti/tutti/internal/base/clone"
 )
 
 const thisFile = "lab/internal/site/source/find.go"
@@ -28,25 +29,13 @@ var ErrNotFound = errors.New("this program's source is not on this machine, or h
 // the clone that $TUTTI_SOURCE names. lastSeen is an earlier answer, or empty.
 func Find(ctx context.Context, lastSeen string) (string, error) {
 	if dir := os.Getenv("TUTTI_SOURCE"); dir != "" {
-		if !isModule(dir) {
+		if !clone.IsRoot(dir) {
 			return "", fmt.Errorf("TUTTI_SOURCE is %q, which is not a clone of Tutti", dir)
 		}
 		return filepath.Abs(dir)
 	}
 	_, file, _, _ := runtime.Caller(0)
 	return find(ctx, strings.TrimSuffix(file, "/"+thisFile), lastSeen)
-}
-
-// Working returns the root of the clone that holds the working directory. It is
-// for the commands that build that clone.
-func Working() (string, error) {
-	dir, err := os.Getwd()
-	for ; err == nil && !isModule(dir); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return "", errors.New("the working directory is not in a clone of Tutti")
-		}
-	}
-	return dir, err
 }
 
 // find starts from the module's root as the compiler recorded it: a folder, or
@@ -56,13 +45,13 @@ func find(ctx context.Context, recorded, lastSeen string) (string, error) {
 	switch {
 	case filepath.IsAbs(recorded):
 		candidates = []string{filepath.Clean(recorded)}
-	case strings.HasPrefix(recorded, Module+"@"):
+	case strings.HasPrefix(recorded, clone.Module+"@"):
 		candidates = inModuleCache(ctx, recorded)
 	default:
 		candidates = clonesNearby()
 	}
 	for _, dir := range append(candidates, lastSeen) {
-		if dir != "" && isModule(dir) {
+		if dir != "" && clone.IsRoot(dir) {
 			return dir, nil
 		}
 	}
@@ -99,14 +88,4 @@ func clonesNearby() (clones []string) {
 		}
 	}
 	return clones
-}
-
-func isModule(dir string) bool {
-	goMod, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
-	for line := range strings.Lines(string(goMod)) {
-		if slices.Equal(strings.Fields(line), []string{"module", Module}) {
-			return true
-		}
-	}
-	return false
 }

@@ -1,9 +1,13 @@
 package source
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tutti/tutti/internal/base/clone"
+)
 
 func TestTheKeyFollowsTheInputsAndNothingElse(t *testing.T) {
-	const lesson = "//go:build js && tuttilab\n\npackage main\n\nimport _ \"" + Module + "/curve\"\n"
+	const lesson = "//go:build js && tuttilab\n\npackage main\n\nimport _ \"" + clone.Module + "/curve\"\n"
 	files := map[string]string{
 		"go.mod":                            goMod,
 		"curve/curve.go":                    "package curve\n\nimport _ \"embed\"\n\n//go:embed table.bin\nvar table string\n",

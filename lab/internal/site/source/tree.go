@@ -17,7 +17,6 @@ import (
 
 // The layout of the module, as far as building the lab depends on it.
 const (
-	Module  = "github.com/tutti/tutti"
 	Builder = "./lab/internal/cmd/build"
 	WasmDir = "lab/internal/wasm"
 	WasmTag = "tuttilab"

@@ -1,12 +1,23 @@
+// Package multiply turns a product of two secrets into a sum, with small numbers.
 package multiply
 
 import (
 	"cmp"
+	"io"
 
+	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/fault"
 	"github.com/tutti/tutti/lab/internal/smallnum"
 	"github.com/tutti/tutti/lab/internal/toycurve"
 )
+
+// Methods returns what the exhibit offers the page.
+func Methods(rand io.Reader) bridge.Methods {
+	return bridge.Methods{
+		"multiply.ot":       bridge.Random(rand, ByTransfer),
+		"multiply.paillier": bridge.Random(rand, ByPaillier),
+	}
+}
 
 const (
 	order      smallnum.Modulus = toycurve.Order

@@ -1,13 +1,25 @@
+// Package threshold runs the library's key generation, FROST and refresh, and records what is sent.
 package threshold
 
 import (
 	"encoding/hex"
+	"io"
 
 	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/lab/internal/bridge"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/fault"
 	"github.com/tutti/tutti/share"
 )
+
+// Methods returns what the exhibit offers the page.
+func Methods(rand io.Reader) bridge.Methods {
+	return bridge.Methods{
+		"frost.keygen":  bridge.Random(rand, Keygen),
+		"frost.sign":    bridge.Random(rand, Sign),
+		"frost.refresh": bridge.Random(rand, Refresh),
+	}
+}
 
 const maxHolders = 5
 
