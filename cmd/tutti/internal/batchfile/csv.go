@@ -79,7 +79,7 @@ func (f *csvFile) next() (cells, int, error) {
 }
 
 func (f *csvFile) record() ([]string, error) {
-	f.feed.startRecord()
+	f.feed.size, f.feed.marks = 0, 0
 	record, err := f.records.Read()
 	if f.feed.fault != nil {
 		return nil, f.feed.fault
@@ -119,8 +119,6 @@ type recordFeed struct {
 
 	firstLine, size, marks int // of the current record
 }
-
-func (f *recordFeed) startRecord() { f.size, f.marks = 0, 0 }
 
 func (f *recordFeed) Read(p []byte) (int, error) {
 	for len(f.pending) == 0 {

@@ -138,17 +138,12 @@ func Participants(u *ui.UI, participants ...member.Participant) {
 
 // Participant is the event of a participant key.
 func Participant(p member.Participant, xpub, human string) ui.Event {
-	return participantEvent{p.Name, xpub, p.Key.PublicKey, p.BackedUp, human}
+	return ui.NewEvent("participant", participantFields{p.Name, xpub, p.Key.PublicKey, p.BackedUp}, human)
 }
 
-type participantEvent struct {
+type participantFields struct {
 	Name      string `json:"name"`
 	XPub      string `json:"xpub"`
 	PublicKey ui.Hex `json:"public_key"`
 	BackedUp  bool   `json:"backed_up"`
-
-	human string
 }
-
-func (participantEvent) Event() string   { return "participant" }
-func (e participantEvent) Human() string { return e.human }

@@ -120,7 +120,7 @@ func messageLines(data []byte) []string {
 	return lines
 }
 
-type requestEvent struct {
+type requestFields struct {
 	ID      string    `json:"id"`
 	Key     string    `json:"key"`
 	From    string    `json:"from"`
@@ -140,29 +140,18 @@ func RequestEvent(r member.Request, next string) ui.Event {
 	if r.Proposal != nil {
 		kind = string(r.Proposal.Origin)
 	}
-	e := requestEvent{Kind: kind, ID: r.ID, Key: r.Key, From: r.From, Size: len(r.Payload.Data), SHA256: sum[:], Expires: r.Expires.UTC(), Next: next}
-	if r.Summary != nil {
-		e.Title = r.Summary.Title
-	}
-	if r.Payload.Prehashed {
-		e.Digest = r.Payload.Data
-	}
-	return e
-}
-
-func (requestEvent) Event() string { return "request" }
-
-func (e requestEvent) Human() string {
-	wish := e.Kind
-	switch {
-	case e.Title != "":
-		wish = "sign " + text.Escape(e.Title) + " with"
-	case e.Digest != nil:
-		wish = "sign a raw digest with"
-	case e.Kind == string(member.PurposeMessage):
+	e := requestFields{Kind: kind, ID: r.ID, Key: r.Key, From: r.From, Size: len(r.Payload.Data), SHA256: sum[:], Expires: r.Expires.UTC(), Next: next}
+	wish := kind
+	if kind == string(member.PurposeMessage) {
 		wish = fmt.Sprintf("sign %d bytes with", e.Size)
 	}
-	return fmt.Sprintf("%s asks to %s %s, until %s\n  next: %s", text.Escape(e.From), wish, e.Key, LocalTime(e.Expires), text.Escape(e.Next))
+	if r.Payload.Prehashed {
+		e.Digest, wish = r.Payload.Data, "sign a raw digest with"
+	}
+	if r.Summary != nil {
+		e.Title, wish = r.Summary.Title, "sign "+text.Escape(r.Summary.Title)+" with"
+	}
+	return ui.NewEvent("request", e, fmt.Sprintf("%s asks to %s %s, until %s\n  next: %s", text.Escape(e.From), wish, e.Key, LocalTime(e.Expires), text.Escape(e.Next)))
 }
 
 type summaryEvent struct {

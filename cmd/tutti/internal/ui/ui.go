@@ -33,17 +33,17 @@ type Event interface {
 	Human() string
 }
 
-// Fields are those of an event that is too simple for a type of its own.
+// Fields are those of an event that has only text.
 type Fields = map[string]string
 
-// NewEvent makes such an event.
-func NewEvent(event string, fields Fields, human string) Event {
+// NewEvent makes an event of [Fields], or of a struct with JSON tags.
+func NewEvent(event string, fields any, human string) Event {
 	return simpleEvent{event, human, fields}
 }
 
 type simpleEvent struct {
 	event, human string
-	fields       Fields
+	fields       any
 }
 
 func (e simpleEvent) Event() string                { return e.event }

@@ -105,7 +105,7 @@ func schnorrKeygen(u *ui.UI, scheme, path string) error {
 		return err
 	}
 	u.Progress("The secret key is in %s. Keep it private. The public key is:", path)
-	u.Result(soloKeyEvent{Scheme: scheme, PublicKey: key.public, File: path})
+	u.Result(ui.NewEvent("key", soloKeyFields{Scheme: scheme, PublicKey: key.public, File: path}, ui.Hex(key.public).String()))
 	return nil
 }
 
@@ -128,15 +128,12 @@ func writeSecretFile(flag, path string, content []byte) error {
 	return files.Failure(flag, err)
 }
 
-// soloKeyEvent is the key event without the fields that only a group has.
-type soloKeyEvent struct {
+// soloKeyFields are those of the key event, without the ones that only a group has.
+type soloKeyFields struct {
 	Scheme    string `json:"scheme"`
 	PublicKey ui.Hex `json:"public_key"`
 	File      string `json:"file"`
 }
-
-func (soloKeyEvent) Event() string   { return "key" }
-func (e soloKeyEvent) Human() string { return e.PublicKey.String() }
 
 const (
 	keyFileLimit = 4 << 10

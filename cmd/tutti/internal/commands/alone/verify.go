@@ -104,11 +104,11 @@ func verifyOne(ctx context.Context, u *ui.UI, v verifier, keyHex, signatureHex s
 		return err
 	}
 	if err := v.explain(key, message, signature); err != nil {
-		u.Result(verdictEvent{Reason: err.Error()})
+		u.Result(ui.NewEvent("verdict", verdictFields{Reason: err.Error()}, "invalid: "+err.Error()))
 		return ui.ErrAnsweredNo
 	}
-	verdict := verdictEvent{Valid: true, HighS: v.hasHighS != nil && v.hasHighS(key, message, signature)}
-	u.Result(verdict)
+	verdict := verdictFields{Valid: true, HighS: v.hasHighS != nil && v.hasHighS(key, message, signature)}
+	u.Result(ui.NewEvent("verdict", verdict, "valid"))
 	if verdict.HighS {
 		u.Progress("Note: this signature has %s.", highSNote)
 	}
@@ -128,17 +128,8 @@ func (v verifier) parseFlag(flag string, column batchfile.Column, typed string) 
 
 const highSNote = "a high s, which Bitcoin, Ethereum and --low-s refuse"
 
-type verdictEvent struct {
+type verdictFields struct {
 	Valid  bool   `json:"valid"`
 	Reason string `json:"reason,omitempty"`
 	HighS  bool   `json:"high_s,omitempty"`
-}
-
-func (verdictEvent) Event() string { return "verdict" }
-
-func (e verdictEvent) Human() string {
-	if e.Valid {
-		return "valid"
-	}
-	return "invalid: " + e.Reason
 }

@@ -92,7 +92,7 @@ func bench(ctx context.Context, u *ui.UI, f benchFlags) error {
 		f.Progress = benchProgress(u.NewMeter(), scheme)
 		results, err := compare.Run(ctx, scheme, f.Options)
 		if unfit, ok := errors.AsType[*compare.UnfitError](err); ok {
-			u.Result(skippedEvent{scheme, unfit.Reason})
+			u.Result(ui.NewEvent("skipped", skippedFields{scheme, unfit.Reason}, fmt.Sprintf("%-20s not run: %s", scheme, unfit.Reason)))
 			continue
 		}
 		if err != nil {
@@ -135,7 +135,7 @@ func benchHeading(f benchFlags) ui.Event {
 		f.Threshold, f.Members, f.latency, f.megabits, "Scheme", "Setup", "Sign", "Rounds", "Bytes", "Wait"))
 }
 
-type rowEvent struct {
+type rowFields struct {
 	Scheme      string        `json:"scheme"`
 	Variant     string        `json:"variant,omitempty"`
 	Threshold   int           `json:"threshold"`
@@ -157,19 +157,14 @@ type rowEvent struct {
 	PresignWait   time.Duration `json:"presign_wait_ns,omitempty"`
 }
 
-func newRowEvent(r compare.Result, f benchFlags) rowEvent {
+func newRowEvent(r compare.Result, f benchFlags) ui.Event {
 	network := compare.Network{Latency: f.latency, BitsPerSecond: f.megabits * 1e6}
-	return rowEvent{
+	e := rowFields{
 		Scheme: r.Scheme, Variant: r.Variant, Threshold: f.Threshold, Members: f.Members, KnownPrimes: r.KnownPrimes,
 		Sign: r.Sign.Work(), Rounds: len(r.Sign.Rounds), Bytes: r.Sign.Bytes(), WireBytes: r.Sign.WireBytes(), Wait: r.Sign.Elapsed(network),
 		Setup: r.Setup.Work(), SetupRounds: len(r.Setup.Rounds), SetupBytes: r.Setup.Bytes(), SetupWait: r.Setup.Elapsed(network),
 		Presign: r.Presign.Work(), PresignRounds: len(r.Presign.Rounds), PresignBytes: r.Presign.Bytes(), PresignWait: r.Presign.Elapsed(network),
 	}
-}
-
-func (rowEvent) Event() string { return "row" }
-
-func (e rowEvent) Human() string {
 	setup := benchTime(e.Setup)
 	if e.KnownPrimes {
 		setup = "*" + setup
@@ -178,7 +173,7 @@ func (e rowEvent) Human() string {
 	if e.PresignRounds > 0 {
 		row += fmt.Sprintf("\n"+benchColumns, "  its presignature", "", benchTime(e.Presign), e.PresignRounds, benchSize(e.PresignBytes), benchTime(e.PresignWait))
 	}
-	return row
+	return ui.NewEvent("row", e, row)
 }
 
 func benchTime(d time.Duration) string {
@@ -198,10 +193,7 @@ func benchSize(bytes int) string {
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
 }
 
-type skippedEvent struct {
+type skippedFields struct {
 	Scheme string `json:"scheme"`
 	Reason string `json:"reason"`
 }
-
-func (skippedEvent) Event() string   { return "skipped" }
-func (e skippedEvent) Human() string { return fmt.Sprintf("%-20s not run: %s", e.Scheme, e.Reason) }

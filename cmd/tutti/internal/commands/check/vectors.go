@@ -147,7 +147,7 @@ func absentVectors(dir string) (absent []string) {
 	return slices.Compact(absent)
 }
 
-type suiteEvent struct {
+type suiteFields struct {
 	Name     string   `json:"name"`
 	Passed   int      `json:"passed"`
 	Failed   int      `json:"failed"`
@@ -155,8 +155,8 @@ type suiteEvent struct {
 	Skipped  []string `json:"skipped,omitempty"` // optional files that are absent
 }
 
-func newSuiteEvent(suite conformance.Suite) suiteEvent {
-	e := suiteEvent{Name: suite.Name, Passed: suite.Passed(), Failed: suite.Failed(), Failures: []string{}, Skipped: suite.Skipped}
+func newSuiteEvent(suite conformance.Suite) ui.Event {
+	e := suiteFields{Name: suite.Name, Passed: suite.Passed(), Failed: suite.Failed(), Failures: []string{}, Skipped: suite.Skipped}
 	for _, c := range suite.Cases {
 		if c.OK {
 			continue
@@ -170,15 +170,9 @@ func newSuiteEvent(suite conformance.Suite) suiteEvent {
 		}
 		e.Failures = append(e.Failures, text.Escape(fmt.Sprintf("%s: expected %s, got %s", place, c.Expected, c.Got)))
 	}
-	return e
-}
-
-func (suiteEvent) Event() string { return "suite" }
-
-func (e suiteEvent) Human() string {
 	lines := append([]string{fmt.Sprintf("%s: %d passed, %d failed", e.Name, e.Passed, e.Failed)}, e.Failures...)
 	for _, name := range e.Skipped {
 		lines = append(lines, name+": skipped, an optional file with no upstream copy")
 	}
-	return strings.Join(lines, "\n  ")
+	return ui.NewEvent("suite", e, strings.Join(lines, "\n  "))
 }

@@ -39,7 +39,7 @@ wrong before you lift a ban, or remove the member with tutti reshare.`,
 	}
 }
 
-type banEvent struct {
+type banFields struct {
 	Key    string    `json:"key"`
 	Member string    `json:"member"`
 	Since  time.Time `json:"since"`
@@ -47,15 +47,10 @@ type banEvent struct {
 	Next   string    `json:"next"`
 }
 
-func banEventOf(h *local.Home, key string, ban member.Ban) banEvent {
-	return banEvent{Key: key, Member: ban.Member, Since: ban.Since.UTC(), Cause: ban.Cause, Next: h.Command("unban", key, ban.Member)}
-}
-
-func (banEvent) Event() string { return "ban" }
-
-func (e banEvent) Human() string {
-	return fmt.Sprintf("%s is banned from %s since %s: %s\n  once you know why, and it is mended: %s",
-		e.Member, e.Key, show.LocalTime(e.Since), text.Escape(e.Cause), text.Escape(e.Next))
+func banEventOf(h *local.Home, key string, ban member.Ban) ui.Event {
+	e := banFields{Key: key, Member: ban.Member, Since: ban.Since.UTC(), Cause: ban.Cause, Next: h.Command("unban", key, ban.Member)}
+	return ui.NewEvent("ban", e, fmt.Sprintf("%s is banned from %s since %s: %s\n  once you know why, and it is mended: %s",
+		e.Member, e.Key, show.LocalTime(e.Since), text.Escape(e.Cause), text.Escape(e.Next)))
 }
 
 func unlockCommand(u *ui.UI, h *local.Home) *cobra.Command {
@@ -83,15 +78,14 @@ useless; until then the key cannot be unlocked.`,
 	}
 }
 
-type lockEvent struct {
+type lockFields struct {
 	Key   string    `json:"key"`
 	Since time.Time `json:"since"`
 	Next  string    `json:"next"`
 }
 
-func (lockEvent) Event() string { return "lock" }
-
-func (e lockEvent) Human() string {
-	return fmt.Sprintf("%s is locked since %s: a signature failed, or was interrupted, after it was decrypted\n  once you know why, refresh the key, and then: %s",
-		e.Key, show.LocalTime(e.Since), text.Escape(e.Next))
+func lockEventOf(h *local.Home, key string, since time.Time) ui.Event {
+	e := lockFields{Key: key, Since: since.UTC(), Next: h.Command("unlock", key)}
+	return ui.NewEvent("lock", e, fmt.Sprintf("%s is locked since %s: a signature failed, or was interrupted, after it was decrypted\n  once you know why, refresh the key, and then: %s",
+		e.Key, show.LocalTime(e.Since), text.Escape(e.Next)))
 }

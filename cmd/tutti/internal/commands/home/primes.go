@@ -39,20 +39,15 @@ been found is kept if you interrupt it. --keys 0 only counts them.`,
 		}
 		stock, err := m.Primes()
 		if err == nil {
-			u.Result(primesEvent{Primes: stock, Keys: stock / member.PrimesPerKey})
+			e := primesFields{Primes: stock, Keys: stock / member.PrimesPerKey}
+			u.Result(ui.NewEvent("primes", e, fmt.Sprintf("Safe primes in stock: %d. Keys that they are enough for: %d.", e.Primes, e.Keys)))
 		}
 		return err
 	})
 	return cmd
 }
 
-type primesEvent struct {
+type primesFields struct {
 	Primes int `json:"primes"`
 	Keys   int `json:"keys"`
-}
-
-func (primesEvent) Event() string { return "primes" }
-
-func (e primesEvent) Human() string {
-	return fmt.Sprintf("Safe primes in stock: %d. Keys that they are enough for: %d.", e.Primes, e.Keys)
 }

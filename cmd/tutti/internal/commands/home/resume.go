@@ -64,7 +64,7 @@ it never discards a share of a key that you have confirmed.`,
 		errs := []error{err}
 		for _, saved := range chosen {
 			if err = m.Cancel(ctx, saved.ID, task.Options(u, h, flags)); err == nil {
-				u.Result(cancelledEvent{ID: saved.ID, MayBeSigned: saved.MayBeSigned})
+				u.Result(cancelledEvent(saved))
 			}
 			errs = append(errs, err)
 		}
@@ -73,18 +73,12 @@ it never discards a share of a key that you have confirmed.`,
 	return cmd
 }
 
-type cancelledEvent struct {
-	ID          string `json:"id"`
-	MayBeSigned bool   `json:"may_be_signed"`
-}
-
-func (cancelledEvent) Event() string { return "cancelled" }
-
-func (e cancelledEvent) Human() string {
-	if e.MayBeSigned {
-		return "Gave up " + e.ID + ", but another member may hold the signature all the same. Treat the message as signed."
+func cancelledEvent(t member.Task) ui.Event {
+	line := "Gave up " + t.ID + "."
+	if t.MayBeSigned {
+		line = "Gave up " + t.ID + ", but another member may hold the signature all the same. Treat the message as signed."
 	}
-	return "Gave up " + e.ID + "."
+	return ui.NewEvent("cancelled", map[string]any{"id": t.ID, "may_be_signed": t.MayBeSigned}, line)
 }
 
 // chooseTasks returns the tasks that it could read, even with an error.

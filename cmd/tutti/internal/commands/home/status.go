@@ -48,7 +48,7 @@ func statusCommand(u *ui.UI, h *local.Home) *cobra.Command {
 			}
 			since, lockErr := m.LockedSince(key.Name)
 			if lockErr == nil && !since.IsZero() {
-				u.Result(lockEvent{Key: key.Name, Since: since.UTC(), Next: h.Command("unlock", key.Name)})
+				u.Result(lockEventOf(h, key.Name, since))
 			}
 			requests, err := m.Requests(ctx, key.Name, member.Options{Via: flags.Via, Trace: member.Trace{PassedOver: h.PassedOver}})
 			errs = append(errs, bansErr, lockErr, err)
@@ -72,7 +72,7 @@ func withVia(flags *task.Flags, args ...string) []string {
 	return append(args, "--via", flags.Via)
 }
 
-type taskEvent struct {
+type taskFields struct {
 	ID      string    `json:"id"`
 	Command string    `json:"command"`
 	Key     string    `json:"key"`
@@ -81,8 +81,8 @@ type taskEvent struct {
 	Next    string    `json:"next,omitempty"`
 }
 
-func taskEventOf(h *local.Home, t member.Task) taskEvent {
-	e := taskEvent{ID: t.ID, Command: string(t.Kind), Key: t.Key, State: string(t.State), Expires: t.Expires.UTC()}
+func taskEventOf(h *local.Home, t member.Task) ui.Event {
+	e := taskFields{ID: t.ID, Command: string(t.Kind), Key: t.Key, State: string(t.State), Expires: t.Expires.UTC()}
 	switch t.State {
 	case member.Running:
 	case member.Interrupted:
@@ -90,22 +90,16 @@ func taskEventOf(h *local.Home, t member.Task) taskEvent {
 	default:
 		e.Next = h.Command("resume", t.ID)
 	}
-	return e
-}
-
-func (taskEvent) Event() string { return "task" }
-
-func (e taskEvent) Human() string {
 	line := e.Command
 	if e.Key != "" {
 		line += " " + e.Key
 	}
 	line += ": " + e.State
-	if e.State == string(member.Saved) && !e.Expires.IsZero() {
+	if t.State == member.Saved && !e.Expires.IsZero() {
 		line += ", until " + show.LocalTime(e.Expires)
 	}
 	if e.Next != "" {
 		line += "\n  next: " + text.Escape(e.Next)
 	}
-	return line
+	return ui.NewEvent("task", e, line)
 }

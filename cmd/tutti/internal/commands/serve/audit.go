@@ -60,7 +60,7 @@ func verifyAudit(ctx context.Context, u *ui.UI, path string, heads []string) err
 		return err
 	}
 	defer func() { _ = log.Close() }()
-	e, err := ui.Await(ctx, func() (e auditEvent, err error) {
+	e, err := ui.Await(ctx, func() (e auditFields, err error) {
 		e.Entries, e.Head, err = service.VerifyAudit(log, pinned...)
 		return e, err
 	})
@@ -72,25 +72,17 @@ func verifyAudit(ctx context.Context, u *ui.UI, path string, heads []string) err
 	case e.Entries == 0:
 		e.Problem = "the audit log has no entry, though a service writes one when it starts"
 	}
-	e.Valid = e.Problem == ""
-	if u.Result(e); !e.Valid {
+	if e.Valid = e.Problem == ""; !e.Valid {
+		u.Result(ui.NewEvent("audit", e, text.Escape(e.Problem)))
 		return ui.ErrAnsweredNo
 	}
+	u.Result(ui.NewEvent("audit", e, fmt.Sprintf("The chain of %d entries is whole. Its head is %s", e.Entries, e.Head)))
 	return nil
 }
 
-type auditEvent struct {
+type auditFields struct {
 	Valid   bool   `json:"valid"`
 	Entries uint64 `json:"entries"`
 	Head    string `json:"head"`
 	Problem string `json:"problem,omitempty"`
-}
-
-func (auditEvent) Event() string { return "audit" }
-
-func (e auditEvent) Human() string {
-	if !e.Valid {
-		return text.Escape(e.Problem)
-	}
-	return fmt.Sprintf("The chain of %d entries is whole. Its head is %s", e.Entries, e.Head)
 }

@@ -79,7 +79,7 @@ func callerAction(u *ui.UI, cmd *cobra.Command, ask func(ctx context.Context, cl
 		}
 		answer, err := ask(ctx, client, args[0])
 		if answer.State == api.StateSigned || answer.State != "" && u.JSON {
-			u.Result(answerEvent{answer})
+			u.Result(answerEvent(answer))
 		}
 		return answerFailure(answer, err)
 	})
@@ -160,20 +160,16 @@ func answerFailure(answer api.Answer, err error) error {
 	return f
 }
 
-type answerEvent struct{ api.Answer }
-
-func (answerEvent) Event() string { return "answer" }
-
-func (e answerEvent) Human() string {
-	lines := strings.Split(strings.TrimSpace(e.Output), "\n")
-	if e.Output == "" {
+func answerEvent(answer api.Answer) ui.Event {
+	lines := strings.Split(strings.TrimSpace(answer.Output), "\n")
+	if answer.Output == "" {
 		lines = nil
-		for _, signature := range e.Signatures {
+		for _, signature := range answer.Signatures {
 			lines = append(lines, signature.Signature)
 		}
 	}
 	for i := range lines {
 		lines[i] = text.Escape(lines[i])
 	}
-	return strings.Join(lines, "\n")
+	return ui.NewEvent("answer", answer, strings.Join(lines, "\n"))
 }

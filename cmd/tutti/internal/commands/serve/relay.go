@@ -114,7 +114,8 @@ func storeAction(u *ui.UI, h *local.Home, cmd *cobra.Command, change func(ctx co
 		case errors.Is(err, server.ErrSmaller):
 			return ui.Fail(ui.Usage, "%w", err).WithHint("--gib is the new size in all; tutti relay purge frees the disk")
 		case err == nil:
-			u.Result(relaySpaceEvent(space))
+			line := fmt.Sprintf("The relay holds %.1f MiB of its %.1f MiB.", float64(space.Used)/(1<<20), float64(space.Limit)/(1<<20))
+			u.Result(ui.NewEvent("relay_space", spaceFields(space), line))
 		}
 		return err
 	})
@@ -174,13 +175,7 @@ older than DURATION may have to be made again. No key is lost.`,
 	return cmd
 }
 
-type relaySpaceEvent struct {
+type spaceFields struct {
 	Used  int64 `json:"used"`
 	Limit int64 `json:"limit"`
-}
-
-func (relaySpaceEvent) Event() string { return "relay_space" }
-
-func (e relaySpaceEvent) Human() string {
-	return fmt.Sprintf("The relay holds %.1f MiB of its %.1f MiB.", float64(e.Used)/(1<<20), float64(e.Limit)/(1<<20))
 }

@@ -54,7 +54,7 @@ SIGTERM lets the requests in flight finish. Logs are JSON lines on standard erro
 	cmd.RunE = cmdline.Action(func(ctx context.Context, _ []string) error {
 		switch {
 		case *starting && *path == "":
-			u.Result(configEvent{Text: service.StartingConfig()})
+			u.Result(ui.NewEvent("config", configFields{Text: service.StartingConfig()}, strings.TrimSpace(service.StartingConfig())))
 			return nil
 		case *starting:
 			return writeStartingConfig(u, *path)
@@ -72,7 +72,7 @@ func writeStartingConfig(u *ui.UI, path string) error {
 		err = files.WriteNew("--config", path, []byte(service.StartingConfig()))
 	}
 	if err == nil {
-		u.Result(configEvent{File: path})
+		u.Result(ui.NewEvent("config", configFields{File: path}, "Wrote "+text.Escape(path)+". It allows nothing until it has a caller and a rule."))
 	}
 	return err
 }
@@ -116,7 +116,7 @@ func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck 
 	}
 	if onlyCheck {
 		if err = config.Check(m); err == nil {
-			u.Result(configEvent{File: path, Checked: true})
+			u.Result(ui.NewEvent("config", configFields{File: path, Checked: true}, "No mistake found in "+text.Escape(path)))
 		}
 		return err
 	}
@@ -126,7 +126,7 @@ func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck 
 		return err
 	}
 	spaceCollections(ctx)
-	u.Result(serviceListeningEvent{running.URL, running.EthereumURL, running.RelayURL})
+	u.Result(listeningEvent(running))
 	for {
 		select {
 		case <-hangups:
@@ -145,33 +145,20 @@ func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck 
 	}
 }
 
-type configEvent struct {
+type configFields struct {
 	File    string `json:"file,omitempty"`
 	Text    string `json:"text,omitempty"`
 	Checked bool   `json:"checked,omitempty"`
 }
 
-func (configEvent) Event() string { return "config" }
-
-func (e configEvent) Human() string {
-	switch {
-	case e.Checked:
-		return "No mistake found in " + text.Escape(e.File)
-	case e.File != "":
-		return "Wrote " + text.Escape(e.File) + ". It allows nothing until it has a caller and a rule."
-	}
-	return strings.TrimSpace(e.Text)
-}
-
-type serviceListeningEvent struct {
+type listeningFields struct {
 	URL      string `json:"url"`
 	Ethereum string `json:"ethereum,omitempty"`
 	Relay    string `json:"relay,omitempty"`
 }
 
-func (serviceListeningEvent) Event() string { return "listening" }
-
-func (e serviceListeningEvent) Human() string {
+func listeningEvent(s *service.Service) ui.Event {
+	e := listeningFields{s.URL, s.EthereumURL, s.RelayURL}
 	line := fmt.Sprintf("The service is at %s (Ctrl-C stops it)", e.URL)
 	if e.Ethereum != "" {
 		line += "\nEthereum JSON-RPC is at " + e.Ethereum
@@ -179,5 +166,5 @@ func (e serviceListeningEvent) Human() string {
 	if e.Relay != "" {
 		line += "\nThe relay is at " + e.Relay
 	}
-	return line
+	return ui.NewEvent("listening", e, line)
 }

@@ -53,18 +53,18 @@ share back. The other members are not told, and keep this one on their roster.`,
 			}
 		}
 		if err = m.Forget(ctx, e.Key, task.Options(u, h, flags)); err == nil {
-			u.Result(e)
+			u.Result(ui.NewEvent("forgotten", e, "Forgot "+e.Key+"."))
 		}
 		return err
 	})
 	return cmd
 }
 
-func costOfForgetting(m *member.Member, name string) (forgottenEvent, string, error) {
+func costOfForgetting(m *member.Member, name string) (forgottenFields, string, error) {
 	key, err := m.Key(name)
 	if errors.Is(err, member.ErrNoKey) {
 		participant, err := m.Participant(name)
-		return forgottenEvent{participant.Name, participant.BackedUp}, "Nobody else holds this key. Coins that need it are LOST without it.", err
+		return forgottenFields{participant.Name, participant.BackedUp}, "Nobody else holds this key. Coins that need it are LOST without it.", err
 	}
 	others := len(key.Group.Members) - 1
 	cost := fmt.Sprintf("It takes %d of the other %d members to sign without it.", key.Group.Threshold, others)
@@ -74,13 +74,10 @@ func costOfForgetting(m *member.Member, name string) (forgottenEvent, string, er
 	case key.Group.Threshold > others:
 		cost = "Every member must sign, so the key and all that it guards are LOST without it."
 	}
-	return forgottenEvent{key.Name, key.BackedUp}, cost, err
+	return forgottenFields{key.Name, key.BackedUp}, cost, err
 }
 
-type forgottenEvent struct {
+type forgottenFields struct {
 	Key      string `json:"key"`
 	BackedUp bool   `json:"backed_up"`
 }
-
-func (forgottenEvent) Event() string   { return "forgotten" }
-func (e forgottenEvent) Human() string { return "Forgot " + e.Key + "." }

@@ -98,7 +98,7 @@ func importScheme(spec member.KeySpec, own *share.Share, fromTSSLib bool) (strin
 	return scheme, err
 }
 
-type importedKeyEvent struct {
+type importedKeyFields struct {
 	Name      string `json:"name"`
 	Scheme    string `json:"scheme"`
 	Curve     string `json:"curve"`
@@ -108,16 +108,11 @@ type importedKeyEvent struct {
 	PublicKey ui.Hex `json:"public_key"`
 }
 
-func importedKeyEventOf(name, scheme string, public *share.Public) importedKeyEvent {
-	return importedKeyEvent{
+func importedKeyEventOf(name, scheme string, public *share.Public) ui.Event {
+	e := importedKeyFields{
 		Name: name, Scheme: scheme, Curve: string(public.Curve()), Threshold: public.Threshold(), Members: public.Holders(), PublicKey: schemeflag.PublicKeyUnder(scheme, public.Key()),
 	}
-}
-
-func (importedKeyEvent) Event() string { return "key" }
-
-func (e importedKeyEvent) Human() string {
-	return fmt.Sprintf("%s on %s, %d of %d\n  public key   %s", e.Scheme, e.Curve, e.Threshold, e.Members, e.PublicKey)
+	return ui.NewEvent("key", e, fmt.Sprintf("%s on %s, %d of %d\n  public key   %s", e.Scheme, e.Curve, e.Threshold, e.Members, e.PublicKey))
 }
 
 func readTSSLib(ctx context.Context, u *ui.UI, path, typed string, dryRun bool) (*share.Share, error) {

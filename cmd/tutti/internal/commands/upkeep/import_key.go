@@ -120,12 +120,8 @@ func showFirstAddress(u *ui.UI, key foreign.Key, account derive.Account, whole *
 	if err != nil {
 		return err
 	}
-	public := &payload.Key{Algorithm: payload.BIP340, PublicKey: whole.Public().Key(), ChainCode: whole.Public().ChainCode()}
-	if member.IsECDSA(scheme) {
-		public.Algorithm = payload.ECDSA
-	} else if whole.Public().Curve() == curve.Ed25519 {
-		public.Algorithm = payload.Ed25519
-	}
+	row, _ := schemes.Find(scheme, "") // importScheme has checked the name
+	public := &payload.Key{Algorithm: row.Algorithm(), PublicKey: whole.Public().Key(), ChainCode: whole.Public().ChainCode()}
 	var path, shownPath derive.Path
 	var network descriptor.Network
 	kind, _ := payload.Lookup(spec.Purpose)

@@ -65,7 +65,7 @@ home. A reboot loses it, and then everyone starts again from the first PSBT.`,
 	return cmd
 }
 
-type cosignedEvent struct {
+type cosignedFields struct {
 	PSBT           string   `json:"psbt"`
 	Nonces         int      `json:"nonces"`
 	Partials       int      `json:"partials"`
@@ -75,9 +75,6 @@ type cosignedEvent struct {
 	Transaction    string   `json:"transaction,omitempty"`
 	TxID           string   `json:"txid,omitempty"`
 }
-
-func (cosignedEvent) Event() string   { return "cosigned" }
-func (e cosignedEvent) Human() string { return cmp.Or(e.Transaction, e.PSBT) }
 
 func showCosigned(u *ui.UI, c *member.Cosigned) {
 	u.Progress("Added public nonces: %d. Added partial signatures: %d.", c.Nonces, c.Partials)
@@ -90,7 +87,7 @@ func showCosigned(u *ui.UI, c *member.Cosigned) {
 		return keys
 	}
 	fields := c.Output.Fields
-	e := cosignedEvent{
+	e := cosignedFields{
 		PSBT: fields["psbt"], Nonces: c.Nonces, Partials: c.Partials,
 		WithoutNonce: waitFor("a nonce", c.WithoutNonce), WithoutPartial: waitFor("a partial signature", c.WithoutPartial),
 		Complete: fields["transaction"] != "", Transaction: fields["transaction"], TxID: fields["txid"],
@@ -105,7 +102,7 @@ func showCosigned(u *ui.UI, c *member.Cosigned) {
 	default:
 		u.Progress("Your part is done, but the transaction is not final: %s.", fields["incomplete"])
 	}
-	u.Result(e)
+	u.Result(ui.NewEvent("cosigned", e, cmp.Or(e.Transaction, e.PSBT)))
 }
 
 func participantCommand(u *ui.UI, h *local.Home) *cobra.Command {
