@@ -140,14 +140,9 @@ func readEnvelope(path, name string) (envelope []byte, whole bool) {
 }
 
 func (in *folderInbox) Wait(ctx context.Context) error {
-	timer := time.NewTimer(in.pause)
-	defer timer.Stop()
-	in.pause = min(in.pause+in.pause/4, longestPause)
-	select {
-	case <-ctx.Done():
-	case <-timer.C:
-	}
-	return ctx.Err()
+	pause := in.pause
+	in.pause = min(pause+pause/4, longestPause)
+	return sleep(ctx, pause)
 }
 
 func (in *folderInbox) Close() error { return nil }

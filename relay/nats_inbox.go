@@ -108,12 +108,10 @@ func (in *natsInbox) Wait(ctx context.Context) error {
 			signal(in.news) // for what came since the last Drain
 		}()
 	}
-	timer := time.NewTimer(newsPoll)
-	defer timer.Stop()
 	select {
 	case <-ctx.Done():
 	case <-in.news:
-	case <-timer.C:
+	case <-time.After(newsPoll):
 	}
 	return ctx.Err()
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/tutti/tutti/relay/internal/chunk"
 )
@@ -45,4 +46,49 @@ type Inbox interface {
 	// Wait returns when Drain is worth calling again, or with ctx's error.
 	Wait(ctx context.Context) error
 	Close() error
+}
+
+// ErrBacklog is the answer to sending while too much is still waiting to leave.
+var ErrBacklog = errors.New("too many messages are waiting for the relay")
+
+// A Live relay also hands messages to whoever listens now, and keeps nothing.
+// It is safe for concurrent use. Live and stored messages never mix, even on one topic.
+type Live interface {
+	Relay
+	// Send buffers a copy and returns at once. Messages from one sender arrive
+	// in order or not at all. Any size up to [MaxEnvelopeSize].
+	Send(topic Topic, message []byte) error
+	// Listen calls deliver from one goroutine, across reconnections, until stop,
+	// which does not wait for a call under way. deliver owns the bytes.
+	Listen(topic Topic, deliver func(message []byte)) (stop func(), err error)
+	// Connected reports whether there is a connection, with every listener on it.
+	Connected() bool
+}
+
+// openPatience is short because Open has no context. On a slow network the
+// first use, which has one, waits for the connection and reports its failure.
+const openPatience = 500 * time.Millisecond
+
+// Open returns the relay at an address. That is either NATS, as for [OpenNATS]
+// with [NATSOptionsFromEnv], or the path of a folder that all members can reach:
+// shared, synced, or carried by hand. The folder must exist.
+//
+// Envelopes of over 4 KiB from NATS are kept for a week in the user's cache
+// folder, so that the next process does not fetch them again.
+func Open(address string) (Relay, error) { return open(address, false) }
+
+// Create is like [Open], but makes a folder if it is missing.
+func Create(address string) (Relay, error) { return open(address, true) }
+
+func open(address string, create bool) (Relay, error) {
+	if !IsNATS(address) {
+		return openFolder(address, create)
+	}
+	options, err := NATSOptionsFromEnv()
+	if err != nil {
+		return nil, err
+	}
+	options.partDir = userPartDir()
+	options.partDir.prune()
+	return openNATS(address, options, time.After(openPatience))
 }

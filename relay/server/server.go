@@ -13,8 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	nats "github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tutti/tutti/internal/base/lockfile"
 )
 
 const (
@@ -78,16 +79,10 @@ func claimDir(dir string) (_ string, release func(), err error) {
 		dir, err = os.MkdirTemp("", "tutti-relay-")
 		return dir, func() { _ = os.RemoveAll(dir) }, err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", nil, err
+	if release, err = lockfile.Try(filepath.Join(dir, "lock")); errors.Is(err, lockfile.ErrHeld) {
+		err = fmt.Errorf("another relay is using %q", dir)
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return "", nil, err
-	} else if !locked {
-		return "", nil, fmt.Errorf("another relay is using %q", dir)
-	}
-	return dir, func() { _ = lock.Unlock() }, nil
+	return dir, release, err
 }
 
 func (s *Server) awaitReady(log *logger) error {

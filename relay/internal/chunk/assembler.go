@@ -1,6 +1,6 @@
 package chunk
 
-import "container/list"
+import "github.com/hashicorp/golang-lru/v2/simplelru"
 
 const (
 	// budget bounds the memory of an assembler's unfinished messages.
@@ -13,14 +13,8 @@ const (
 // budget is spent it forgets the message that has waited longest for a chunk.
 // The zero value is ready.
 type Assembler struct {
-	waiting map[Link]*list.Element
-	byAge   list.List
+	waiting *simplelru.LRU[Link, []byte]
 	size    int
-}
-
-type unfinished struct {
-	link    Link
-	message []byte
 }
 
 // Add takes any frame, and returns the message that it completes.
@@ -32,36 +26,25 @@ func (a *Assembler) Add(frame []byte) (message []byte, complete bool) {
 	if !ok {
 		return nil, false
 	}
+	if a.waiting == nil {
+		// The budget is spent before this many wait.
+		a.waiting, _ = simplelru.NewLRU(budget/bookkeeping+1, func(_ Link, gone []byte) { a.size -= cap(gone) + bookkeeping })
+	}
 	if !c.First() {
-		element := a.waiting[c.Answers()]
-		if element == nil {
+		link := c.Answers()
+		if message, ok = a.waiting.Peek(link); !ok {
 			return nil, false
 		}
-		message = a.remove(element)
+		a.waiting.Remove(link)
 	}
 	if message, ok = c.AppendTo(message); !ok || c.Last() {
 		return message, ok
 	}
-	a.keep(unfinished{c.Link(), message})
+	if link := c.Link(); !a.waiting.Contains(link) { // or it is a repeat
+		a.waiting.Add(link, message)
+		for a.size += cap(message) + bookkeeping; a.size > budget; {
+			a.waiting.RemoveOldest()
+		}
+	}
 	return nil, false
-}
-
-func (a *Assembler) keep(u unfinished) {
-	if a.waiting == nil {
-		a.waiting = map[Link]*list.Element{}
-	}
-	if a.waiting[u.link] != nil {
-		return // a repeat
-	}
-	a.waiting[u.link] = a.byAge.PushBack(u)
-	for a.size += cap(u.message) + bookkeeping; a.size > budget; {
-		a.remove(a.byAge.Front())
-	}
-}
-
-func (a *Assembler) remove(element *list.Element) []byte {
-	u := a.byAge.Remove(element).(unfinished)
-	delete(a.waiting, u.link)
-	a.size -= cap(u.message) + bookkeeping
-	return u.message
 }

@@ -61,8 +61,8 @@ func TestUnfinishedMessagesStayWithinTheBudget(t *testing.T) {
 		a.Add(start)
 	}
 	size := 0
-	for _, element := range a.waiting {
-		size += cap(element.Value.(unfinished).message)
+	for _, message := range a.waiting.Values() {
+		size += cap(message)
 	}
 	if size > budget || size < budget/2 {
 		t.Fatalf("buffers %d bytes", size)
