@@ -16,12 +16,14 @@ func TestASignerThatIsCutOffDropsItsQueueAndConfirms(t *testing.T) {
 	s := sure(Start(config, stage.Open("alice"), nil))
 	defer func() { stage.Check(s.Close(t.Context())) }()
 	queued := s.relay.live()
-	stage.Check(State(config.State).Freeze(""))
+	location := Location{State: State(config.State)}
+	_, frozen := location.Freeze(t.Context(), "")
+	stage.Check(frozen)
 	if !s.freezes.Frozen("any") || s.relay.live() == queued {
 		t.Error("the signer is not frozen, or keeps what it had queued")
 	}
 	stage.Check(Location{Home: filepath.Join(stage.Dir, "alice")}.Unfreeze(""))
-	if err := State(config.State).Unfreeze(""); s.freezes.Frozen("any") || !errors.Is(err, ErrNotFrozen) {
+	if err := location.Unfreeze(""); s.freezes.Frozen("any") || !errors.Is(err, ErrNotFrozen) {
 		t.Errorf("a marker is left: %v", err)
 	}
 }

@@ -3,11 +3,15 @@ package service
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/freeze"
+	"github.com/tutti/tutti/service/internal/ledger"
 )
 
 // A Location is where a signer keeps its files. Either field is enough to find it.
@@ -77,3 +81,18 @@ func (l Location) AuditFile() string {
 }
 
 func (l Location) String() string { return cmp.Or(l.Home, string(l.State)) }
+
+// ErrAuditBroken marks an audit log that has been changed.
+var ErrAuditBroken = audit.ErrBroken
+
+// A State is the path of a service's state folder.
+type State string
+
+// AuditFile returns the path of the audit log.
+func (s State) AuditFile() string { return filepath.Join(string(s), ledger.AuditFile) }
+
+// VerifyAudit checks a log's hash chain, and that it passes through each pinned head.
+func VerifyAudit(log io.Reader, pinned ...string) (entries uint64, head string, err error) {
+	end, err := audit.Verify(log, pinned...)
+	return end.Entries, end.Hash, err
+}

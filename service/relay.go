@@ -119,21 +119,18 @@ func (c *Config) relayServer(token string) (*server.Config, error) {
 }
 
 func (s *Service) connect(c *Config, p *prepared) (err error) {
-	address := c.file.Relay.URL
 	if p.hosted != nil {
 		p.hosted.Log = s.log
 		if s.hosted, err = server.Start(*p.hosted); err != nil {
 			return err
 		}
-		address = cmp.Or(address, s.hosted.URL())
+		s.RelayURL = s.hosted.URL()
 	}
 	p.relay.Log = s.log
-	live, err := openFlushable(func() (relay.Live, error) { return relay.OpenNATS(address, p.relay) }, s.log)
+	address := cmp.Or(c.file.Relay.URL, s.RelayURL)
+	s.relay, err = openFlushable(func() (relay.Live, error) { return relay.OpenNATS(address, p.relay) }, s.log)
 	if errors.Is(err, relay.ErrAddress) {
 		return c.mistake("relay.url", "%v", err)
-	}
-	if err == nil {
-		s.relay = live
 	}
 	return err
 }

@@ -4,6 +4,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -86,9 +87,7 @@ func Start(c *Config, m *member.Member, log *slog.Logger) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	if log == nil {
-		log = slog.New(slog.DiscardHandler)
-	}
+	log = cmp.Or(log, slog.New(slog.DiscardHandler))
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Service{log: log, home: h, started: c.file, stop: stop}
 	if err := s.start(ctx, c, p); err != nil {
@@ -105,9 +104,6 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	}
 	if err := s.connect(c, p); err != nil {
 		return err
-	}
-	if s.hosted != nil {
-		s.RelayURL = s.hosted.URL()
 	}
 	metrics := httpapi.NewMetrics()
 	rules, rates := c.rules()

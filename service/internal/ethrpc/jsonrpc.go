@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -65,13 +66,8 @@ func (e *Endpoint) answerBody(ctx context.Context, body []byte) any {
 		calls.Go(func() { all[i] = e.answer(ctx, message) })
 	}
 	calls.Wait()
-	var answered []*response
-	for _, one := range all {
-		if one != nil {
-			answered = append(answered, one)
-		}
-	}
-	if answered == nil {
+	answered := slices.DeleteFunc(all, func(r *response) bool { return r == nil })
+	if len(answered) == 0 {
 		return nil
 	}
 	return answered

@@ -2,6 +2,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // the OpenAPI file
 	"encoding/json"
@@ -162,13 +163,27 @@ func (h *Handler) serveStatus(w http.ResponseWriter, _ *http.Request) {
 	})
 }
 
+var statuses = map[api.Code]int{
+	api.CodeBadRequest:      http.StatusBadRequest,
+	api.CodeUnauthenticated: http.StatusUnauthorized,
+	api.CodeExpired:         http.StatusUnauthorized,
+	api.CodeDenied:          http.StatusForbidden,
+	api.CodeNotFound:        http.StatusNotFound,
+	api.CodeConflict:        http.StatusConflict,
+	api.CodeReplayed:        http.StatusConflict,
+	api.CodeTooLarge:        http.StatusRequestEntityTooLarge,
+	api.CodeTooFrequent:     http.StatusTooManyRequests,
+	api.CodeBusy:            http.StatusServiceUnavailable,
+	api.CodeNoQuorum:        http.StatusServiceUnavailable,
+}
+
 func replyAnswer(w http.ResponseWriter, answer api.Answer) {
 	code := http.StatusAccepted
 	switch {
 	case answer.State == api.StateSigned:
 		code = http.StatusOK
 	case answer.State != api.StatePending && answer.Error != nil:
-		code = refusal.Status(answer.Error.Code)
+		code = cmp.Or(statuses[answer.Error.Code], http.StatusInternalServerError)
 	}
 	switch code {
 	case http.StatusUnauthorized:
