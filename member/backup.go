@@ -54,7 +54,7 @@ func (b *Backup) CheckCurrent(ctx context.Context, m *Member, options Options) e
 }
 
 // Restore puts the backup's shares and wallets into a home, which it makes if there is none.
-// It never replaces a newer share. It returns the keys as the home then holds them,
+// It never replaces a newer share. It returns the keys as the home then has them,
 // and asks no relay: [Member.CheckCurrent] tells whether they are outdated.
 func (b *Backup) Restore(dir string, passphrase []byte) ([]Key, error) {
 	records, err := b.inner.Restore(dir, passphrase)

@@ -41,7 +41,7 @@ type Payload struct {
 	Path derive.Path
 	// Prehashed marks Data as the digest of a message that the signers do not see.
 	Prehashed bool
-	// Params holds what the kind needs beside the data, such as a network.
+	// Params has what the kind needs beside the data, such as a network.
 	Params map[string]string
 }
 

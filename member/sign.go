@@ -23,7 +23,7 @@ type Signature struct {
 	// ECDSA is nil for the Schnorr schemes.
 	ECDSA *ECDSADetails
 
-	// More holds the further signatures of a payload that needs several.
+	// More has the further signatures of a payload that needs several.
 	More []*Signature
 	// Output is the finished payload, or nil for a message.
 	Output *payload.Output

@@ -6,7 +6,7 @@ import "github.com/tutti/tutti/payload/bitcoin/descriptor"
 // whether it was new. A request's descriptor proves change only if it is known, and no request
 // makes it so. Give the user's own copy, never one from a request.
 //
-// The key then counts as not backed up, until a [Member.Backup] holds the descriptor.
+// The key then counts as not backed up, until a [Member.Backup] has the descriptor.
 // A key's default wallet needs no descriptor, and is not stored.
 func (m *Member) RememberWallet(key string, d *descriptor.Descriptor) (added bool, err error) {
 	added, err = m.home().RememberWallet(key, d)

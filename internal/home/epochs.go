@@ -102,7 +102,7 @@ func merge(stored, added *Key) *Key {
 	return lead
 }
 
-// mayConfirm holds a member to one line of epochs. Had it confirmed a higher one
+// mayConfirm keeps a member to one line of epochs. Had it confirmed a higher one
 // before, that one's late certificate could undo this one.
 func (k *Key) mayConfirm(next *Key, self ceremony.ID) bool {
 	if from := next.Roster.Offer.Source; from.Renews() && next.Own(self).Dealer > 0 && from.Parent != k.Transcript {

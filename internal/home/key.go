@@ -35,9 +35,9 @@ type Key struct {
 	Share       []byte        `cbor:"7,keyasint"`
 	GroupSecret [32]byte      `cbor:"8,keyasint"`
 	Invite      roster.Invite `cbor:"9,keyasint"`
-	// Sent holds this member's envelopes until the epoch is certified.
+	// Sent has this member's envelopes until the epoch is certified.
 	Sent []Outgoing `cbor:"10,keyasint"`
-	// Certificate holds every party's confirmation, as envelopes of the invite's channel.
+	// Certificate has every party's confirmation, as envelopes of the invite's channel.
 	Certificate [][]byte `cbor:"11,keyasint"`
 	// Others are epochs that this member has confirmed, and that no certificate has ruled out.
 	Others []*Key `cbor:"12,keyasint,omitempty"`
@@ -130,8 +130,8 @@ func (h *Home) Key(name string) (*Key, error) {
 	return k, k.Check(h.ID())
 }
 
-// ConfirmedKey loads a key whose public side may be shown.
-func (h *Home) ConfirmedKey(name string) (*Key, error) {
+// confirmedKey loads a key whose public side may be shown.
+func (h *Home) confirmedKey(name string) (*Key, error) {
 	k, err := h.Key(name)
 	if err == nil && (!k.Certified() || len(k.Share) == 0) {
 		h.DropOldLinks(k)
@@ -142,7 +142,7 @@ func (h *Home) ConfirmedKey(name string) (*Key, error) {
 
 // ConfirmedShare also opens its share.
 func (h *Home) ConfirmedShare(name string) (*Key, *schemes.Share, error) {
-	k, err := h.ConfirmedKey(name)
+	k, err := h.confirmedKey(name)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -20,7 +20,7 @@ const (
 	stockName = "stock"
 )
 
-// A stock holds safe primes that no key has used. It is in no backup, so that
+// A stock has safe primes that no key has used. It is in no backup, so that
 // a restore cannot give two keys one prime. They come and go in the pairs that
 // make a modulus: after a rollback, a prime with a new partner would factor both.
 type stock struct {

@@ -62,7 +62,7 @@ func (h *Home) NewSigner(k *Key) (*Signer, error) {
 // OpenSigner loads the named key, for a driver that keeps it until it [Signer.IsStale].
 func (h *Home) OpenSigner(name string) (*Signer, error) {
 	file, _ := h.vault.Stat(vault.Keys, roster.CleanName(name)) // reading explains any error
-	k, err := h.ConfirmedKey(name)
+	k, err := h.confirmedKey(name)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func CountDealers(seats []Seat) (dealers int) {
 	return dealers
 }
 
-// checkDealers holds a roster to its offer's source.
+// checkDealers compares a roster with its offer's source.
 func (r Roster) checkDealers() error {
 	quorum, holders := r.Offer.Quorum()
 	parties := r.Parties()
@@ -113,7 +113,7 @@ func (s *Source) Lists(candidate Seat) bool {
 	return s.Keeps(candidate) || AnyMatches(s.Add, candidate)
 }
 
-// DealersAreFrom reports whether every dealer holds the place that it claims in the old roster.
+// DealersAreFrom reports whether every dealer has the place that it claims in the old roster.
 func DealersAreFrom(old Roster, seats ...Seat) bool {
 	return !slices.ContainsFunc(seats, func(s Seat) bool {
 		i := old.Index(s.Identity)

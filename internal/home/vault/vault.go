@@ -42,7 +42,7 @@ type Vault struct {
 	secrets func() *roots
 }
 
-// Exists reports whether dir holds a vault, whole or not.
+// Exists reports whether dir has a vault, whole or not.
 func Exists(dir string) bool {
 	_, err := readHeader(dir)
 	return !errors.Is(err, ErrNoVault)

@@ -17,7 +17,7 @@ import (
 // nonceLifetime is how long after its last use a transaction's nonces are kept.
 const nonceLifetime = 30 * 24 * time.Hour
 
-// A nonceRecord holds one key's nonces for one transaction, under a one-time key.
+// A nonceRecord has one key's nonces for one transaction, under a one-time key.
 type nonceRecord struct {
 	Name    string          `cbor:"1,keyasint"`
 	Saved   task.SavedState `cbor:"2,keyasint"`

@@ -33,7 +33,7 @@ const (
 type seatingLetters struct {
 	offer, roster []byte
 	joins         []roster.Seat
-	// invited holds the seats whose voucher is right.
+	// invited has the seats whose voucher is right.
 	invited   map[roster.Seat]bool
 	rejection *string
 }
@@ -161,7 +161,7 @@ func (g *generation) acceptOffer() error {
 	return nil
 }
 
-// checkSource holds an offer to what this newcomer knows of the key from elsewhere.
+// checkSource compares an offer with what this newcomer knows of the key from elsewhere.
 func (g *generation) checkSource(o roster.Offer) error {
 	if len(g.state.PublicKey) > 0 && !bytes.Equal(g.state.PublicKey, o.OldKey()) {
 		return fault.Refused.Errorf("the group is not sharing the key %x", g.state.PublicKey)

@@ -106,7 +106,7 @@ func ReadProposal(k *home.Key, r *Request) (p Invitation, shown *Proposal, err e
 		change.Add = append(change.Add, roster.Peer{Name: newcomer.Name, Identity: newcomer.Identity})
 	}
 	shown.Add = change.Add
-	// Rebuilding the offer from what will be shown proves that it holds nothing else.
+	// Rebuilding the offer from what will be shown proves that it has nothing else.
 	want, err := NextOffer(k, r.Requester(k), s.Origin, change)
 	if err == nil {
 		// An attempt from the far future would outrank every later try.

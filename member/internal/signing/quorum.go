@@ -54,7 +54,7 @@ type quorumLetters struct {
 	vetted    int   // how many of them there were when the bans were last read
 	detached  map[int]bool
 	latest    attempt
-	// exclusions holds [a, b] where a will not sign with b.
+	// exclusions has [a, b] where a will not sign with b.
 	exclusions map[[2]int]bool
 }
 

@@ -18,14 +18,12 @@ import (
 // A Kind names the call that began a task.
 type Kind string
 
-// The kinds of task.
+// The kinds of task. A refresh or reshare has the name of its [roster.Origin].
 const (
-	Creating   Kind = "create"
-	Joining    Kind = "join"
-	Signing    Kind = "sign"
-	Approving  Kind = "approve"
-	Refreshing Kind = "refresh"
-	Resharing  Kind = "reshare"
+	Creating  Kind = "create"
+	Joining   Kind = "join"
+	Signing   Kind = "sign"
+	Approving Kind = "approve"
 )
 
 // A State says what can be done with a task.

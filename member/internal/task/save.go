@@ -17,7 +17,7 @@ import (
 )
 
 // A Record is what the vault knows of unfinished work. Unless the task is
-// detached, it holds only enough to tell the others that it was interrupted.
+// detached, it has only enough to tell the others that it was interrupted.
 type Record struct {
 	ID   roster.TaskID `cbor:"1,keyasint"`
 	Kind Kind          `cbor:"2,keyasint"`

@@ -52,7 +52,7 @@ type Task struct {
 
 	Outbox               []home.Outgoing
 	committed, published int // how much of the outbox is
-	// Attachment makes an envelope that goes out before the outbox, and holds no secret.
+	// Attachment makes an envelope that goes out before the outbox, and has no secret.
 	Attachment func() []byte
 	// AfterPublish runs once, when the outbox is next on the relay.
 	AfterPublish func()

@@ -33,7 +33,7 @@ type attempt struct {
 	run *home.Attempt
 	// presigned says that the run uses a presignature.
 	presigned bool
-	// withheld holds until this node has sent more than a greeting, in this run or an earlier one.
+	// withheld is set until this node has sent more than a greeting, in this run or an earlier one.
 	withheld bool
 
 	// The leader collects promises, with the latest signatures among them, and then acceptances.

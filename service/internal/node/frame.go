@@ -84,5 +84,5 @@ type arrival struct {
 	size   int
 }
 
-// mayWait holds for a frame that is small enough to keep until its run starts. An honest one has only a greeting.
+// mayWait is true for a frame that is small enough to keep until its run starts. An honest one has only a greeting.
 func (a arrival) mayWait() bool { return a.size <= 16<<10 }

@@ -57,7 +57,7 @@ type mesh struct {
 	mu        sync.RWMutex
 	peers     map[ceremony.ID]*peer
 	strangers int
-	// groups holds the latest roster of some keys.
+	// groups has the latest roster of some keys.
 	groups map[string]*Key
 }
 

@@ -49,7 +49,7 @@ type Relay interface {
 type Config struct {
 	Home  *home.Home
 	Relay Relay
-	// Dir holds the ledger and the audit log.
+	// Dir has the ledger and the audit log.
 	Dir   string
 	Rules Rules
 	Log   *slog.Logger
@@ -82,8 +82,9 @@ type Node struct {
 	leading atomic.Int64
 	pending atomic.Int64
 
-	keys     *lru.Cache[string, *Key]
-	admitted admitted
+	keys *lru.Cache[string, *Key]
+	// admitted has the latest small calls by their authorization, since each comes again with every signer's spend.
+	admitted *lru.Cache[string, *request]
 	// presigning is held for reading from a look at Frozen until the envelopes are sent.
 	presigning sync.RWMutex
 
@@ -106,6 +107,7 @@ func Start(config Config) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{config: config, ledger: book, keys: newKeyCache(), workers: map[[32]byte]*worker{}, nextWorker: make(chan *worker)}
+	n.admitted, _ = lru.New[string, *request](maxAdmitted) // it fails only for a size below 1
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.spends, n.mesh, n.ahead = newSpends(n), newMesh(n), newPresigner(n)
 	if err = n.SetRules(config.Rules); err == nil {
@@ -127,7 +129,7 @@ func Start(config Config) (*Node, error) {
 	return n, nil
 }
 
-// SetRules counts what the ledger holds against the new limits before they apply.
+// SetRules counts what the ledger has against the new limits before they apply.
 func (n *Node) SetRules(rules Rules) error {
 	if err := rules.Policy.Check(); err != nil {
 		return err

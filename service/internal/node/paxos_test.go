@@ -11,7 +11,7 @@ import (
 	"github.com/tutti/tutti/service/api"
 )
 
-// A verdict holds all final answers for one request to be the same.
+// A verdict has all final answers for one request to be the same.
 type verdict struct {
 	*cluster
 	request api.Request

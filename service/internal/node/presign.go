@@ -32,9 +32,9 @@ type presigner struct {
 	// lent holds, oldest first, those that only a peer may call for.
 	lent map[*peer][]loan
 	runs map[[32]byte]chan arrival
-	// following holds the leaders in whose run this node is.
+	// following has the leaders in whose run this node is.
 	following map[*peer]int
-	// early holds what other signers have sent for runs whose start is still on its way.
+	// early has what other signers have sent for runs whose start is still on its way.
 	early map[*peer][]arrival
 }
 
@@ -134,11 +134,11 @@ func (p *presigner) dropOutdated() {
 	defer p.mu.Unlock()
 	p.drop(func(pool *pool) bool { return isOutdated(pool.key) })
 	for leader, loans := range p.lent {
-		p.lent[leader] = slices.DeleteFunc(loans, func(held loan) bool {
-			if isOutdated(held.key) {
-				held.Discard()
+		p.lent[leader] = slices.DeleteFunc(loans, func(lent loan) bool {
+			if isOutdated(lent.key) {
+				lent.Discard()
 			}
-			return isOutdated(held.key)
+			return isOutdated(lent.key)
 		})
 	}
 }
@@ -147,7 +147,7 @@ func (p *presigner) dropOutdated() {
 func (p *presigner) claim(leader *peer, id []byte) *schemes.Presignature {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.lent[leader], func(held loan) bool { return bytes.Equal(new(held.ID())[:], id) })
+	i := slices.IndexFunc(p.lent[leader], func(lent loan) bool { return bytes.Equal(new(lent.ID())[:], id) })
 	if i < 0 {
 		return nil
 	}

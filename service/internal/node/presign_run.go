@@ -70,8 +70,8 @@ func (p *presigner) deliver(a arrival) {
 	case a.Kind == kindPresign:
 		p.join(a)
 	case a.mayWait():
-		held := p.early[a.from]
-		p.early[a.from] = append(held[max(len(held)-maxEarly+1, 0):], a)
+		early := p.early[a.from]
+		p.early[a.from] = append(early[max(len(early)-maxEarly+1, 0):], a)
 	}
 }
 

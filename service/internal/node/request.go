@@ -32,6 +32,12 @@ import (
 // SignTarget is the one route whose calls ask for a signature.
 const SignTarget = "/v1/sign"
 
+// The bounds on the calls that stay verified and decoded.
+const (
+	maxAdmitted     = 512
+	maxAdmittedSize = 8 << 10
+)
+
 // A request is a call that this node has read for itself. It does not change once admitted.
 type request struct {
 	call ledger.Call
@@ -117,7 +123,7 @@ func (r *request) readPayload() (err error) {
 // admit verifies the caller, and decodes the payload for its key. It does not look at the time.
 func (n *Node) admit(call ledger.Call) (*request, error) {
 	rules := n.Rules()
-	if r := n.admitted.get(call, rules); r != nil {
+	if r, known := n.admitted.Get(call.Authorization); known && bytes.Equal(r.call.Body, call.Body) && !r.isRevoked(rules) {
 		if key, err := n.Key(r.body.Key); err == nil && key == r.key {
 			return r, nil
 		}
@@ -130,9 +136,9 @@ func (n *Node) admit(call ledger.Call) (*request, error) {
 		return nil, err
 	}
 	r.callerKey = rules.Callers[r.Caller]
-	if err = n.decode(r); err == nil {
-		n.admitted.put(r)
-	} else if !rules.Policy.Covers(r.Caller, r.body.Key) {
+	if err = n.decode(r); err == nil && len(call.Body) <= maxAdmittedSize {
+		n.admitted.Add(call.Authorization, r)
+	} else if err != nil && !rules.Policy.Covers(r.Caller, r.body.Key) {
 		// A caller learns nothing of keys that are not its own.
 		_, denial := rules.Policy.Judge(policy.Facts{Caller: r.Caller, Key: r.body.Key})
 		err = denied(ledger.Denial{Rule: denial.Rule, Reason: denial.Reason})

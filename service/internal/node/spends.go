@@ -31,7 +31,7 @@ type spends struct {
 
 	mu    sync.Mutex
 	meter policy.Meter
-	// unwritten holds what is in the meter, but not yet in the ledger.
+	// unwritten has what is in the meter, but not yet in the ledger.
 	unwritten map[[32]byte]*unwritten
 }
 
@@ -42,7 +42,7 @@ type unwritten struct {
 
 func newSpends(n *Node) *spends { return &spends{node: n, unwritten: map[[32]byte]*unwritten{}} }
 
-// recount puts new rules in force, with a meter that holds what they would have counted.
+// recount puts new rules in force, with a meter that has what they would have counted.
 func (s *spends) recount(rules *Rules) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

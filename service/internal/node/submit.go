@@ -88,7 +88,7 @@ func (n *Node) Lookup(caller, id string) api.Answer {
 	return Refusal(id, err)
 }
 
-// IsDeniedByRule holds for an id that will never be signed, unless that was a person's decision.
+// IsDeniedByRule is true for an id that will never be signed, unless that was a person's decision.
 func (n *Node) IsDeniedByRule(caller, id string) bool {
 	a := n.Lookup(caller, id)
 	return a.Final && a.State == api.StateDenied && a.Error.Rule != ruleOperator

@@ -11,7 +11,7 @@ import (
 	"github.com/tutti/tutti/service/internal/refusal"
 )
 
-// isOutvoted holds once too few are left who could ever sign.
+// isOutvoted is true once too few are left who could ever sign.
 func (w *worker) isOutvoted() bool {
 	group, denials := w.request.key, len(w.lead.voters(voteDenied))
 	if w.lead.own.vote == voteDenied {

@@ -42,7 +42,7 @@ type worker struct {
 
 	lead    *leadership // nil unless this node leads
 	attempt *attempt    // nil between attempts
-	// early holds what other signers have sent for an attempt whose start is still on its way.
+	// early has what other signers have sent for an attempt whose start is still on its way.
 	early []arrival
 	// idle is when a worker with neither leaves.
 	idle time.Time

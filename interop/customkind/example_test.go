@@ -1,6 +1,6 @@
-// Command customkind is a program outside Tutti's module that adds a kind of payload,
+// Package customkind_test is a program outside Tutti's module. It adds a kind of payload,
 // and has a group sign one.
-package main
+package customkind_test
 
 import (
 	"context"
@@ -58,7 +58,7 @@ func must[T any](value T, err error) T {
 }
 
 // Alice and Bob would each run their half on a machine of their own.
-func main() {
+func Example() {
 	ctx, dir := context.Background(), must(os.MkdirTemp("", "ballot"))
 	defer func() { _ = os.RemoveAll(dir) }()
 	alice := must(member.OpenOrCreate(filepath.Join(dir, "alice"), []byte("alice's passphrase")))
@@ -82,4 +82,8 @@ func main() {
 	signed := must(alice.Sign(ctx, "board", member.Payload{Kind: purpose, Data: []byte("budget=yes")}, member.Options{}))
 	<-done
 	fmt.Println("valid:", ed25519.Verify(key.PublicKey, []byte("ballot:budget=yes"), must(hex.DecodeString(signed.Output.Text))))
+	// Output:
+	// the key's purpose is ballot, so it signs no payload of the kind "message"
+	// alice asks to sign a ballot: [{"budget" "yes"}]
+	// valid: true
 }
