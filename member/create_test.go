@@ -311,3 +311,21 @@ func FuzzParseInvite(f *testing.F) {
 		}
 	})
 }
+
+func TestTheUsersOwnRefusalEndsTheTask(t *testing.T) {
+	alice, bob := newMember(t), newMember(t)
+	var invite string
+	options := via(detached, t.TempDir())
+	options.Trace.Invite = func(text string) { invite = text }
+	hers := savedTask(alice.Create(t.Context(), KeySpec{Name: keyName, As: "alice", Members: 2}, options))(t)
+	his := savedTask(bob.Join(t.Context(), JoinSpec{Invite: invite, As: "bob"}, Options{Detach: true}))(t)
+	savedTask(alice.Resume(t.Context(), hers, detached))(t)
+	refusal := &Error{Class: Refused, Err: errors.New("not on our list")}
+	_, err := bob.Resume(t.Context(), his, Options{Detach: true, ConfirmGroup: func(context.Context, Group) (bool, error) { return false, refusal }})
+	if wantError(t, err, Refused, "not on our list"); !errors.Is(err, refusal) {
+		t.Error("the user's error is lost")
+	}
+	wantNoTasks(t, bob)
+	_, err = alice.Resume(t.Context(), hers, detached)
+	wantError(t, err, Refused, "not on our list")
+}

@@ -1,8 +1,6 @@
 package member
 
 import (
-	"errors"
-
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/bip373"
 	"github.com/tutti/tutti/internal/home"
@@ -52,13 +50,19 @@ func (e *Error) Error() string { return e.Err.Error() }
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// public gives every failure its class. One that the user's own function returned stays as it is.
+// As lets a task see the class of an Error that the user's own function or relay has returned.
+func (e *Error) As(target any) bool {
+	inner, wanted := target.(**fault.Error)
+	if wanted {
+		*inner = &fault.Error{Class: fault.Class(e.Class), Culprits: e.Culprits, Missing: e.Missing, Task: e.Task, MayBeSigned: e.MayBeSigned, Err: e}
+	}
+	return wanted
+}
+
+// public gives every failure its class.
 func public(err error) error {
 	if err == nil {
 		return nil
-	}
-	if own, ok := errors.AsType[*Error](err); ok {
-		return own
 	}
 	e := fault.Of(err)
 	return &Error{Class: Class(e.Class), Culprits: e.Culprits, Missing: e.Missing, Task: e.Task, MayBeSigned: e.MayBeSigned, Err: e.Err}

@@ -60,11 +60,18 @@ func TestARefreshErasesTheOldLinks(t *testing.T) {
 	if !linked(alices) || !linked(bobs) {
 		t.Fatal("signing leaves no link")
 	}
+	outdated, err := alice.home().OpenSigner(keyName)
+	must(t, err)
 	if refreshInTurns(t, alice, restarted(t, bob)); linked(alices) {
 		t.Error("a link outlives a refresh by its own process")
 	}
 	_, err = bob.home().OpenSigner(keyName)
 	if must(t, err); linked(bobs) {
 		t.Error("a link outlives a refresh by another process")
+	}
+	g.mustSign(t)
+	current := cachedShare(alice)
+	if _, err := outdated.Banned(); err != nil || !linked(current) {
+		t.Error("a look at the old epoch's bans erases the new one's links:", err)
 	}
 }

@@ -7,17 +7,21 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/clock"
 	"github.com/tutti/tutti/internal/base/custody"
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/internal/home/vault"
 	"github.com/tutti/tutti/scheme/lindell"
 	"github.com/tutti/tutti/scheme/safeprime"
@@ -178,15 +182,43 @@ func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
 			stockUp(t, 8, carol)
 			must(t, bob.home().Vault().Delete(vault.Primes, "stock"))
 			stockUp(t, 4, bob)
-			var joined func() (*Key, error)
-			approved := startApprove(patient(t), alice, via(Options{ConfirmRequest: asked.ConfirmRequest, ConfirmGroup: func(context.Context, Group) (bool, error) { return true, nil }}, options.Via))
-			options.Trace.Invite = func(invite string) { joined = startJoin(t, carol, JoinSpec{Invite: invite, As: "carol"}, yes) }
-			_, bobs = bob.Reshare(patient(t), keyName, Change{Scheme: scheme, Remove: []string{"alice"}, Add: []Peer{{Name: "carol"}}}, options)
-			_, carols := joined()
-			_, alices = approved()
-			if wantError(t, carols, Refused, "bob offered primes that an earlier epoch"); bobs == nil || alices == nil {
-				t.Fatal(bobs, alices)
+			handOver := func(alices Options, onInvite func(string)) (carols error) {
+				var joined func() (*Key, error)
+				approved := startApprove(patient(t), alice, alices)
+				options.Trace.Invite = func(invite string) {
+					onInvite(invite)
+					ctx, leave := context.WithCancel(patient(t))
+					joining := Options{Yes: true, Trace: Trace{Waiting: func(w Wait) {
+						if alices.Relay != nil && slices.Equal(w.Missing, []string{"alice"}) && strings.Contains(w.For, "earlier moduli") {
+							leave()
+						}
+					}}}
+					joined = inBackground(func() (*Key, error) { return carol.Join(ctx, JoinSpec{Invite: invite, As: "carol"}, joining) })
+				}
+				_, bobs := bob.Reshare(patient(t), keyName, Change{Scheme: scheme, Remove: []string{"alice"}, Add: []Peer{{Name: "carol"}}}, options)
+				_, carols = joined()
+				if _, err := approved(); bobs == nil || err == nil {
+					t.Fatal(bobs, err)
+				}
+				return carols
 			}
+			wantError(t, handOver(via(asked, options.Via), func(string) {}), Refused, "bob offered primes that an earlier epoch")
+
+			// A relay that loses her letter does not turn the check off.
+			var channel atomic.Pointer[ceremony.Channel]
+			channel.Store(ceremony.NewChannel(make([]byte, 16)))
+			losing := filtered(t, asked, options.Via, func(envelope []byte) []byte {
+				if letter, _ := channel.Load().Open(envelope); letter.Kind == "used moduli" {
+					return nil
+				}
+				return envelope
+			})
+			must(t, bob.home().Vault().Delete(vault.Primes, "stock"))
+			stockUp(t, 4, bob)
+			wantError(t, handOver(losing, func(text string) {
+				invite, _ := roster.ParseInvite(text)
+				channel.Store(invite.Channel())
+			}), TimedOut, "alice to list the key's earlier moduli")
 		})
 	}
 }

@@ -17,12 +17,14 @@ type Summary struct {
 
 	// Chain is "bitcoin:" and the network's name, "eip155:" and the chain id,
 	// "solana" or "ssh". It is "eip155" alone for a message that names no chain.
+	// If it is empty, a service takes the kind's purpose.
 	Chain string
 	// Wallet is the ID of a descriptor that the requester gave, and that change may rest on.
 	Wallet string
 	// WalletUnknown means that an output counts as a payment only because Wallet is not in [Key.Wallets].
 	WalletUnknown bool
 	// Effects is complete: whatever is not understood is among them as a [Call].
+	// A service takes a summary with neither effects nor a fee for one such call.
 	Effects []Effect
 	// Fee is the most that the key can pay, in the chain's smallest unit, or nil if none applies or it is unknown.
 	// It leaves out the data fee of DataFeeBytes.

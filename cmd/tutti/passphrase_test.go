@@ -1,10 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"filippo.io/age"
 
 	"github.com/tutti/tutti/member"
 )
@@ -29,5 +33,21 @@ func TestAPassphraseFileWithNULBytes(t *testing.T) {
 		if exit != c.exit || exit != 0 && !strings.Contains(stderr, "UTF-16 without a byte-order mark") {
 			t.Errorf("%+v: exit %d, %s", c, exit, stderr)
 		}
+	}
+}
+
+func TestRestoreMakesNoHomeWithAMisreadPassphrase(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	alice := succeeds(member.OpenOrCreate(filepath.Join(dir, "alice"), []byte("open-sesame")))
+	succeeds(alice.NewParticipant("key"))
+	backup, sound, unmarked := filepath.Join(dir, "backup"), filepath.Join(dir, "sound"), filepath.Join(dir, "unmarked")
+	recipient := succeeds(age.NewScryptRecipient("open-sesame"))
+	recipient.SetWorkFactor(1)
+	succeeds(alice.Backup(func(file []byte) error { return os.WriteFile(backup, file, 0o600) }, recipient))
+	succeeds(0, errors.Join(os.WriteFile(sound, []byte("open-sesame"), 0o600), os.WriteFile(unmarked, bytes.Repeat([]byte("a\x00"), 12), 0o600)))
+	exit, _, stderr := runInProcess(t.Context(), nil, "restore", backup, "--home", filepath.Join(dir, "new"), "--passphrase-file", unmarked, "--backup-passphrase-file", sound)
+	if exit != 2 || !strings.Contains(stderr, "NUL bytes") || member.Exists(filepath.Join(dir, "new")) {
+		t.Errorf("exit %d, %s", exit, stderr)
 	}
 }

@@ -2,8 +2,7 @@
 // It finds the signatures that a PSBT asks for, keeps their public nonces and
 // partial signatures, and combines them. The code is unaudited.
 //
-// It holds no secret. Package member makes nonces and partials, and keeps each
-// nonce from signing twice.
+// A [Cosigner] takes its turns with a [NonceBook], which its caller must save before any result leaves.
 package bip373
 
 import (

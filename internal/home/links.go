@@ -33,8 +33,8 @@ func newLinkCache() *linkCache {
 }
 
 // link returns the share to sign with, and the banned members. It brings a share
-// that has links in line with the vault's bans.
-func (s *Signer) link() (_ *schemes.Share, banned []int, err error) {
+// that has links in line with the vault's bans. Only a run may replace another epoch's links.
+func (s *Signer) link(forRun bool) (_ *schemes.Share, banned []int, err error) {
 	if !s.Scheme.IsECDSA() {
 		return s.share, nil, nil // no failure bans a member
 	}
@@ -44,6 +44,9 @@ func (s *Signer) link() (_ *schemes.Share, banned []int, err error) {
 	bans, err := s.home.Bans(s.key)
 	if banned = slices.Sorted(maps.Keys(bans)); err != nil || s.share.Links() == nil {
 		return s.share, banned, err
+	}
+	if entry, found := c.keys.Peek(s.Name); !forRun && (!found || entry.epoch != s.key.Transcript) {
+		return s.share, banned, nil
 	}
 	entry, err := c.entry(s)
 	if err != nil {

@@ -50,6 +50,17 @@ func UsedModuli(epochs ...*Key) Marks {
 	return used
 }
 
+// LatestMarks lists the key's marks in at most size bytes, those of its present epochs first.
+func (k *Key) LatestMarks(size int) (list []byte) {
+	for _, each := range k.All() {
+		for _, modulus := range each.moduli() {
+			list = append(list, new(markOf(modulus))[:]...)
+		}
+	}
+	list = append(list, k.Used...)
+	return list[:min(len(list), size)]
+}
+
 func (k *Key) moduli() [][]byte {
 	if len(k.Moduli) == 0 {
 		return nil

@@ -90,7 +90,7 @@ func (s *Signer) Prepare(p work.Payload, wallets []string) (*work.Work, error) {
 
 // Banned lists the members with whom this one will not sign. Runs in flight learn of them too.
 func (s *Signer) Banned() ([]int, error) {
-	_, banned, err := s.link()
+	_, banned, err := s.link(false)
 	return banned, err
 }
 
@@ -141,6 +141,9 @@ func (s *Signer) Sign(setting Setting, signers []int, w *work.Work, presignature
 // Presign prepares the run that makes a presignature for the key at a path.
 func (s *Signer) Presign(setting Setting, signers []int, path derive.Path) *Attempt {
 	return s.attempt(setting, signers, func(a *Attempt, own *schemes.Share) (ceremony.Protocol, error) {
+		if !s.Scheme.Presigns {
+			return nil, fault.Refused.Errorf("%s makes no presignature", s.Scheme.Name)
+		}
 		_, tweak, err := own.Descend(path)
 		if err == nil {
 			a.presigning = own.Presigning(signers, tweak)
@@ -159,7 +162,7 @@ func (s *Signer) attempt(setting Setting, signers []int, newProtocol func(*Attem
 		if !isQuorum {
 			return nil, fault.Refused.Errorf("the signers are not a quorum")
 		}
-		own, _, err := s.link()
+		own, _, err := s.link(true)
 		if err != nil {
 			return nil, err
 		}

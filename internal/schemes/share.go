@@ -1,6 +1,8 @@
 package schemes
 
 import (
+	"bytes"
+
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/base/fault"
@@ -129,7 +131,7 @@ func (s *Share) XPub() string {
 
 // PayloadKey returns the key as decoders take it.
 func (s *Share) PayloadKey() *payload.Key {
-	key := &payload.Key{Algorithm: s.Scheme.Algorithm(), PublicKey: s.Key, ChainCode: s.ChainCode}
+	key := &payload.Key{Algorithm: s.Scheme.Algorithm(), PublicKey: bytes.Clone(s.Key), ChainCode: s.ChainCode}
 	if own, aggregates := s.signer.(musig2Signer); aggregates {
 		for _, participant := range own.Key().Signers() {
 			key.Participants = append(key.Participants, participant[:])

@@ -14,7 +14,7 @@ import (
 // ErrNUL refuses the encodings that would otherwise be misread. No text has that character.
 var ErrNUL = errors.New("it has NUL bytes, so it is binary, UTF-32, or UTF-16 without a byte-order mark; save text as UTF-8")
 
-var errDamaged = errors.New("it starts as UTF-16 but has a damaged character; save it as UTF-8")
+var errDamaged = errors.New("it starts as UTF-16 but has a damaged character, or the U+FFFD that stands for one; save it as UTF-8")
 
 // NewReader returns the text in r. It stops with [ErrNUL] at the first NUL.
 func NewReader(r io.Reader) io.Reader {

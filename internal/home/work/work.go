@@ -35,6 +35,9 @@ func Prepare(own *schemes.Share, purpose payload.Purpose, p Payload, wallets []s
 	if p.Kind != purpose {
 		return nil, WrongPurpose(purpose, p.Kind)
 	}
+	if kind, _ := payload.Lookup(purpose); purpose != Message && !slices.Contains(kind.Algorithms, own.Scheme.Algorithm()) {
+		return nil, fault.Local.Errorf("the key's purpose is %.64s, a kind of payload that this program does not know for such a key", purpose)
+	}
 	w := &Work{Payload: p, Scheme: own.Scheme}
 	wanted := []payload.Job{{Path: p.Path, Message: p.Data, Hash: ecdsa.SHA256}}
 	err := w.check()

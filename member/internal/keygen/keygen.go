@@ -54,8 +54,10 @@ type state struct {
 	// Unproved is the key while it waits for its moduli, and Setup the run that makes them.
 	Unproved *home.Key `cbor:"15,keyasint,omitempty"`
 	Setup    []byte    `cbor:"16,keyasint,omitempty"`
-	// Used lists the marks of the moduli that the old members remember.
-	Used []byte `cbor:"17,keyasint,omitempty"`
+	// Used lists the marks of the moduli that a newcomer has heard from Tellers. Told is an old member's side of that.
+	Used    []byte        `cbor:"17,keyasint,omitempty"`
+	Tellers []ceremony.ID `cbor:"18,keyasint,omitempty"`
+	Told    bool          `cbor:"19,keyasint,omitempty"`
 }
 
 func (s state) dealing(own *share.Share) state {
@@ -172,11 +174,13 @@ func (g *generation) Receive(letter ceremony.Letter, envelope []byte) error {
 
 func (g *generation) Advance(ctx context.Context) (bool, error) {
 	switch {
+	case g.state.Parent != nil && g.state.Roster != nil && !g.state.Told:
+		return true, g.tellUsedModuli()
 	case g.state.Key != nil:
 		return g.certify()
-	case g.state.Unproved != nil && !g.setup.Begun():
+	case g.state.Unproved != nil && !g.setup.Begun() && len(g.silentDealers()) == 0:
 		return true, g.startSetup(ctx)
-	case g.run.Begun() || g.setup.Begun():
+	case g.run.Begun() || g.state.Unproved != nil:
 		return false, nil
 	case g.state.Roster != nil:
 		return true, g.confirmRoster(ctx)
@@ -201,9 +205,6 @@ func (g *generation) confirmRoster(ctx context.Context) error {
 		} else if !yes {
 			return fault.Refused.Errorf("the roster was %w, so no key was made", task.ErrDeclined)
 		}
-	}
-	if err := g.tellUsedModuli(); err != nil {
-		return err
 	}
 	g.task.Reread = true
 	return g.task.PostStep(g.run.Start())
@@ -262,6 +263,12 @@ func (g *generation) Waiting() task.Wait {
 		return task.WaitFor(g.setup.MissingNames(), "prove their Paillier keys")
 	case g.setup.Running():
 		return task.WaitFor(g.setup.MissingNames(), "find safe primes")
+	case g.state.Unproved != nil && len(g.silentDealers()) > 0:
+		var names []string
+		for _, dealer := range g.silentDealers() {
+			names = append(names, dealer.Name)
+		}
+		return task.WaitFor(names, "list the key's earlier moduli, which the first release of Tutti does not do")
 	case g.state.Unproved != nil:
 		return task.Wait{For: "safe primes"}
 	case g.run.Running() && g.run.Started():

@@ -3,10 +3,13 @@ package keygen
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/scheme/safeprime"
 )
 
@@ -35,27 +38,32 @@ func (g *generation) awaitModuli(k *home.Key, primes []*safeprime.Prime) {
 
 // tellUsedModuli passes an old member's memory on, since the newcomers may be all who are left.
 func (g *generation) tellUsedModuli() error {
-	if g.state.Parent == nil || len(g.state.Offer.Source.Add) == 0 {
+	g.state.Told = true
+	if len(g.state.Offer.Source.Add) == 0 || !schemes.IsECDSA(g.state.Offer.Scheme) {
 		return nil
 	}
 	k, err := g.task.Home.Key(g.task.Record.Key)
-	if err != nil {
-		return err
+	if err == nil {
+		g.task.Post(g.task.Channel, kindUsedModuli, nil, k.LatestMarks(maxSeatingLetter))
 	}
-	if used := home.UsedModuli(k.All()...); len(used) > 0 {
-		g.task.Post(g.task.Channel, kindUsedModuli, nil, used.List())
-	}
-	return nil
+	return err
 }
 
 func (g *generation) hearUsedModuli(letter ceremony.Letter) {
-	r := g.state.Roster
-	if r == nil || len(letter.Body) > maxSeatingLetter || len(g.state.Used) > 4*maxSeatingLetter {
-		return
-	}
-	if from := r.Party(letter.From); from >= 0 && r.Parties()[from].Dealer > 0 {
+	dealers := g.silentDealers()
+	if len(letter.Body) <= maxSeatingLetter && slices.ContainsFunc(dealers, func(s roster.Seat) bool { return s.Identity == letter.From }) {
 		g.state.Used = home.Marks{}.Add(g.state.Used).Add(letter.Body).List()
+		g.state.Tellers = append(g.state.Tellers, letter.From)
 	}
+}
+
+// silentDealers lists the old members whose memory this newcomer has yet to hear. Its setup
+// waits for them, or a relay could turn the check off by losing a letter.
+func (g *generation) silentDealers() []roster.Seat {
+	if g.state.Parent != nil || g.state.Roster == nil || !g.state.Roster.Offer.Source.Renews() {
+		return nil
+	}
+	return slices.DeleteFunc(g.state.Roster.Parties(), func(s roster.Seat) bool { return s.Dealer == 0 || slices.Contains(g.state.Tellers, s.Identity) })
 }
 
 // moduliCheck refuses a modulus of an earlier epoch of next's key. New shares are
@@ -67,8 +75,9 @@ func (g *generation) moduliCheck(next *home.Key) (func(int, []byte) error, error
 	} else if !errors.Is(err, home.ErrNoKey) {
 		return nil, err
 	}
+	used.Add(g.state.Used)
 	return func(holder int, modulus []byte) error {
-		if !used.Add(g.state.Used).Has(modulus) {
+		if !used.Has(modulus) {
 			return nil
 		}
 		return fault.Refused.Errorf("%s offered primes that an earlier epoch of %s has used, as a copied or rolled-back home does; they have left its stock, so start again",

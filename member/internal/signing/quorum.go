@@ -112,7 +112,8 @@ func (s *signer) begin(a attempt) error {
 	}
 	s.task.Reread = true
 	err := s.task.PostStep(s.run.Start())
-	if err != nil && !errors.Is(err, home.ErrBanned) {
+	failure, _ := errors.AsType[*ceremony.Error](err)
+	if err != nil && !errors.Is(err, home.ErrBanned) && (failure == nil || failure.Class != ceremony.Retryable) {
 		return err // no other quorum would mend it
 	}
 	return s.afterStep(err)

@@ -80,6 +80,9 @@ func (n *Node) sweep() {
 		case <-ticks:
 		}
 		for _, name := range n.keys.Keys() { // oldest first, which keeps their order
+			if !n.keys.Contains(name) {
+				continue // opening it again would evict the next
+			}
 			if current, err := n.Key(name); err == nil {
 				current.DropLinks(false) // a run that began before a refresh may have made some since
 			} else {

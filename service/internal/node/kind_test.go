@@ -13,7 +13,10 @@ import (
 // copies is a payload that asks for that many signatures.
 type copies int
 
-func (copies) Describe() payload.Summary {
+func (c copies) Describe() payload.Summary {
+	if c == 1 {
+		return payload.Summary{Title: "a copy of which a policy learns nothing"}
+	}
 	return payload.Summary{Chain: "paper", Effects: []payload.Effect{{Action: payload.Message}}}
 }
 
@@ -38,13 +41,14 @@ func init() {
 	})
 }
 
-func TestARegisteredKindIsSignedUnlessItsBatchIsTooLarge(t *testing.T) {
+func TestARegisteredKindIsSignedWithinTheRulesAndLimits(t *testing.T) {
 	spec := member.KeySpec{Name: "copies", Scheme: "dkls23", Purpose: "copies", Members: 2}
 	withCluster(t, spec, func(c *cluster) {
 		c.startAll()
 		if a := c.ask(alice, api.Request{ID: "few", Key: spec.Name, Chain: "paper", Payload: "2"}); len(a.Signatures) != 2 || a.Output != "done" {
 			c.Errorf("%+v: %v", a, a.Error)
 		}
+		c.wantError(c.ask(alice, api.Request{ID: "mute", Key: spec.Name, Chain: "copies", Payload: "1"}), api.CodeDenied, "call")
 		c.wantError(c.ask(alice, api.Request{ID: "many", Key: spec.Name, Chain: "paper", Payload: "2000"}), api.CodeBadRequest, "split the payload")
 	})
 }

@@ -74,8 +74,8 @@ func poolName(key *Key, path derive.Path, signers []int) string {
 
 // take returns nil if none is ready, and has more made either way.
 func (p *presigner) take(r *request, signers []int) (taken *schemes.Presignature) {
-	path, ok := r.prepared.Presignable()
-	if !ok || p.node.config.Presignatures == 0 || len(signers) < 2 {
+	path, ok := r.prepared.Presignable() // as of the epoch in which the request came
+	if !ok || !r.key.Scheme.Presigns || p.node.config.Presignatures == 0 || len(signers) < 2 {
 		return nil
 	}
 	p.mu.Lock()

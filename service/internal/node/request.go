@@ -2,6 +2,7 @@ package node
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/ed25519"
 	"encoding/hex"
 	"encoding/json"
@@ -176,6 +177,7 @@ func (n *Node) decode(r *request) (err error) {
 		r.facts.Effects[0].Action = policy.Digest
 	}
 	if s := r.prepared.Summary(); s != nil {
+		s.Chain = cmp.Or(s.Chain, string(r.key.Purpose)) // without one, every rule would apply
 		r.facts.SetPayload(s)
 	}
 	if r.body.Chain != r.facts.Chain {

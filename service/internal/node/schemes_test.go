@@ -171,3 +171,22 @@ func TestARefreshErasesPresignatures(t *testing.T) {
 		}
 	})
 }
+
+func TestAWaitingRequestFollowsItsKeyToAnotherScheme(t *testing.T) {
+	sweep.Slow(t)
+	spec := messageKey("cggmp24")
+	spec.Name = freshName("moved")
+	withCluster(t, spec, func(c *cluster) {
+		c.config.Presignatures, c.config.Deadline = 1, 5*time.Minute
+		c.start(alice)
+		r := c.transfer("id", 0)
+		wait := c.begin(alice, r)
+		time.Sleep(time.Second)
+		c.renew(func() (*member.Key, error) {
+			return homes()[alice].Reshare(c.Context(), spec.Name, member.Change{Scheme: "dkls23"}, member.Options{Yes: true})
+		}, bob)
+		time.Sleep(2 * sweepEvery)
+		c.start(bob)
+		c.wantSigned(r, wait())
+	})
+}

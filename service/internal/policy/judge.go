@@ -25,6 +25,9 @@ type Facts struct {
 // SetPayload takes what a decoder has found.
 func (f *Facts) SetPayload(s *payload.Summary) {
 	f.Chain, f.Wallet, f.Effects, f.Fee, f.DataFeeBytes, f.Overrides = s.Chain, s.Wallet, s.Effects, s.Fee, s.DataFeeBytes, nil
+	if len(f.Effects) == 0 && f.Fee == nil {
+		f.Effects = []payload.Effect{{Action: payload.Call}} // a decoder that tells nothing has understood nothing
+	}
 	for _, warning := range s.Warnings {
 		if warning.Override != "" {
 			f.Overrides = append(f.Overrides, warning.Override)

@@ -100,6 +100,8 @@ func (h *Home) OpenOrCreate(ctx context.Context) (*member.Member, error) {
 func (h *Home) Passphrase(ctx context.Context, dir string, isNew bool) (_ []byte, err error) {
 	if h.passphrase == nil {
 		h.passphrase, err = h.findPassphrase(ctx, dir, isNew)
+	} else if isNew {
+		err = checkEncoding("--passphrase-file", h.passphrase) // it was first read to open a backup
 	}
 	return h.passphrase, err
 }
@@ -114,12 +116,19 @@ func ReadPassphrase(ctx context.Context, u *ui.UI, flag, path string, isNew bool
 	switch saved = bytes.Trim(saved, "\r\n"); {
 	case err != nil:
 		return nil, err
-	case isNew && bytes.Contains(saved, []byte{0}):
-		return nil, ui.Fail(ui.Usage, "%s: the file cannot be read: %w", flag, savedtext.ErrNUL)
 	case len(saved) == 0 || bytes.ContainsAny(saved, "\r\n"):
 		return nil, withEncoding(saved, ui.Fail(ui.Usage, "%s: the file must hold the passphrase on one line, and nothing else", flag))
+	case isNew:
+		return saved, checkEncoding(flag, saved)
 	}
 	return saved, nil
+}
+
+func checkEncoding(flag string, passphrase []byte) error {
+	if bytes.Contains(passphrase, []byte{0}) {
+		return ui.Fail(ui.Usage, "%s: the file cannot be read: %w", flag, savedtext.ErrNUL)
+	}
+	return nil
 }
 
 // withEncoding adds the likely reason why a passphrase was refused.

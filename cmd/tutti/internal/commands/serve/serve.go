@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -125,7 +126,9 @@ func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck 
 	if err != nil {
 		return err
 	}
-	spaceCollections(ctx)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // with a live heap of a few MB, the default collects all the time
+	}
 	u.Result(listeningEvent(running))
 	for {
 		select {

@@ -65,7 +65,8 @@ func readBackup(ctx context.Context, u *ui.UI, h *local.Home, path string, locks
 		}
 	}
 	if errors.Is(err, member.ErrBackupLocked) {
-		return nil, ui.Fail(ui.Usage, "%s: %w", path, member.ErrBackupLocked).WithHint("give its passphrase with --backup-passphrase-file, or its age identity with --identity")
+		return nil, ui.Fail(ui.Usage, "%s: %w", path, member.ErrBackupLocked).
+			WithHint("give its passphrase with --backup-passphrase-file, or its age identity with --identity; save a file in UTF-32, or in UTF-16 without a byte-order mark, as UTF-8 first")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
