@@ -139,9 +139,9 @@ type OutdatedError struct {
 }
 
 func (e *OutdatedError) Error() string {
-	text := fmt.Sprintf("%s's share of %s is outdated: it is of epoch %d, and the group has moved to epoch %d", e.Member, e.Key, e.Epoch, e.GroupEpoch)
+	text := fmt.Sprintf("%s's share of %s is outdated: it is of epoch %d, and the group has moved to epoch %d or beyond", e.Member, e.Key, e.Epoch, e.GroupEpoch)
 	if e.Removed {
-		text += ", without " + e.Member + ","
+		text += ", without this home"
 	}
-	return text + " or beyond"
+	return text
 }

@@ -52,7 +52,7 @@ func (h *Home) nextStep(e *member.Error) string {
 	case needsOverride:
 		return "if that is really meant, run the same command with --allow " + override.Override
 	case isStale && stale.Removed:
-		return "to come back, have a member run " + cmdline.Spell("reshare", stale.Key, "--add", stale.Member) + ", and join with its invite"
+		return "to come back, have a member run " + cmdline.Spell("reshare", stale.Key, "--add", stale.Member) + ", with another name if that one is taken, and join with its invite"
 	case isStale:
 		return "restore a newer backup, or have a member run " + cmdline.Spell("reshare", stale.Key, "--remove", stale.Member, "--add", stale.Member) + ", and join with its invite"
 	case errors.Is(e, member.ErrBanned):

@@ -76,7 +76,7 @@ func Options(u *ui.UI, h *local.Home, f *Flags) member.Options {
 		KeyHolder: keyHolder(),
 		Trace: member.Trace{
 			Invite: func(invite string) {
-				u.Progress("Send this invite to the other members, privately. Each runs: tutti join INVITE --as NAME")
+				u.Progress("Send this invite to those who are to join, privately. Each runs: tutti join INVITE --as NAME")
 				u.Result(ui.NewEvent("invite", ui.Fields{"invite": invite}, invite))
 			},
 			Group: func(g member.Group) { show.Group(u, g) },
