@@ -3,10 +3,15 @@ package member
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/member/internal/task"
 	"github.com/tutti/tutti/share/derive"
 )
@@ -105,4 +110,111 @@ func (m *Member) Forget(ctx context.Context, key string, options Options) error 
 		err = m.home().Forget(key)
 	}
 	return public(err)
+}
+
+// A Peer is a member as the others know it.
+type Peer struct {
+	Name     string
+	Identity ceremony.ID
+}
+
+func peerOf(p roster.Peer) Peer { return Peer{p.Name, p.Identity} }
+
+func (p Peer) inner() roster.Peer { return roster.Peer{Name: p.Name, Identity: p.Identity} }
+
+// A Group is what all members confirm before a key exists.
+type Group struct {
+	// Name is the creator's name for the key.
+	Name    string
+	Scheme  string
+	Curve   curve.Name
+	Purpose Purpose
+	// Threshold is the number of signers needed.
+	Threshold int
+	// Members is sorted by name.
+	Members []Peer
+	// Origin and OldKey are set where the key exists already. OldKey is the public key that must come out.
+	Origin Origin
+	OldKey []byte
+	// Fingerprint is a hash of all of the above, as words to read aloud.
+	Fingerprint string
+}
+
+// An Origin says where a group's shares come from.
+type Origin string
+
+// The origins of shares. Those of a new key have none.
+const (
+	// Imported shares are dealt from a key that existed outside Tutti, whole or in shares.
+	Imported  Origin = "import"
+	Refreshed Origin = "refresh"
+	Reshared  Origin = "reshare"
+)
+
+func groupOf(r roster.Roster) Group {
+	g := Group{
+		Name: r.Offer.Name, Scheme: r.Offer.Scheme, Curve: r.Offer.Curve, Purpose: r.Offer.Purpose, Threshold: r.Offer.Threshold,
+		Members: each(r.Members(), peerOf), OldKey: r.Offer.OldKey(), Fingerprint: r.Fingerprint(),
+	}
+	if r.Offer.Source != nil {
+		g.Origin = Origin(r.Offer.Source.Origin)
+	}
+	return g
+}
+
+// Schemes lists the schemes that [Member.Create] knows. The first is the default.
+func Schemes() []string { return schemes.Names() }
+
+// Curves lists the curves that a scheme works on. The first is the default.
+func Curves(scheme string) (curves []curve.Name, err error) {
+	curves, err = schemes.Curves(scheme)
+	return curves, public(err)
+}
+
+// IsECDSA reports whether a scheme is known, and makes ECDSA signatures.
+func IsECDSA(scheme string) bool { return schemes.IsECDSA(scheme) }
+
+// A Ban keeps a member from signing with this one. It follows a failed check
+// from which that member may have learned part of a secret. The secret is gone,
+// so the key is safe, but that member is broken or hostile.
+type Ban struct {
+	Member string
+	Since  time.Time
+	Cause  string
+}
+
+// Bans lists the members with whom this one refuses to sign under the named key.
+func (m *Member) Bans(key string) ([]Ban, error) {
+	k, err := m.home().Key(key)
+	if err != nil {
+		return nil, public(err)
+	}
+	bans, err := m.home().Bans(k)
+	var list []Ban
+	for _, member := range slices.Sorted(maps.Keys(bans)) {
+		list = append(list, Ban{Member: k.Roster.Seats[member].Name, Since: bans[member].Since.Time(), Cause: bans[member].Cause})
+	}
+	return list, public(err)
+}
+
+// Unban lets a member sign with this one again. It applies to every process that
+// has this home open, from its next signature on.
+func (m *Member) Unban(key, member string) error {
+	return public(m.home().Unban(key, member))
+}
+
+// LockedSince returns when the named key was locked, or the zero time if it is
+// not. Each such failure may have told the other member a bit of this one's share.
+func (m *Member) LockedSince(key string) (time.Time, error) {
+	k, err := m.home().Key(key)
+	if err != nil {
+		return time.Time{}, public(err)
+	}
+	since, err := m.home().LockedSince(k)
+	return since, public(err)
+}
+
+// Unlock lets a locked key sign again, once a refresh or reshare has made what may have leaked useless.
+func (m *Member) Unlock(key string) error {
+	return public(m.home().Unlock(key))
 }

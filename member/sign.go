@@ -2,9 +2,13 @@ package member
 
 import (
 	"context"
+	"time"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/member/internal/approval"
+	"github.com/tutti/tutti/member/internal/request"
 	"github.com/tutti/tutti/member/internal/signing"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/share"
@@ -67,4 +71,57 @@ func (m *Member) Sign(ctx context.Context, key string, p Payload, options Option
 func SignAlone(scheme string, whole *share.Share, p Payload) (*Signature, error) {
 	signed, err := signing.Alone(scheme, whole, work.Payload(p))
 	return signatureOf(signed), public(err)
+}
+
+// A Request is a member's wish that the group sign a payload, or make new shares.
+type Request struct {
+	ID string
+	// Key is this home's name for the key, and From is the requester's name.
+	Key, From string
+	// Proposal is set in place of Payload for a refresh or reshare.
+	Payload  Payload
+	Proposal *Proposal
+	// Summary is this member's own reading of a payload that is no plain message.
+	Summary *payload.Summary
+	// ForService is set if this home's own service asks, for the caller From.
+	ForService bool
+	// Created and Expires are by the requester's clock.
+	Created, Expires time.Time
+}
+
+func requestOf(r request.Shown) Request {
+	shown := Request{
+		ID: r.ID, Key: r.Key, From: r.From, Payload: Payload(r.Payload), Summary: r.Summary,
+		ForService: r.ForService, Created: r.Created, Expires: r.Expires,
+	}
+	if p := r.Proposal; p != nil {
+		shown.Proposal = &Proposal{
+			Origin: Origin(p.Origin), Keep: each(p.Keep, peerOf), Add: each(p.Add, peerOf), Remove: each(p.Remove, peerOf),
+			OldThreshold: p.OldThreshold, Threshold: p.Threshold, OldScheme: p.OldScheme, Scheme: p.Scheme,
+		}
+	}
+	return shown
+}
+
+// Approve takes one request for the named key, asks [Options.ConfirmRequest]
+// about it, and signs, or takes part in the refresh or reshare that it proposes.
+// The request is the one with the given id, or the oldest that is open if id is
+// empty; Approve waits for it to arrive. A request that has ended or expired, or
+// that this home has answered, is never offered. Under [Options.Yes], a reshare
+// is taken only by its id.
+func (m *Member) Approve(ctx context.Context, key, id string, options Options) (*Result, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	return m.finished(approval.Approve(ctx, m.home(), key, id, options.inner()))
+}
+
+// Requests lists the requests for a key that [Member.Approve] would offer, oldest first.
+func (m *Member) Requests(ctx context.Context, key string, options Options) ([]Request, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	open, err := approval.Requests(ctx, m.home(), key, options.inner())
+	if err != nil {
+		return nil, public(fault.InTime(ctx, err, "the relay"))
+	}
+	return each(open, requestOf), nil
 }

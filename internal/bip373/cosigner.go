@@ -11,6 +11,7 @@ import (
 	"github.com/tutti/tutti/internal/btc"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/scheme/musig2"
 	"github.com/tutti/tutti/share/derive"
 )
@@ -181,4 +182,21 @@ func (c *Cosigner) child(tweak [32]byte) (*musig2.SecretKey, error) {
 	child := g.ReduceScalar(parent[:]).Add(g.ReduceScalar(tweak[:])).Bytes()
 	defer clear(child)
 	return musig2.NewSecretKey(child)
+}
+
+// A Spend is what [bitcoin.Decode] returns, with the methods that are no promise to its users.
+type Spend interface {
+	payload.Payload
+	Packet() *psbt.Packet
+	Sighashes() []btc.Sighash
+	SignJointly(inputs []int, wallets []string) error
+}
+
+// Read decodes a PSBT for a co-signer.
+func Read(request payload.Request, key *payload.Key) (Spend, error) {
+	decoded, err := bitcoin.Decode(request, key)
+	if err != nil {
+		return nil, err
+	}
+	return decoded.(Spend), nil
 }

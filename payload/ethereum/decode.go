@@ -133,3 +133,12 @@ func keccak(parts ...[]byte) [32]byte {
 	digest, _ := ecdsa.Keccak256.Sum(slices.Concat(parts...))
 	return digest
 }
+
+// Purpose is that of the keys that sign these payloads.
+const Purpose payload.Purpose = "ethereum"
+
+func init() {
+	payload.Register(payload.Kind{
+		Purpose: Purpose, Algorithms: []payload.Algorithm{payload.ECDSA}, Decode: Decode, Address: payload.ChildAddress(Address),
+	})
+}

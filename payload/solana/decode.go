@@ -112,3 +112,12 @@ func (d *decoded) Finish(signatures []payload.Signature) (payload.Output, error)
 	fields["transaction"] = base64.StdEncoding.EncodeToString(append(whole, d.encoded...))
 	return payload.Output{Text: fields["transaction"], Fields: fields}, nil
 }
+
+// Purpose is that of the keys that sign these payloads.
+const Purpose payload.Purpose = "solana"
+
+func init() {
+	payload.Register(payload.Kind{
+		Purpose: Purpose, Algorithms: []payload.Algorithm{payload.Ed25519}, Decode: Decode, Address: payload.ChildAddress(Address),
+	})
+}

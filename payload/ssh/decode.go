@@ -114,3 +114,12 @@ func (f *file) Finish(signatures []payload.Signature) (payload.Output, error) {
 		Fields: map[string]string{"namespace": f.namespace, "public_key": keyLine(f.signer)},
 	}, nil
 }
+
+// Purpose is that of the keys that sign these payloads.
+const Purpose payload.Purpose = "ssh"
+
+func init() {
+	payload.Register(payload.Kind{
+		Purpose: Purpose, Algorithms: []payload.Algorithm{payload.Ed25519}, Decode: Decode, Address: payload.ChildAddress(PublicKey),
+	})
+}

@@ -4,6 +4,7 @@ package server
 
 import (
 	"cmp"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"net"
@@ -79,7 +80,7 @@ func claimDir(dir string) (_ string, release func(), err error) {
 		dir, err = os.MkdirTemp("", "tutti-relay-")
 		return dir, func() { _ = os.RemoveAll(dir) }, err
 	}
-	if release, err = lockfile.Try(filepath.Join(dir, "lock")); errors.Is(err, lockfile.ErrHeld) {
+	if release, err = lockfile.Try(filepath.Join(dir, "lock")); errors.Is(err, lockfile.ErrTaken) {
 		err = fmt.Errorf("another relay is using %q", dir)
 	}
 	return dir, release, err
@@ -125,3 +126,27 @@ func (s *Server) Close() {
 		}
 	})
 }
+
+const streamName = "TUTTI"
+
+// access gives members what package relay needs, which removes nothing. Only the operator may do more.
+type access struct{ memberToken, operatorToken string }
+
+func (a access) Check(client nats.ClientAuthentication) bool {
+	switch token := client.GetOpts().Token; {
+	case sameSecret(token, a.operatorToken):
+		client.RegisterUser(&nats.User{})
+	case a.memberToken == "" || sameSecret(token, a.memberToken):
+		client.RegisterUser(&nats.User{Permissions: &nats.Permissions{
+			Publish: &nats.SubjectPermission{Allow: []string{
+				"tutti.>", "$JS.API.STREAM.CREATE." + streamName, "$JS.API.STREAM.INFO." + streamName, "$JS.API.STREAM.MSG.GET." + streamName,
+			}},
+			Subscribe: &nats.SubjectPermission{Allow: []string{"tutti.live.*", "tutti.news.*", "_INBOX.>"}},
+		}})
+	default:
+		return false
+	}
+	return true
+}
+
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }

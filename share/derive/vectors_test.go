@@ -3,6 +3,7 @@ package derive
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -10,8 +11,7 @@ import (
 	"github.com/btcsuite/btcd/address/v2/base58"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
-	"github.com/tutti/tutti/share/internal/vectortest"
+	"github.com/tutti/tutti/internal/testkit/vectortest"
 )
 
 func splitXPub(xpub string) (key []byte, chainCode [32]byte) {
@@ -23,7 +23,9 @@ func TestBIP32Vectors(t *testing.T) {
 	var file struct {
 		Valid []struct{ Chains []struct{ Path, XPub string } }
 	}
-	vectortest.Folder(vectors.Locate).ReadJSON(t, "bip32/vectors.json", &file)
+	if err := json.Unmarshal(vectortest.Read(t, "bip32/vectors.json"), &file); err != nil {
+		t.Fatal(err)
+	}
 	derived, refused := 0, 0
 	for _, vector := range file.Valid {
 		master := vector.Chains[0].XPub
@@ -57,7 +59,9 @@ func TestBIP328Vectors(t *testing.T) {
 		Key  string `json:"aggregate_pubkey"`
 		XPub string
 	}
-	vectortest.Folder(vectors.Locate).ReadJSON(t, "bip328/vectors.json", &cases)
+	if err := json.Unmarshal(vectortest.Read(t, "bip328/vectors.json"), &cases); err != nil {
+		t.Fatal(err)
+	}
 	if len(cases) != 3 {
 		t.Fatalf("%d cases", len(cases))
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/ecdh"
 	"crypto/ed25519"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,14 +17,12 @@ import (
 	"github.com/cloudflare/circl/sign/ed448"
 
 	"github.com/tutti/tutti/curve"
-	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
+	"github.com/tutti/tutti/internal/testkit/vectortest"
 	"github.com/tutti/tutti/share"
-	"github.com/tutti/tutti/share/internal/vectortest"
 	"github.com/tutti/tutti/share/internal/xkey"
 )
 
 var (
-	official = vectortest.Folder(vectors.Locate)
 	// secretHex is a scalar of every 32-byte curve, in either byte order.
 	secretHex = "05" + strings.Repeat("a1b2c3", 10) + "07"
 	longRun   = regexp.MustCompile(`[0-9A-Za-z+/]{16}`)
@@ -209,7 +208,9 @@ func TestBIP32Vectors(t *testing.T) {
 		}
 		Invalid []struct{ Key, Reason string }
 	}
-	official.ReadJSON(t, "bip32/vectors.json", &file)
+	if err := json.Unmarshal(vectortest.Read(t, "bip32/vectors.json"), &file); err != nil {
+		t.Fatal(err)
+	}
 	valid := 0
 	for _, vector := range file.Valid {
 		for _, c := range vector.Chains {

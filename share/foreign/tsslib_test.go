@@ -15,6 +15,7 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/testkit/vectortest"
 	"github.com/tutti/tutti/share"
 )
 
@@ -51,7 +52,7 @@ var orderOf = map[string]*big.Int{
 func plus(a, b *big.Int) *big.Int { return new(big.Int).Add(a, b) }
 
 func fixture(t *testing.T, kind string, holder int) (text []byte, file *bigFile) {
-	text = official.Read(t, fmt.Sprintf("tss-lib/%s/keygen_data_%d.json", kind, holder))
+	text = vectortest.Read(t, fmt.Sprintf("tss-lib/%s/keygen_data_%d.json", kind, holder))
 	if err := json.Unmarshal(text, &file); err != nil {
 		t.Fatal(err)
 	}

@@ -21,8 +21,8 @@ const (
 	glance = 20 * time.Millisecond
 )
 
-// ErrHeld means that someone else has the lock.
-var ErrHeld = errors.New("another command holds the lock")
+// ErrTaken means that someone else has the lock.
+var ErrTaken = errors.New("another command holds the lock")
 
 // Try takes the lock at path if it is free, or if its holder was only looking.
 func Try(path string) (unlock func(), err error) { return take(path, glance) }
@@ -52,7 +52,7 @@ func take(path string, wait time.Duration) (func(), error) {
 		return nil, err
 	}
 	if !locked {
-		return nil, fmt.Errorf("%w %s", ErrHeld, path)
+		return nil, fmt.Errorf("%w %s", ErrTaken, path)
 	}
 	return func() { _ = lock.Unlock() }, nil
 }

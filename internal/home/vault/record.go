@@ -164,7 +164,7 @@ func (v *Vault) Settle(kind Kind, name string) error {
 }
 
 // Claim takes the sole right to work on a record until release is called or the
-// process ends. It fails with [lockfile.ErrHeld] while someone else has it.
+// process ends. It fails with [lockfile.ErrTaken] while someone else has it.
 func (v *Vault) Claim(kind Kind, name string) (release func(), err error) {
 	return lockfile.Try(filepath.Join(v.dir, lockFolder, v.fileName(kind, name)))
 }

@@ -154,7 +154,7 @@ func TestClaimIsExclusive(t *testing.T) {
 	v := filled(t)
 	release, err := v.Claim(Tasks, "one")
 	must(t, err)
-	if _, err := v.Claim(Tasks, "one"); !errors.Is(err, lockfile.ErrHeld) {
+	if _, err := v.Claim(Tasks, "one"); !errors.Is(err, lockfile.ErrTaken) {
 		t.Fatal(err)
 	}
 	release()

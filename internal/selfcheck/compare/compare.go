@@ -5,14 +5,16 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
-	frost "github.com/tutti/tutti/scheme/frost/rounds"
+	"github.com/tutti/tutti/internal/schemes"
+	"github.com/tutti/tutti/signature/ecdsa"
 )
 
-// The schemes beside FROST's suites.
+// The schemes that the lab singles out.
 const (
 	MuSig2  = "musig2"
 	DKLs    = "dkls23"
@@ -22,11 +24,7 @@ const (
 
 // Schemes lists what [Run] knows, the quickest first.
 func Schemes() []string {
-	names := []string{MuSig2}
-	for _, suite := range frost.Suites() {
-		names = append(names, string(suite))
-	}
-	return append(names, DKLs, Lindell, CGGMP)
+	return append(slices.DeleteFunc(schemes.Names(), func(name string) bool { return name == CGGMP }), CGGMP)
 }
 
 // Options describe the group, of which exactly Threshold members sign.
@@ -35,7 +33,7 @@ type Options struct {
 	// SearchPrimes makes a Paillier setup find its primes, and count that time.
 	SearchPrimes bool
 	// Key, if set, stands in for the setup of a Paillier scheme.
-	Key *PaillierKey
+	Key *Key
 	// Progress may be nil.
 	Progress func(Progress)
 }
@@ -83,49 +81,88 @@ func (o Options) Check() error {
 // maxDKLsSigners send about 70 MB, of which one process keeps several copies.
 const maxDKLsSigners = 32
 
-func (o Options) fit(scheme string) error {
-	if !slices.Contains(Schemes(), scheme) {
-		return fmt.Errorf("there is no scheme %.32q", scheme)
-	}
-	if err := o.Check(); err != nil {
-		return err
-	}
-	switch {
-	case scheme == MuSig2 && o.Threshold != o.Members:
-		return &UnfitError{"it needs every member to sign"}
-	case scheme == Lindell && o.Members != 2:
-		return &UnfitError{"it is for two members only"}
+func (o Options) fit(scheme string) (*schemes.Scheme, error) {
+	s, unknown := schemes.Find(scheme, "")
+	switch err := o.Check(); {
+	case unknown != nil:
+		return nil, fmt.Errorf("there is no scheme %.32q", scheme)
+	case err != nil:
+		return nil, err
+	case s.Aggregates && o.Threshold != o.Members:
+		return nil, &UnfitError{"it needs every member to sign"}
+	case s.TwoParty && o.Members != 2:
+		return nil, &UnfitError{"it is for two members only"}
 	case scheme == DKLs && o.Threshold > maxDKLsSigners:
-		return &UnfitError{fmt.Sprintf("more than %d signers would crowd the memory of one process", maxDKLsSigners)}
-	case scheme == CGGMP && o.Members > maxKnownHolders && !o.SearchPrimes:
-		return &UnfitError{fmt.Sprintf("the known primes serve %d members, and more need a search for primes", maxKnownHolders)}
+		return nil, &UnfitError{fmt.Sprintf("more than %d signers would crowd the memory of one process", maxDKLsSigners)}
+	case s.Primes(0) > 0 && o.Members > maxKnownHolders && !o.SearchPrimes:
+		return nil, &UnfitError{fmt.Sprintf("the known primes serve %d members, and more need a search for primes", maxKnownHolders)}
 	}
-	return nil
+	return s, nil
 }
 
 // Run makes a key and signs with it in each way that the scheme has. Every
 // signer verifies the signature as its protocol's last step.
 func Run(ctx context.Context, scheme string, options Options) ([]Result, error) {
-	if err := options.fit(scheme); err != nil {
+	s, err := options.fit(scheme)
+	key := options.Key
+	if err == nil && (key == nil || s.Primes(0) == 0) {
+		key, err = NewKey(ctx, scheme, options)
+	}
+	if err != nil {
 		return nil, err
 	}
-	g := group{ctx, options}
-	switch scheme {
-	case MuSig2:
-		return g.musig2()
-	case DKLs:
-		return g.dkls()
-	case Lindell:
-		return g.lindell()
-	case CGGMP:
-		return g.cggmp()
+	if len(key.Shares) != options.Members || len(key.Moduli) != options.Members {
+		return nil, errors.New("the stored key is for a group of another size")
 	}
-	return g.frost(frost.Suite(scheme))
+	signers, err := Signers(key, options.Threshold, func(stored, moduli []byte) (*schemes.Share, error) {
+		own, err := s.Open(stored)
+		if err != nil {
+			return nil, err
+		}
+		return own.Ready(moduli, nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return group{ctx, options, s}.sign(signers, Result{Scheme: scheme, Setup: key.Setup, KnownPrimes: key.KnownPrimes})
 }
 
 type group struct {
 	ctx context.Context
 	Options
+	scheme *schemes.Scheme
+}
+
+func (g group) sign(signers []*schemes.Share, plain Result) (results []Result, err error) {
+	job := schemes.Job{Message: new(random())[:], Hash: ecdsa.SHA256, Digest: random()}
+	signing := func(self int) schemes.Signing { return signers[self].Signing(g.quorum(), job) }
+	if cold := plain; signers[0].Links() != nil {
+		cold.Variant, plain.Variant = "cold", "warm"
+		_, cold.Sign, err = median(g, "signing with new links", g.Threshold, func(self int) schemes.Signing {
+			signers[self].Links().DropLinks()
+			return signing(self)
+		})
+		results = append(results, cold)
+	}
+	measure := median[schemes.Signing]
+	if g.scheme.Primes(0) > 0 {
+		measure = record[schemes.Signing] // once is slow enough
+	}
+	if err == nil {
+		_, plain.Sign, err = measure(g, "signing", g.Threshold, signing)
+	}
+	if results = append(results, plain); err != nil || !g.scheme.Presigns {
+		return results, err
+	}
+	presigned := plain
+	var made []schemes.Presigning
+	made, presigned.Presign, err = record(g, "presigning", g.Threshold, func(self int) schemes.Presigning { return signers[self].Presigning(g.quorum(), nil) })
+	if presigned.Variant = "presigned"; err == nil {
+		_, presigned.Sign, err = record(g, "signing from the presignature", g.Threshold, func(self int) schemes.Signing {
+			return signers[self].Completion(made[self].Presignature(), g.quorum(), job)
+		})
+	}
+	return append(results, presigned), err
 }
 
 func (g group) quorum() []int {

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/member"
 	frost "github.com/tutti/tutti/scheme/frost/rounds"
+	"github.com/tutti/tutti/share"
 )
 
 func TestEverySchemeIsCompared(t *testing.T) {
@@ -21,8 +22,12 @@ func TestEverySchemeIsCompared(t *testing.T) {
 }
 
 func TestCountsAgreeWithLockstep(t *testing.T) {
-	g := group{t.Context(), Options{Threshold: 3, Members: 4}}
-	shares, _, err := g.keygen(frost.BIP340.Curve())
+	g := group{ctx: t.Context(), Options: Options{Threshold: 3, Members: 4}}
+	key, err := NewKey(t.Context(), "frost-bip340", g.Options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shares, err := Signers(key, 3, func(stored, _ []byte) (*share.Share, error) { return share.Parse(stored) })
 	if err != nil {
 		t.Fatal(err)
 	}

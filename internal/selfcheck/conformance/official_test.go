@@ -15,6 +15,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
+	"github.com/tutti/tutti/internal/testkit/vectortest"
 )
 
 const aggregationFile = "schnorr-2018/aggregation.json"
@@ -22,12 +23,7 @@ const aggregationFile = "schnorr-2018/aggregation.json"
 // officialFiles reads the manifest's files into memory.
 func officialFiles(t *testing.T) fstest.MapFS {
 	t.Helper()
-	dir, err := vectors.Locate()
-	if errors.Is(err, vectors.ErrNotFound) && os.Getenv("CI") != "true" {
-		t.Skip("no test vectors: run `go run ./cmd/tutti vectors fetch`, or set TUTTI_VECTORS")
-	} else if err != nil {
-		t.Fatal(err)
-	}
+	dir := vectortest.Dir(t)
 	files := fstest.MapFS{}
 	for _, file := range vectors.Manifest() {
 		data, err := fs.ReadFile(os.DirFS(dir), file.Name)

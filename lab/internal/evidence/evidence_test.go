@@ -12,6 +12,7 @@ import (
 
 	"github.com/tutti/tutti/internal/selfcheck/conformance"
 	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
+	"github.com/tutti/tutti/internal/testkit/vectortest"
 	"github.com/tutti/tutti/lab/internal/labtest"
 )
 
@@ -22,7 +23,7 @@ func file(name, content string) File {
 func official(t *testing.T) (files []File, sums []string) {
 	for _, entry := range vectors.Manifest() {
 		if strings.HasPrefix(entry.Name, "bip3") {
-			content := labtest.Must(os.ReadFile(filepath.Join(labtest.VectorDir(t), entry.Name)))
+			content := labtest.Must(os.ReadFile(filepath.Join(vectortest.Dir(t), entry.Name)))
 			files, sums = append(files, file(entry.Name, string(content))), append(sums, entry.SHA256)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2"
 	btcmusig "github.com/btcsuite/btcd/btcec/v2/schnorr/musig2"
 
+	"github.com/tutti/tutti/internal/testkit/vectortest"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/labtest"
 	"github.com/tutti/tutti/lab/internal/toycurve"
@@ -111,7 +112,7 @@ func TestToyKeysNeverCollide(t *testing.T) {
 }
 
 func TestAddressesOfBIP86(t *testing.T) {
-	data, err := os.ReadFile(filepath.Join(labtest.VectorDir(t), "bip86", "vectors.json"))
+	data, err := os.ReadFile(filepath.Join(vectortest.Dir(t), "bip86", "vectors.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("BIP-86 has no vector file upstream, and this machine has no extract")
 	}

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/tutti/tutti/internal/crypto/independent"
-	"github.com/tutti/tutti/internal/selfcheck/conformance/vectors"
 	"github.com/tutti/tutti/lab/internal/exhibit"
 	"github.com/tutti/tutti/lab/internal/fault"
 )
@@ -38,17 +36,4 @@ func WantFault(t testing.TB, err error, field, phrase string) {
 func BtcecAccepts(signed exhibit.Signed) bool {
 	valid, _ := independent.VerifyBIP340(signed.PublicKey[:], signed.Digest[:], signed.Signature[:])
 	return valid
-}
-
-// VectorDir returns the folder of official vectors. Without one it skips the
-// test, except in CI.
-func VectorDir(t testing.TB) string {
-	t.Helper()
-	dir, err := vectors.Locate()
-	if errors.Is(err, vectors.ErrNotFound) && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	return dir
 }

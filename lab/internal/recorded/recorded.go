@@ -19,7 +19,7 @@ var encoded []byte
 type Key struct {
 	Scheme             string
 	Threshold, Members int
-	Key                compare.PaillierKey
+	Key                compare.Key
 }
 
 // A Signing is one signature, whose cost does not depend on the members who stay out.
@@ -42,7 +42,7 @@ var Load = sync.OnceValues(func() (runs Runs, err error) {
 })
 
 // Key returns nil if there is none.
-func (r Runs) Key(scheme string, threshold, members int) *compare.PaillierKey {
+func (r Runs) Key(scheme string, threshold, members int) *compare.Key {
 	for _, k := range r.Keys {
 		if k.Scheme == scheme && k.Threshold == threshold && k.Members == members {
 			return &k.Key

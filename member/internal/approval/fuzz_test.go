@@ -2,23 +2,30 @@ package approval
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/base/clock"
+	"github.com/tutti/tutti/internal/base/passcost"
 	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
 	"github.com/tutti/tutti/internal/home/work"
-	"github.com/tutti/tutti/member/internal/keygen/keygentest"
 	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/share"
 )
 
 func FuzzRequestLetters(f *testing.F) {
-	homes, k := keygentest.Group(f, "musig2", 2, 2)
-	f.Add(wire.Marshal(request.New(homes[0], work.Payload{}, clock.Never).Announcement), wire.Marshal(work.Payload{Kind: work.Message, Data: []byte("pay")}))
+	alice := ceremony.NewIdentity([32]byte{1})
+	bob, k := dealt(f, alice.ID())
+	f.Add(wire.Marshal(request.New(bob, work.Payload{}, clock.Never).Announcement), wire.Marshal(work.Payload{Kind: work.Message, Data: []byte("pay")}))
 	f.Fuzz(func(t *testing.T, first, payload []byte) {
-		list, alice := &requestList{home: homes[1], key: k}, homes[0]
-		list.hear(k.Channel().Seal(alice.Identity(), request.KindAnnouncement, nil, first))
+		list := &requestList{home: bob, key: k}
+		list.hear(k.Channel().Seal(alice, request.KindAnnouncement, nil, first))
 		for _, c := range list.candidates {
 			c.request.Announcement.Payload = sha256.Sum256(payload)
 			list.read(c, ceremony.Letter{From: alice.ID(), Kind: request.KindPayload, Body: payload})
@@ -27,4 +34,19 @@ func FuzzRequestLetters(f *testing.F) {
 			}
 		}
 	})
+}
+
+// dealt returns bob's home, and his record of a 2-of-3 key whose first member is alice.
+func dealt(t testing.TB, alice ceremony.ID) (*home.Home, *home.Key) {
+	passcost.Lower()
+	bob, openErr := home.Open(t.TempDir(), []byte("correct horse"), vault.OpenOrCreate)
+	whole, _ := share.FromSecret(curve.Secp256k1, bytes.Repeat([]byte{1}, 32), [32]byte{})
+	shares, err := share.Deal(rand.Reader, whole, 2, 3)
+	if err != nil || openErr != nil {
+		t.Fatal(err, openErr)
+	}
+	return bob, &home.Key{Name: "key", Share: shares[1].MarshalSecret(), Roster: roster.Roster{
+		Offer: roster.Offer{Scheme: "frost-bip340", Purpose: work.Message, Threshold: 2},
+		Seats: []roster.Seat{{Name: "alice", Identity: alice}, {Name: "bob", Identity: bob.ID()}, {Name: "carol"}},
+	}}
 }

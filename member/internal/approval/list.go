@@ -104,7 +104,7 @@ func (l *requestList) await(ctx context.Context, options task.Options) (found *c
 // claim returns nil if another command of this home got to the request first.
 func (l *requestList) claim(c *candidate) (func(), error) {
 	release, err := task.Claim(l.home, c.id)
-	if errors.Is(err, lockfile.ErrHeld) {
+	if errors.Is(err, lockfile.ErrTaken) {
 		if l.wanted != nil {
 			return nil, task.ErrBusy(c.id)
 		}

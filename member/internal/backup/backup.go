@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"filippo.io/age"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/share"
 )
 
 const (
@@ -136,3 +140,71 @@ func (b *Backup) Owner() ceremony.ID { return b.identity }
 
 // Keys returns the records of its keys.
 func (b *Backup) Keys() []*home.Key { return b.content().Keys }
+
+// Restore puts the backup into a home, which it makes if there is none. It never
+// replaces a newer share. It returns the keys as the home then has them.
+func (b *Backup) Restore(dir string, passphrase []byte) (keys []*home.Key, err error) {
+	h, err := home.Open(dir, passphrase, func(dir string, passphrase []byte) (*vault.Vault, error) {
+		return vault.OpenOrCreateAs(dir, passphrase, b.content().Identity)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if h.ID() != b.identity {
+		return nil, fault.BadInput.Errorf("%s belongs to another identity than the backup; restore into a new folder", h.Dir())
+	}
+	for _, saved := range b.Keys() {
+		k, err := h.RestoreKey(saved)
+		if err != nil {
+			return keys, err
+		}
+		keys = append(keys, k)
+	}
+	if err := h.StoreBackedUp(b.content().Participants); err != nil {
+		return keys, err
+	}
+	for _, r := range b.content().Wallets {
+		if err := h.Vault().Put(vault.Wallets, r.Name(), r); err != nil {
+			return keys, err
+		}
+	}
+	return keys, nil
+}
+
+// Export rebuilds a whole key from the backups of a quorum. It also returns the
+// first record that has the name, and whose it is.
+func Export(name string, backups []*Backup) (whole *share.Share, key *home.Key, owner ceremony.ID, err error) {
+	// Members may call the key by other names, and hold several epochs of it.
+	var epochs []*home.Key
+	for _, b := range backups {
+		for _, k := range b.Keys() {
+			epochs = append(epochs, k.All()...)
+			if k.Name == roster.CleanName(name) && key == nil {
+				key, owner = k, b.identity
+			}
+		}
+	}
+	if key == nil {
+		return nil, nil, owner, fault.BadInput.Errorf("none of the backups has a key %q", name)
+	}
+	epochs = slices.DeleteFunc(epochs, func(k *home.Key) bool { return len(k.Share) == 0 || !bytes.Equal(k.PublicKey, key.PublicKey) })
+	var best [][]byte
+	needed := key.Roster.Offer.Threshold
+	for _, k := range epochs {
+		var shares [][]byte
+		for _, other := range epochs {
+			if other.Transcript == k.Transcript && !slices.ContainsFunc(shares, func(s []byte) bool { return bytes.Equal(s, other.Share) }) {
+				shares = append(shares, other.Share)
+			}
+		}
+		if len(shares) >= k.Roster.Offer.Threshold {
+			s, _ := k.Roster.Offer.FindScheme() // the backup was checked
+			whole, err = s.Combine(shares)
+			return whole, key, owner, err
+		}
+		if len(shares) > len(best) {
+			best, needed = shares, k.Roster.Offer.Threshold
+		}
+	}
+	return nil, key, owner, fault.Refused.Errorf("it takes the backups of %d members, all of one epoch, and these hold %d such shares of %s", needed, len(best), key.Name)
+}

@@ -68,7 +68,7 @@ func Serve(ctx context.Context, dir string) error {
 		return err
 	}
 	unlock, err := lockfile.Try(lockPath(dir))
-	if errors.Is(err, lockfile.ErrHeld) {
+	if errors.Is(err, lockfile.ErrTaken) {
 		return nil
 	}
 	if err != nil {

@@ -6,15 +6,18 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/internal/home/vault"
 	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/member/internal/keygen"
 	"github.com/tutti/tutti/member/internal/request"
 	"github.com/tutti/tutti/member/internal/task"
 	"github.com/tutti/tutti/relay"
+	"github.com/tutti/tutti/share"
 )
 
 // ErrCannotDetach leaves the request open for a call that waits.
@@ -114,4 +117,28 @@ func Load(t *task.Task, saved []byte) error {
 		return err
 	}
 	return s.load(saved)
+}
+
+// Alone signs a message with a whole key, as a group of that scheme would.
+func Alone(scheme string, whole *share.Share, p work.Payload) (*work.Signed, error) {
+	if whole == nil || whole.Public().Threshold() != 1 || p.Kind != work.Message {
+		return nil, fault.BadInput.Errorf("signing alone takes a whole key and a message")
+	}
+	s, err := schemes.Find(scheme, whole.Public().Curve())
+	if err != nil {
+		return nil, err
+	}
+	own, err := s.Alone(whole)
+	if err != nil {
+		return nil, err
+	}
+	w, err := work.Prepare(own, work.Message, p, nil)
+	if err != nil {
+		return nil, err
+	}
+	protocol := own.Signing([]int{whole.Index()}, w.Jobs[0])
+	if err := ceremony.Rehearse(protocol); err != nil {
+		return nil, err
+	}
+	return w.Finish(protocol.Signature())
 }

@@ -83,7 +83,7 @@ func describe(h *home.Home, record *Record) (Info, error) {
 		task.Expires = record.Expires.Time()
 	}
 	release, err := Claim(h, record.ID)
-	if errors.Is(err, lockfile.ErrHeld) {
+	if errors.Is(err, lockfile.ErrTaken) {
 		task.State = Running
 		return task, nil
 	}

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/share"
 )
 
@@ -96,3 +98,24 @@ func checkSigners(own *share.Share, signers []int) error {
 
 // Erase forgets the secret.
 func (q *Quorum[P, S]) Erase() { q.Secret = *new(S) }
+
+// Malformed blames a party for a message that does not parse.
+func Malformed(party int, cause error) error {
+	return ceremony.Blame(fmt.Errorf("%w: %w", ceremony.ErrMalformed, cause), party)
+}
+
+// Decode parses a party's message.
+func Decode[T any](party int, data []byte) (message T, err error) {
+	if err := wire.Unmarshal(data, &message); err != nil {
+		return message, Malformed(party, err)
+	}
+	return message, nil
+}
+
+// ExpectSilence blames a party that spoke in a round where it has nothing to say.
+func ExpectSilence(party int, message ceremony.Message) error {
+	if len(message.Broadcast)+len(message.Direct) > 0 {
+		return Malformed(party, errors.New("it should be empty"))
+	}
+	return nil
+}

@@ -105,9 +105,12 @@ func WriteNew(flag, path string, content []byte) error {
 		return nil
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		_, err = file.Write(content)
-		err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
+		return Failure(flag, err)
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		_ = os.Remove(path) // half of a key or a backup must not pass for the whole
 	}
 	return Failure(flag, err)
 }

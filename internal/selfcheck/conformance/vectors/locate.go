@@ -19,18 +19,18 @@ var ErrNotFound = errors.New("no test vectors found: run `tutti vectors fetch`, 
 // manifest. If none does, the error is [ErrNotFound].
 func Locate() (dir string, err error) {
 	if dir := os.Getenv("TUTTI_VECTORS"); dir != "" {
-		if !holdsVectors(dir) {
+		if !hasVectors(dir) {
 			// Falling back would run other files than the ones that were asked for.
 			return "", fmt.Errorf("TUTTI_VECTORS is %q, which holds no test vectors", dir)
 		}
 		return dir, nil
 	}
 	if root, err := clone.Working(); err == nil {
-		if dir := filepath.Join(root, "..", "shared", "vectors"); holdsVectors(dir) {
+		if dir := filepath.Join(root, "..", "shared", "vectors"); hasVectors(dir) {
 			return dir, nil
 		}
 	}
-	if dir, err := CacheDir(); err == nil && holdsVectors(dir) {
+	if dir, err := CacheDir(); err == nil && hasVectors(dir) {
 		return dir, nil
 	}
 	return "", ErrNotFound
@@ -48,7 +48,7 @@ func CacheDir() (string, error) {
 
 func (f File) pathIn(dir string) string { return filepath.Join(dir, filepath.FromSlash(f.Name)) }
 
-func holdsVectors(dir string) bool {
+func hasVectors(dir string) bool {
 	return slices.ContainsFunc(append(Manifest(), WalletManifest()...), func(file File) bool {
 		_, err := os.Stat(file.pathIn(dir))
 		return err == nil

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti/tutti/internal/sim/lockstep"
 	"github.com/tutti/tutti/lab/internal/recorded"
 	"github.com/tutti/tutti/scheme/cggmp"
+	"github.com/tutti/tutti/share"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -55,7 +56,13 @@ func recordedSigners() ([]*cggmp.Signer, error) {
 	if key == nil {
 		return nil, errors.New("no key of two holders was recorded")
 	}
-	return compare.Signers(key, holders, cggmp.ParseSigner)
+	return compare.Signers(key, holders, func(stored, moduli []byte) (*cggmp.Signer, error) {
+		own, err := share.Parse(stored)
+		if err != nil {
+			return nil, err
+		}
+		return cggmp.ParseSigner(own, moduli)
+	})
 }
 
 func (b *bench) play(parties ...ceremony.Protocol) error {

@@ -35,7 +35,7 @@ const largestRace = 3
 
 func add(runs *recorded.Runs, scheme string, options compare.Options) (err error) {
 	if scheme == compare.Lindell || scheme == compare.CGGMP {
-		if options.Key, err = compare.NewPaillierKey(context.Background(), scheme, options); err != nil {
+		if options.Key, err = compare.NewKey(context.Background(), scheme, options); err != nil {
 			return err
 		}
 		if options.Members <= largestRace {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/internal/base/transcript"
 )
 
 const pointSize = 33
@@ -42,4 +43,18 @@ func encodeAndErase(points []secp256k1.Point) []encodedPoint {
 	clear(points)
 	clear(affine)
 	return encoded
+}
+
+// An exchange is the hash of the context and both whole messages. Every key
+// depends on it, which spares hashing eight kilobytes for each.
+type exchange [32]byte
+
+func newExchange(context *[32]byte, senderMessage, receiverMessage []byte) exchange {
+	return transcript.Sum("tutti/baseot/v1/exchange", context[:], senderMessage, receiverMessage)
+}
+
+// key separates slots and branches even if the receiver makes their shared
+// points equal.
+func (e *exchange) key(slot, branch int, shared *encodedPoint) [32]byte {
+	return transcript.Sum("tutti/baseot/v1/key", e[:], transcript.Int(slot), transcript.Int(branch), shared[:])
 }

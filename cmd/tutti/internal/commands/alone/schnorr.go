@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -101,31 +100,18 @@ func schnorrKeygen(u *ui.UI, scheme, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := writeSecretFile("--out", path, fmt.Appendf(nil, "%x\n", secret)); err != nil {
+	if path == "-" || path == "" {
+		return ui.Fail(ui.Usage, "--out: a secret is never written to standard output").WithHint("name a file")
+	}
+	if err = files.CheckNew("--out", path); err == nil {
+		err = files.WriteNew("--out", path, fmt.Appendf(nil, "%x\n", secret))
+	}
+	if err != nil {
 		return err
 	}
 	u.Progress("The secret key is in %s. Keep it private. The public key is:", path)
 	u.Result(ui.NewEvent("key", soloKeyFields{Scheme: scheme, PublicKey: key.public, File: path}, ui.Hex(key.public).String()))
 	return nil
-}
-
-// writeSecretFile creates a private file. It leaves nothing behind if it fails.
-func writeSecretFile(flag, path string, content []byte) error {
-	if path == "-" {
-		return ui.Fail(ui.Usage, "%s: a secret is never written to standard output", flag).WithHint("name a file")
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return ui.Fail(ui.Usage, "%s already exists, and is never overwritten", path).WithHint("choose another name with %s", flag)
-	}
-	if err != nil {
-		return files.Failure(flag, err)
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(path)
-	}
-	return files.Failure(flag, err)
 }
 
 // soloKeyFields are those of the key event, without the ones that only a group has.
