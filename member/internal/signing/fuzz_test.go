@@ -49,7 +49,7 @@ func dealt(t testing.TB, alice ceremony.ID) (*home.Home, *home.Key) {
 	passcost.Lower()
 	bob, openErr := home.Open(t.TempDir(), []byte("correct horse"), vault.OpenOrCreate)
 	whole, _ := share.FromSecret(curve.Secp256k1, bytes.Repeat([]byte{1}, 32), [32]byte{})
-	shares, err := share.Deal(rand.Reader, whole, 2, 3)
+	shares, err := share.Deal(rand.Reader, whole, 3, 2)
 	if err != nil || openErr != nil {
 		t.Fatal(err, openErr)
 	}
