@@ -53,7 +53,7 @@ func afterProduct(change func(*product)) (parties []*k256Party) {
 // The culprit's δ does not account for its mask. Signer 1, judged first, must
 // prove a sum far longer than an honest mask.
 func TestAWrongDeltaIsFoundDespiteSlack(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 0, 3)
 	r := trioSigning()
 	cheater, session := inside(r, culprit, roundCommit), r.Session(culprit, roundMultiply)
 	w := cheater.witness(1, factorGamma)
@@ -91,7 +91,7 @@ func TestEvidenceMustBeWhole(t *testing.T) {
 }
 
 func TestAWrongChiPointIsNamedByBoth(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 1, 3)
 	r := trioSigning()
 	third := r.Inbox(culprit, roundReveal)
 	cosigntest.Edit(&third[culprit].Broadcast, func(m *revealing) { addGenerator(&m.ChiPoint) })
@@ -106,7 +106,7 @@ func TestAWrongChiPointIsNamedByBoth(t *testing.T) {
 
 // Both sums are true to their ciphertexts, and signer 1's own product is sound.
 func TestAProductThatAnAccompliceAcceptsIsFound(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 2, 3)
 	key, session := modulitest.Key(1), trioSigning().Session(1, roundClose)
 	session.Spread = nil
 	parties := afterProduct(func(p *product) { p.D = key.N2.Encode(key.Shift(bignum.FromBytes(p.D), one)) })

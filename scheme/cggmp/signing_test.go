@@ -61,7 +61,7 @@ func signInTurn(t *testing.T, c curve.Name, threshold, holders int, quorums [][]
 }
 
 func TestEveryQuorumSigns(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 0, 2)
 	for _, c := range cosigntest.Curves {
 		signInTurn(t, c, 1, 2, cosigntest.Quorums(1, 2))
 		signInTurn(t, c, 2, 2, cosigntest.Quorums(2, 2))
@@ -71,7 +71,7 @@ func TestEveryQuorumSigns(t *testing.T) {
 }
 
 func TestMoreQuorumsSign(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 1, 2)
 	signInTurn(t, curve.P256, 2, 3, cosigntest.Quorums(2, 3))
 	signInTurn(t, curve.Secp256k1, 3, 5, [][]int{{0, 2, 4}, {1, 3, 4}})
 }

@@ -5,15 +5,12 @@ import "strings"
 
 // List joins words as in "a, b and c".
 func List[S ~string](words []S) string {
-	var text strings.Builder
+	plain := make([]string, len(words))
 	for i, word := range words {
-		switch {
-		case i > 0 && i == len(words)-1:
-			text.WriteString(" and ")
-		case i > 0:
-			text.WriteString(", ")
-		}
-		text.WriteString(string(word))
+		plain[i] = string(word)
 	}
-	return text.String()
+	if last := len(plain) - 1; last > 0 {
+		return strings.Join(plain[:last], ", ") + " and " + plain[last]
+	}
+	return strings.Join(plain, "")
 }

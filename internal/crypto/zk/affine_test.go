@@ -142,8 +142,14 @@ func TestPublicAffine(t *testing.T) {
 
 func TestPublicAffineIsComplete(t *testing.T) {
 	sweep.Slow(t)
-	t.Run("secp256k1", func(t *testing.T) { testPublicAffineIsComplete(t, secp) })
-	t.Run("p256", func(t *testing.T) { testPublicAffineIsComplete(t, nist) })
+	t.Run("secp256k1", func(t *testing.T) {
+		sweep.Case(t, 1, 2)
+		testPublicAffineIsComplete(t, secp)
+	})
+	t.Run("p256", func(t *testing.T) {
+		sweep.Case(t, 0, 2)
+		testPublicAffineIsComplete(t, nist)
+	})
 }
 
 func testPublicAffineIsComplete[P curve.Point[P, S], S curve.Scalar[S]](t *testing.T, g curve.Group[P, S]) {

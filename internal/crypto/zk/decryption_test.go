@@ -97,8 +97,14 @@ func TestDecryption(t *testing.T) {
 // No signer may be blamed for what 127 others did within their proofs' slack.
 func TestDecryptionIsCompleteAtTheExtremes(t *testing.T) {
 	sweep.Slow(t)
-	t.Run("most negative", func(t *testing.T) { testDecryptionIsComplete(t, secp, -127, alice.key) })
-	t.Run("largest", func(t *testing.T) { testDecryptionIsComplete(t, nist, 127, alice.publicKey) })
+	t.Run("most negative", func(t *testing.T) {
+		sweep.Case(t, 0, 2)
+		testDecryptionIsComplete(t, secp, -127, alice.key)
+	})
+	t.Run("largest", func(t *testing.T) {
+		sweep.Case(t, 1, 2)
+		testDecryptionIsComplete(t, nist, 127, alice.publicKey)
+	})
 	for _, peers := range []int64{-127, 127} {
 		s, x := decryptionOf(secp, stream("extremes"), peers)
 		if y, _ := s.open(x); !y.Fits(2320 - 512) {

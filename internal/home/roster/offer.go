@@ -216,11 +216,3 @@ func DealersAreFrom(old Roster, seats ...Seat) bool {
 		return s.Dealer > 0 && (i != s.Dealer-1 || old.Seats[i].Name != s.Name)
 	})
 }
-
-// Kept is Keep, or nothing for a new key.
-func (s *Source) Kept() []Peer {
-	if s == nil {
-		return nil
-	}
-	return s.Keep
-}

@@ -1,6 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { states } from "./support/all-states";
 import { expect, test } from "./support/fixtures";
+import { sampled } from "./support/sample";
 
 async function violations(page) {
   const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
@@ -20,7 +21,7 @@ const bareStates = (page) =>
       .map((label) => label.outerHTML);
   });
 
-for (const [name, visit] of Object.entries(states)) {
+for (const [name, visit] of Object.entries(states).filter((_, index) => sampled(index + 1, 8))) {
   test(`${name}: no WCAG 2.1 AA violation in either theme`, async ({ lab, page }) => {
     await visit(lab, async (state) => {
       for (let themes = 0; themes < 2; themes++) {

@@ -234,10 +234,11 @@ func (g *generation) Needs(from task.Sender) (string, bool) {
 	r := g.state.Roster
 	if r == nil && g.isHost() {
 		// A member who is to stay cannot be done without.
-		stays := g.state.Parent != nil && from.Task == g.task.Record.ID
-		for _, member := range g.state.Offer.Source.Kept() {
-			if stays && member.Identity == from.Identity {
-				return member.Name, true
+		if g.state.Parent != nil && from.Task == g.task.Record.ID {
+			for _, member := range g.state.Offer.Source.Keep {
+				if member.Identity == from.Identity {
+					return member.Name, true
+				}
 			}
 		}
 		return "", false

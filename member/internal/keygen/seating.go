@@ -22,7 +22,7 @@ const (
 	kindOffer     = "offer"
 	kindJoin      = "join"
 	kindRejection = "rejection"
-	KindRoster    = "roster"
+	KindRoster    = "roster" // ends a proposal for those who have not approved it
 
 	maxSeatingLetter = 256 << 10
 	maxJoins         = 1024

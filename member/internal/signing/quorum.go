@@ -20,7 +20,7 @@ import (
 const (
 	kindApproval = "approval"
 	kindAttempt  = "attempt"
-	KindDone     = "done"
+	KindDone     = "done" // ends a request for those who have not approved it
 
 	maxAttempts = 32
 	// An attempt that stalls is replaced after this long, doubled with each of the

@@ -169,8 +169,9 @@ func TestLessonOneIsASmallDownload(t *testing.T) {
 }
 
 func TestAPlainBinaryBuildsItsLabAndKeepsIt(t *testing.T) {
-	for _, trim := range []string{"-trimpath=false", "-trimpath"} {
+	for i, trim := range []string{"-trimpath", "-trimpath=false"} {
 		t.Run(trim, func(t *testing.T) {
+			sweep.Case(t, i, 2)
 			clone, binary, home := copyOfClone(t), binaryName(t), t.TempDir()
 			_, err := clone.Go(t.Context(), source.Host, "build", trim, "-o", binary, "./cmd/tutti")
 			check(t, err)
