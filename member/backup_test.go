@@ -9,6 +9,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/internal/home"
@@ -85,6 +86,7 @@ func TestBackupHoldsNoPendingTask(t *testing.T) {
 }
 
 func TestExportAndImport(t *testing.T) {
+	sweep.Slow(t)
 	t.Parallel()
 	for scheme, threshold := range map[string]int{"musig2": 3, "frost-bip340": 2, "frost-ed25519": 2, "frost-p256": 2, "dkls23": 2} {
 		g := newGroupFor(t, KeySpec{Scheme: scheme, Threshold: threshold, Members: 3})

@@ -150,6 +150,7 @@ func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
 }
 
 func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
+	sweep.Slow(t)
 	for _, scheme := range []string{"lindell17", "cggmp24"} {
 		t.Run(scheme, func(t *testing.T) {
 			t.Parallel()

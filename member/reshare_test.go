@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/clock"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/internal/home/roster"
@@ -267,6 +268,7 @@ func TestDealerCannotTakeAnothersName(t *testing.T) {
 }
 
 func TestReshareSurvivesAFaultAtEveryStep(t *testing.T) {
+	sweep.Slow(t)
 	t.Parallel()
 	base := newThresholdGroup(t, 2, 3)
 	for name, victim := range map[string]int{"proposer": 1, "approver": 2} {

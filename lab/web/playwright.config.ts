@@ -28,7 +28,9 @@ export default defineConfig({
       testIgnore: ["failures.spec.ts", "guard.spec.ts", "hosting.spec.ts", "input.spec.ts", "vector-files.spec.ts"],
       grepInvert: /@any-size/,
       // The desktop runs the rest too, and .ci/long runs them here again.
-      testMatch: process.env.TUTTI_LONG ? "*.spec.ts" : ["accessibility.spec.ts", "main-path.spec.ts", "narrow.spec.ts"],
+      testMatch: process.env.TUTTI_LONG
+        ? "*.spec.ts"
+        : ["accessibility.spec.ts", "main-path.spec.ts", "narrow.spec.ts"],
       use: { ...chromium, viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true },
     },
     {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/btcsuite/btcd/wire/v2"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
@@ -15,6 +16,7 @@ import (
 )
 
 func TestChangeIsWhereTheWalletIsSearched(t *testing.T) {
+	sweep.Slow(t)
 	t.Parallel()
 	// A PSBT's own search of this one stops short of the last index, for its cost.
 	const costly = "tr(GROUP/<0;1>/*,multi_a(1,KEYS))"

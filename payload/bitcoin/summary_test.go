@@ -10,12 +10,14 @@ import (
 	"github.com/btcsuite/btcd/txscript/v2"
 	"github.com/btcsuite/btcd/wire/v2"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 )
 
 func TestOnlyProvedChangeIsChange(t *testing.T) {
+	sweep.Slow(t)
 	const stolen = "tr(GROUP/<0;1>/*,pk(THIEF))"
 	at := func(index uint32) func(*bitcoin.Draft) { return func(d *bitcoin.Draft) { d.ChangeIndex = index } }
 	// mix takes the second input and the change from other wallets.

@@ -26,6 +26,7 @@ func soundEnd(cheater int) func(ceremony.Protocol, error) error {
 }
 
 func TestAlteredMessages(t *testing.T) {
+	sweep.Slow(t)
 	ofTwo, ofThree := sweep.Size(5, 100), sweep.Size(1, 3)
 	for round := roundCommit; round <= roundClose; round++ {
 		if err := pairSigning().CheckAltered(round, round%2, ofTwo, soundEnd(round%2)); err != nil {

@@ -74,6 +74,7 @@ func rewriting(n *adversary.Network, change func(hop adversary.Hop, fields []any
 }
 
 func TestAFalseComplaintNamesItsAuthor(t *testing.T) {
+	sweep.Slow(t)
 	for round := roundCommit; round < roundClose; round++ {
 		wantNamedByBoth(t, accusing(round), ceremony.ErrFalseComplaint)
 	}
@@ -85,6 +86,7 @@ func TestAFalseComplaintNamesItsAuthor(t *testing.T) {
 }
 
 func TestAnEquivocationNamesItsAuthor(t *testing.T) {
+	sweep.Slow(t)
 	// Signer 1 gets a version that is sound as far as it checks, or that it takes for a wrong sum.
 	for _, c := range []struct {
 		round, step int

@@ -68,6 +68,7 @@ func TestAWrongDeltaIsFoundDespiteSlack(t *testing.T) {
 }
 
 func TestEvidenceMustBeWhole(t *testing.T) {
+	sweep.Slow(t)
 	r := trioSigning()
 	third := r.Inbox(0, roundReveal)
 	cosigntest.Edit(&third[1].Broadcast, func(m *revealing) { addGenerator(&m.ChiPoint) })

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/sim/adversary"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
@@ -14,6 +15,7 @@ import (
 )
 
 func TestNoSignerLeavesUnnamedWithTheSignature(t *testing.T) {
+	sweep.Slow(t)
 	const partialStep = 6
 	signing := func() *adversary.Network { return trioSigning().Network(roundClose, culprit) }
 	if err := adversary.CheckExits(signing, culprit, partialStep); err != nil {
@@ -70,6 +72,7 @@ func (r recordedPart) Recheck(_ ceremony.Session, round, accuser, accused int) e
 
 // The culprit spoils the first signature of two, and complains in place of its evidence.
 func TestAFalseComplaintInADoomedBatchIsJudged(t *testing.T) {
+	sweep.Slow(t)
 	r := trioSigning()
 	part := func() ceremony.Protocol {
 		return recordedPart{r.After(0, roundReveal).(*Signing), r.Session(0, roundClose)}

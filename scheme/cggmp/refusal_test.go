@@ -6,6 +6,7 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/curve/k256"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/crypto/bignum"
 	"github.com/tutti/tutti/internal/crypto/paillier"
@@ -127,6 +128,7 @@ func TestProductsNeedAffineProofs(t *testing.T) {
 }
 
 func TestMasksAreLongAndDistinct(t *testing.T) {
+	sweep.Slow(t)
 	p, seen := inside(trioSigning(), 0, 0), map[string]bool{}
 	for peer := range p.others(0) {
 		for which := range 2 {

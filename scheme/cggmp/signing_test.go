@@ -86,6 +86,7 @@ func TestEdgeDigests(t *testing.T) {
 }
 
 func TestPausingAfterEveryRound(t *testing.T) {
+	sweep.Slow(t)
 	mustVerify(t, curve.Secp256k1, groupKey(), someDigest, pairSigning().Finished)
 	mustVerify(t, curve.Secp256k1, groupKey(), someDigest, trioSigning().Finished)
 }

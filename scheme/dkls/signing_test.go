@@ -89,6 +89,7 @@ func TestAgainstTheAdversary(t *testing.T) {
 }
 
 func TestLinkingAgainstTheAdversary(t *testing.T) {
+	sweep.Slow(t)
 	t.Parallel()
 	g := newGroup(t, curve.Secp256k1, 2, 3)
 	if err := adversary.CheckRound(subject(g, g.restart), roundLink); err != nil {

@@ -23,6 +23,7 @@ func soundEnd(cheater int) func(ceremony.Protocol, error) error {
 }
 
 func TestAlteredMessages(t *testing.T) {
+	sweep.Slow(t)
 	limit := sweep.Size(6, math.MaxInt)
 	for round := roundCommit; round <= roundSign; round++ {
 		if err := recorded().CheckAltered(round, speaker(round), limit, soundEnd(speaker(round))); err != nil {

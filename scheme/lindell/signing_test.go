@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/crypto/paillier"
 	"github.com/tutti/tutti/scheme/internal/cosign"
 	"github.com/tutti/tutti/scheme/internal/cosign/cosigntest"
@@ -16,6 +17,7 @@ import (
 )
 
 func TestSigning(t *testing.T) {
+	sweep.Slow(t)
 	for _, c := range cosigntest.Curves {
 		signers := deal(c, nil)
 		for i, digest := range cosigntest.EdgeDigests(c) {

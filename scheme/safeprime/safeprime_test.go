@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/base/custody"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/crypto/bignum"
 	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 )
@@ -45,6 +46,7 @@ func primeAfter(start *big.Int) *big.Int {
 }
 
 func TestRefusals(t *testing.T) {
+	sweep.Slow(t)
 	good := fixedprimes.Bytes(0)
 	p := new(big.Int).SetBytes(good)
 	twicePrime := new(big.Int).Lsh(primeAfter(new(big.Int).Rsh(p, 1)), 1)

@@ -131,6 +131,7 @@ func TestAffineChallengesCoverTheStatement(t *testing.T) {
 }
 
 func TestPublicAffine(t *testing.T) {
+	sweep.Slow(t)
 	publicAffineSubject(secp).test(t)
 	s, w := affineOf(secp, stream("affine"))
 	testCounts(t, func(rounds int) error { return s.VerifyPublicly(here, s.proveCheaply(w, rounds)) })

@@ -24,6 +24,7 @@ var blumSubject = sync.OnceValue(func() subject[BlumProof] {
 })
 
 func TestBlum(t *testing.T) {
+	sweep.Slow(t)
 	s := blumSubject()
 	wantAccepted(t, "an honest proof", s.verify(here, s.proof))
 	s.test(t)

@@ -77,6 +77,7 @@ func wantSameCounts(t *testing.T, threshold, members int, schemes []string) {
 var schemes = []string{compare.MuSig2, "frost-bip340", compare.DKLs, compare.Lindell, compare.CGGMP}
 
 func TestCountsEqualThoseOfBench(t *testing.T) {
+	sweep.Slow(t)
 	wantSameCounts(t, 2, 2, schemes[:3])
 }
 
@@ -88,6 +89,7 @@ func TestCountsEqualThoseOfBenchAtEverySize(t *testing.T) {
 }
 
 func TestRecordedKeySignsBothWays(t *testing.T) {
+	sweep.Slow(t)
 	if rows := raceRows(t, 2, 3, schemes[4:]); len(rows) != 2 || rows[0].Rounds != 6 || rows[1].Rounds != 1 {
 		t.Errorf("got %v", rows)
 	}

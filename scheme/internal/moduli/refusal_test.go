@@ -62,6 +62,7 @@ func publish(o *opening, session ceremony.Session, sender int, p *paillier.Peder
 }
 
 func TestModuliOfOtherSizes(t *testing.T) {
+	sweep.Slow(t)
 	for bits, n := range map[int]*paillier.Modulus{
 		256: product(primeAt(128, 475), primeAt(128, 1291)), 2048: product(primeAt(1024, 14027), primeAt(1024, 16955)),
 		3070: product(primeAt(1535, 1715), primeAt(1535, 2971)), 8192: product(primeAt(4096, 8099), primeAt(4096, 22235)),

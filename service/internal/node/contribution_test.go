@@ -4,11 +4,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/service/api"
 )
 
 // Lindell17's owner has the signature before the helper has sent its last letter.
 func TestALindellHelperGivesNoFinalDenialAfterItsCiphertext(t *testing.T) {
+	sweep.Slow(t)
 	withCluster(t, messageKey("lindell17"), func(c *cluster) {
 		const owner, helper, beforeCiphertext = alice, bob, 4 // a hello and three rounds
 		c.config.Deadline = time.Second

@@ -7,6 +7,7 @@ import (
 	"testing/iotest"
 
 	"github.com/tutti/tutti/internal/base/hedge"
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/crypto/bignum"
 	"github.com/tutti/tutti/internal/crypto/paillier"
 	"github.com/tutti/tutti/internal/crypto/zk"
@@ -15,6 +16,7 @@ import (
 )
 
 func TestTheLibraryAcceptsTheControlAndRefusesTheRest(t *testing.T) {
+	sweep.Slow(t)
 	outOfRange, unequal, spent := ": "+zk.ErrRange.Error(), ": "+zk.ErrEquation.Error(), cggmp.ErrSpent.Error()
 	for name, c := range map[string]struct {
 		trial Trial

@@ -4,9 +4,11 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/internal/base/clone"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func TestTheKeyFollowsTheInputsAndNothingElse(t *testing.T) {
+	sweep.Slow(t)
 	const lesson = "//go:build js && tuttilab\n\npackage main\n\nimport _ \"" + clone.Module + "/curve\"\n"
 	files := map[string]string{
 		"go.mod":                            goMod,
