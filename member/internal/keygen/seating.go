@@ -22,7 +22,8 @@ const (
 	kindOffer     = "offer"
 	kindJoin      = "join"
 	kindRejection = "rejection"
-	KindRoster    = "roster" // ends a proposal for those who have not approved it
+	// KindRoster ends a proposal for those who have not approved it.
+	KindRoster = "roster"
 
 	maxSeatingLetter = 256 << 10
 	maxJoins         = 1024
@@ -43,8 +44,7 @@ func (g *generation) ownSeat() roster.Seat {
 }
 
 func (g *generation) askForSeat() {
-	t := g.task
-	t.Post(t.Channel, kindJoin, t.Record.Invite.Voucher(g.ownSeat()), wire.Marshal(g.ownSeat()))
+	g.task.Post(g.task.Channel, kindJoin, g.task.Record.Invite.Voucher(g.ownSeat()), wire.Marshal(g.ownSeat()))
 }
 
 func (g *generation) creatorName() string {

@@ -20,7 +20,8 @@ import (
 const (
 	kindApproval = "approval"
 	kindAttempt  = "attempt"
-	KindDone     = "done" // ends a request for those who have not approved it
+	// KindDone ends a request for those who have not approved it.
+	KindDone = "done"
 
 	maxAttempts = 32
 	// An attempt that stalls is replaced after this long, doubled with each of the
@@ -112,8 +113,7 @@ func (s *signer) begin(a attempt) error {
 	}
 	s.task.Reread = true
 	err := s.task.PostStep(s.run.Start())
-	failure, _ := errors.AsType[*ceremony.Error](err)
-	if err != nil && !errors.Is(err, home.ErrBanned) && (failure == nil || failure.Class != ceremony.Retryable) {
+	if failure, _ := errors.AsType[*ceremony.Error](err); err != nil && !errors.Is(err, home.ErrBanned) && (failure == nil || failure.Class != ceremony.Retryable) {
 		return err // no other quorum would mend it
 	}
 	return s.afterStep(err)
