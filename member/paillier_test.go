@@ -62,7 +62,7 @@ func (g group) signDetached(t testing.TB) {
 }
 
 func TestKeyMovesToCGGMPWithoutItsLeaver(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 0, 2)
 	t.Parallel()
 	g := newDKLsGroup(t, 3, 3)
 	alice, bob, carol := g.members[0], g.members[1], g.members[2]
@@ -91,7 +91,7 @@ func TestKeyMovesToCGGMPWithoutItsLeaver(t *testing.T) {
 }
 
 func TestEveryCGGMPQuorumSigns(t *testing.T) {
-	sweep.Slow(t)
+	sweep.Case(t, 1, 2)
 	t.Parallel()
 	g := newDKLsGroup(t, 2, 3)
 	stockUp(t, 0, g.members...)
@@ -151,8 +151,9 @@ func TestLindellRenewsItsKeysAndKeepsItsLock(t *testing.T) {
 
 func TestPrimesOfAnEarlierEpochAreRefused(t *testing.T) {
 	sweep.Slow(t)
-	for _, scheme := range []string{"lindell17", "cggmp24"} {
+	for i, scheme := range []string{"lindell17", "cggmp24"} {
 		t.Run(scheme, func(t *testing.T) {
+			sweep.Case(t, i, 2)
 			t.Parallel()
 			_, g := openFixture(t, scheme, newFixture)
 			alice, bob := g.members[0], g.members[1]

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve/internal/u256"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 var (
@@ -49,7 +50,7 @@ func TestScalarsAgreeWithMathBig(t *testing.T) {
 			t.Fatalf("%s: got %x, want %x", what, got.Bytes(), want)
 		}
 	}
-	for range 10000 {
+	for range sweep.Size(1000, 10000) {
 		a, x := draw(r)
 		b, y := draw(r)
 		same("parse", a, x)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve/secp256k1/internal/curvetest"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 // Every test point has a known logarithm, so the independent library can give
@@ -98,7 +99,8 @@ func TestNormalize(t *testing.T) {
 func TestScalarMultiplication(t *testing.T) {
 	scalars, logarithms := append(curvetest.EdgeScalars(), sampleIntegers()...), relatedLogarithms()
 	curvetest.EachBackend(t, func(t *testing.T) {
-		for i, k := range scalars {
+		for i, stride := 0, sweep.Strides(4); i < len(scalars); i += stride() {
+			k := scalars[i]
 			expectPoint(t, "ScalarBaseMult", new(Point).ScalarBaseMult(newScalar(k)), k)
 			for _, x := range []*big.Int{big.NewInt(1), logarithms[i%len(logarithms)]} {
 				p, product := newPoint(x), new(big.Int).Mul(k, x)
@@ -155,7 +157,7 @@ func TestMultiScalarMult(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		// The counts straddle each change of method, and the split of a long sum.
 		counts := []int{0, 1, 2, 3, 4, 5, 19, 20, 21, 22, 64, 301}
-		if name == "random" || name == "identical" {
+		if name == "random" || name == "identical" && sweep.Exhaustive() {
 			counts = append(counts, 4096, 4097, 4200)
 		}
 		var ks []Scalar

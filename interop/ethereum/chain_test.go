@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/ethclient/simulated"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/testkit/clitest"
 )
 
@@ -50,8 +51,9 @@ func (c chain) wantPaid(wei int64) {
 }
 
 func TestChainMinesATransferByEachScheme(t *testing.T) {
-	for _, scheme := range schemes {
+	for i, scheme := range schemes {
 		t.Run(scheme, func(t *testing.T) {
+			sweep.Case(t, i, len(schemes))
 			s := clitest.New(t)
 			found(s, scheme, 2)
 			from := s.Run("bob", "address", keyName, "--path", "0/7").Field("address", "address")

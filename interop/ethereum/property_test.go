@@ -18,6 +18,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/ethereum/go-ethereum/rlp"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/ethereum"
 )
@@ -30,8 +31,8 @@ type sample struct {
 	secret *ecdsa.PrivateKey
 }
 
-func forSeeds(t *testing.T, count uint64, check func(sample)) {
-	for seed := range count {
+func forSeeds(t *testing.T, count int, check func(sample)) {
+	for seed := range uint64(sweep.Size(count/5, count)) {
 		s := sample{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed}
 		s.secret = must(crypto.ToECDSA(s.bytes(32)))
 		check(s)

@@ -8,11 +8,12 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 )
 
-func TestSenderOf64TransfersByEachScheme(t *testing.T) {
+func TestSenderOfTransfersByEachScheme(t *testing.T) {
 	// With the second, EIP-155's v no longer fits in 64 bits.
 	chainIDs := []*big.Int{big.NewInt(1), new(big.Int).SetUint64(1<<64 - 1)}
 	for _, scheme := range schemes {
@@ -21,7 +22,7 @@ func TestSenderOf64TransfersByEachScheme(t *testing.T) {
 			s := clitest.New(t)
 			members := found(s, scheme, 2)
 			account := accountOf(must(members[1].Key(keyName)).PublicKey)
-			for nonce := range 64 {
+			for nonce := range sweep.Size(4, 64) {
 				chainID, feeMarket := chainIDs[nonce%2], nonce%4 >= 2
 				transfer := object{"chainId": chainID, "nonce": nonce, "to": payee, "value": 1 + nonce, "gas": 21000}
 				if feeMarket {

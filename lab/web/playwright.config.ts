@@ -1,5 +1,6 @@
 import { defineConfig } from "@playwright/test";
 import { chromiumOptions, firefoxOptions } from "./tests/support/browsers.js";
+import { sample } from "./tests/support/sample";
 
 const desktop = { width: 1280, height: 800 };
 
@@ -30,12 +31,12 @@ export default defineConfig({
       // The desktop runs the rest too, and .ci/long runs them here again.
       testMatch: process.env.TUTTI_LONG
         ? "*.spec.ts"
-        : ["accessibility.spec.ts", "main-path.spec.ts", "narrow.spec.ts"],
+        : ["narrow.spec.ts", ...sample(["main-path.spec.ts", "accessibility.spec.ts"])],
       use: { ...chromium, viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true },
     },
     {
       name: "firefox",
-      testMatch: ["frost.spec.ts", "guard.spec.ts", "main-path.spec.ts"],
+      testMatch: ["guard.spec.ts", ...sample(["main-path.spec.ts", "frost.spec.ts"])],
       use: { browserName: "firefox", channel: "moz-firefox", launchOptions: firefoxOptions(), viewport: desktop },
     },
   ],

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti/tutti/curve/secp256k1"
 	"github.com/tutti/tutti/internal/base/opcount"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func validEntries(t testing.TB, count int) []Entry {
@@ -58,9 +59,11 @@ func spoil(entries []Entry, count int) []Entry {
 }
 
 func TestBatchAgreesAtEverySizeAndDensity(t *testing.T) {
-	all := validEntries(t, 1100)
+	all, stride := validEntries(t, 1100), sweep.Strides(3)
 	for _, size := range []int{0, 1, 2, 3, 5, 10, 11, 33, 65, 200, 1100} {
-		for i, bad := range []int{0, min(size, 1), min(size, 3), size / 20, size / 2, size} {
+		densities := []int{0, min(size, 1), min(size, 3), size / 20, size / 2, size}
+		for i := stride() - 1; i < len(densities); i += stride() {
+			bad := densities[i]
 			if found := expectAgreement(t, spoil(all[:size], bad), i%4); found != bad {
 				t.Fatalf("%d of %d were spoiled, but %d are invalid", bad, size, found)
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 
 	"github.com/tutti/tutti/curve/secp256k1"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 var fieldSize, groupOrder = btcec.S256().P.Bytes(), btcec.S256().N.Bytes()
@@ -105,7 +106,7 @@ func TestEachRejectionHasItsReason(t *testing.T) {
 
 func TestSignaturesEqualThoseOfBtcec(t *testing.T) {
 	source := seeded()
-	for range 200 {
+	for range sweep.Size(20, 200) {
 		secret, aux, message := randomBytes(source, 32), randomBytes(source, 32), randomBytes(source, 32)
 		theirKey, theirPublic := btcec.PrivKeyFromBytes(secret)
 		want, err := schnorr.Sign(theirKey, message, schnorr.CustomNonce([32]byte(aux)))

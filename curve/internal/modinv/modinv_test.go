@@ -3,6 +3,8 @@ package modinv
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 // Whole inversions are compared with math/big where the moduli are defined.
@@ -11,7 +13,7 @@ import (
 // different rule would still invert every input that a test can find.
 func TestStepsFollowTheDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(256, 977))
-	for range 20000 {
+	for range sweep.Size(2000, 20000) {
 		f0, g0 := r.Int64N(1<<limbBits)|1, r.Int64N(1<<limbBits)<<r.IntN(limbBits)&limbMask
 		zeta := r.Int64N(80) - 40
 		f, g, twiceDelta := f0, g0, -2*zeta-1

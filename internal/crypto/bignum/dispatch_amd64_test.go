@@ -5,6 +5,8 @@ package bignum
 import (
 	"slices"
 	"testing"
+
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func TestAssemblyAgreesWithItsTwins(t *testing.T) {
@@ -13,7 +15,7 @@ func TestAssemblyAgreesWithItsTwins(t *testing.T) {
 	}
 	defer func() { useAssembly = true }()
 	s := newSource()
-	for range 3000 {
+	for range sweep.Size(300, 3000) {
 		n, entries := blockLimbs*(1+s.IntN(13)), 1+s.IntN(9)
 		x, y, m, table, index := s.nat(n).limbs, s.nat(n).limbs, s.nat(n).limbs, s.nat(entries*n).limbs, s.Uint64N(uint64(entries))
 		m[0] |= 1

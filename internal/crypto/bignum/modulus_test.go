@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/big"
 	"testing"
+
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func TestNewModulusRefuses(t *testing.T) {
@@ -18,7 +20,7 @@ func TestNewModulusRefuses(t *testing.T) {
 func TestResiduesAgreeWithBig(t *testing.T) {
 	s, z := newSource(), new(big.Int)
 	for _, limbs := range []int{1, 2, 7, 8, 9, 16, 24, 25, 48, 96, 256} {
-		for range 1000 / limbs {
+		for range sweep.Size(256, 1000) / limbs {
 			m, n := s.modulus(t, limbs)
 			for _, x := range []Nat{{}, m.Nat(), m.Nat().Sub(FromUint64(1)), s.nat(limbs), s.upTo(3 * limbs)} {
 				y := s.upTo(2*limbs + 9)
@@ -38,7 +40,7 @@ func TestPowersAgreeWithBig(t *testing.T) {
 	for _, c := range []struct{ limbs, exponentLimbs, runs int }{
 		{1, 20, 100}, {5, 14, 40}, {8, 60, 10}, {17, 8, 10}, {24, 24, 4}, {48, 48, 2}, {96, 12, 2}, {256, 1, 2},
 	} {
-		for run := range c.runs {
+		for run := range sweep.Size((c.runs+1)/2, c.runs) {
 			m, n := s.modulus(t, c.limbs)
 			x, y, e, f := s.nat(c.limbs), s.upTo(2*c.limbs), s.nat(c.exponentLimbs), s.upTo(c.exponentLimbs)
 			if run%4 == 3 {

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"math/big"
 	"testing"
+
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func TestArithmeticAgreesWithBig(t *testing.T) {
 	s, z := newSource(), new(big.Int)
-	for range 5000 {
+	for range sweep.Size(500, 5000) {
 		x, y, n := s.upTo(9), s.upTo(9), s.IntN(700)
 		a, b, longer := toBig(x), toBig(y), max(len(x.limbs), len(y.limbs))
 		expect(t, "Add", x.Add(y), z.Add(a, b), longer+1)
@@ -42,7 +44,7 @@ func TestArithmeticAgreesWithBig(t *testing.T) {
 
 func TestQuoRemAgreesWithBig(t *testing.T) {
 	s := newSource()
-	for i := range 50000 {
+	for i := range sweep.Size(5000, 50000) {
 		x, d := s.upTo(10), s.upTo(5)
 		if d.IsZero().Bool() {
 			continue

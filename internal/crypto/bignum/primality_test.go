@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/crypto/fixedprimes"
 )
 
@@ -24,7 +25,7 @@ func TestPrimalityOfSmallNumbers(t *testing.T) {
 
 func TestPrimesWithManyTwosBelowThem(t *testing.T) {
 	for _, twos := range []int{1, 2, 62, 63, 64, 65, 130} {
-		for odd := int64(1); odd < 300; odd += 2 {
+		for odd := int64(1); odd < int64(sweep.Size(100, 300)); odd += 2 {
 			n := new(big.Int).Lsh(big.NewInt(odd), uint(twos))
 			m, prime := mustModulus(t, n.SetBit(n, 0, 1)), n.ProbablyPrime(4)
 			if m.isProbablyPrime() != prime || m.VarTimeIsComposite() == prime {
@@ -90,7 +91,7 @@ func TestSieveAgreesWithGCD(t *testing.T) {
 
 func TestFermatAgreesWithBig(t *testing.T) {
 	s, two := newSource(), big.NewInt(2)
-	for primes := 0; primes < 10; {
+	for primes := 0; primes < sweep.Size(3, 10); {
 		p := s.nat(8)
 		p.limbs[0] |= 1
 		p.limbs[7] |= 1 << 63

@@ -2,6 +2,7 @@ package zk
 
 import (
 	"bytes"
+	"fmt"
 	"math/big"
 	"sync"
 	"testing"
@@ -147,8 +148,12 @@ func TestBlumRefusesForgeries(t *testing.T) {
 // This shows that the forger's refusals are the moduli's fault, and why Π-fac is needed.
 func TestBlumAcceptsSmallFactors(t *testing.T) {
 	sweep.Slow(t)
-	for _, primes := range lopsided() {
-		wantAccepted(t, "a Blum modulus", newForger(primes[:]...).verdict(-1, Rounds))
+	moduli := lopsided()
+	for i, primes := range moduli {
+		t.Run(fmt.Sprint(primes[0].BitLen(), " bits"), func(t *testing.T) {
+			sweep.Case(t, i, len(moduli))
+			wantAccepted(t, "a Blum modulus", newForger(primes[:]...).verdict(-1, Rounds))
+		})
 	}
 }
 

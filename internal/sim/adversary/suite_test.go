@@ -2,6 +2,7 @@ package adversary_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -43,7 +44,6 @@ func (g *gossip) Discard() {}
 
 func TestSuiteFindsFlaws(t *testing.T) {
 	sweep.Slow(t)
-	t.Setenv("TUTTI_LONG", "1") // a sample need not meet a given flaw
 	blame := func(party int) error { return ceremony.Blame(ceremony.ErrMalformed, party) }
 	for want, protocol := range map[string]gossip{
 		"":                       {onBad: blame},
@@ -51,18 +51,23 @@ func TestSuiteFindsFlaws(t *testing.T) {
 		"blames an honest party": {onBad: func(party int) error { return blame((party + 1) % 3) }},
 		"panic":                  {onBad: func(int) error { panic("index out of range") }},
 	} {
-		err := adversary.Check(adversary.Subject{
-			Parties: 3,
-			New:     func(int) ceremony.Protocol { return new(protocol) },
-			Verify: func(finished []ceremony.Protocol) error {
-				if !bytes.Equal(finished[0].(*gossip).result, finished[len(finished)-1].(*gossip).result) {
-					return errors.New("the lists differ")
-				}
-				return nil
-			},
+		t.Run(cmp.Or(want, "no flaw"), func(t *testing.T) {
+			if want != "" {
+				t.Setenv("TUTTI_LONG", "1") // a sample need not meet a given flaw
+			}
+			err := adversary.Check(adversary.Subject{
+				Parties: 3,
+				New:     func(int) ceremony.Protocol { return new(protocol) },
+				Verify: func(finished []ceremony.Protocol) error {
+					if !bytes.Equal(finished[0].(*gossip).result, finished[len(finished)-1].(*gossip).result) {
+						return errors.New("the lists differ")
+					}
+					return nil
+				},
+			})
+			if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("want %q, got %v", want, err)
+			}
 		})
-		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q, got %v", want, err)
-		}
 	}
 }

@@ -1,16 +1,17 @@
 import { expect, test } from "./support/fixtures";
 import { exhibits, expectVerdict, shown, verdict } from "./support/lab";
 import { verifies } from "./support/maths";
+import { sample } from "./support/sample";
 import { answerExitCheck } from "./support/states";
 import { tamper } from "./support/workers";
 
 const withoutRandomness = () => delete Crypto.prototype.getRandomValues;
 
-for (const [feature, remove] of [
+for (const [feature, remove] of sample([
   ["WebAssembly", () => delete window.WebAssembly],
   ["randomness", withoutRandomness],
   ["workers", () => delete window.Worker],
-]) {
+])) {
   test(`without ${feature} the page says so, and the text and the exit check still work`, async ({ lab, page }) => {
     await page.addInitScript(remove);
     await lab.open();
@@ -78,11 +79,11 @@ test("a copy button says so if there is no clipboard", async ({ lab, page }) => 
   await expect(lab.announcer).toContainText("Cannot copy");
 });
 
-for (const [fault, file, reply, logged] of [
+for (const [fault, file, reply, logged] of sample([
   ["its module is missing", "**/lesson1-*.wasm", { status: 404 }, /status of 404/],
   ["its module is damaged", "**/lesson1-*.wasm", { contentType: "application/wasm", body: "\0asm" }],
   ["its worker is damaged", "**/worker.js", { contentType: "text/javascript", body: "(" }],
-]) {
+])) {
   test(`an exhibit says so if ${fault}, and recovers on the next try`, async ({ context, guard, lab, page }) => {
     if (logged) guard.tolerate(logged);
     await context.route(file, (route) => route.fulfill(reply));

@@ -1,6 +1,7 @@
 // The exhibit "What went wrong". The page's own failures are in failures.spec.ts.
 import { anySize, expect, test } from "./support/fixtures";
 import { action, expectVerdict, readAll, shown, verdict } from "./support/lab";
+import { sample } from "./support/sample";
 
 const outOfRange = "a response is out of range";
 const unequal = "an equation does not hold";
@@ -62,7 +63,7 @@ test(
     await expect(slow).toContainText("Cancelled");
     await expect(lab.panel.locator("[data-verdict]")).toHaveCount(0);
 
-    for (const [id, texts] of Object.entries(refusals)) {
+    for (const [id, texts] of sample(Object.entries(refusals), 3)) {
       const scene = lab.scene(id);
       await lab.press("real", scene);
       await expectVerdict(scene, "real", "defended");

@@ -1,5 +1,6 @@
 import { states } from "./support/all-states";
 import { expect, test } from "./support/fixtures";
+import { sample } from "./support/sample";
 
 const width = 320;
 
@@ -18,7 +19,7 @@ const measure = (page) =>
     };
   }, width);
 
-for (const [name, visit] of Object.entries(states)) {
+for (const [name, visit] of sample(Object.entries(states), 6)) {
   test(`${name}: nothing overflows at ${width} px, with short or full values`, async ({ lab, page }) => {
     await visit(lab, async (state) => {
       for (const values of ["short", "full"]) {

@@ -1,6 +1,7 @@
 import { anySize, expect, test } from "./support/fixtures";
 import { action, expectVerdict, read, readAll, rows, shown, signers, verdict } from "./support/lab";
 import { Fn, keyAgg, publicKey, scalar, sessionValues, sha256, verifies, word, xOnly } from "./support/maths";
+import { sample } from "./support/sample";
 import { countRandomness, tamper } from "./support/workers";
 
 const each = (size, work) => Promise.all(Array.from({ length: size }, (_, i) => work(i)));
@@ -11,7 +12,7 @@ const standings = (lab) => attributes(lab.page.locator("[data-signer] .badge"), 
 test("groups of 2 to 5 sign, and every value on their cards is right", async ({ lab, page }) => {
   await lab.open();
   expect(await attributes(lab.scene("run").locator("[type=radio]"), "value")).toEqual(["2", "3", "4", "5"]);
-  for (const size of [2, 3, 4, 5]) {
+  for (const size of sample([2, 3, 4, 5], 3)) {
     await lab.choose(size);
     await lab.press("all");
     await expect(page.locator("[data-signer]")).toHaveCount(size);
@@ -166,10 +167,10 @@ test("one flipped bit accuses its owner alone, and a dropped signer leaves no si
   await expectVerdict(page, "btcec", "valid");
 });
 
-for (const [liar, method, change] of [
+for (const [liar, method, change] of sample([
   ["btcec", "verify", (reply) => (reply.ok.valid = false)],
   ["ours", "session.run", (reply) => (reply.ok.outcome.verification.valid = false)],
-]) {
+])) {
   test(`it is an error if only ${liar} rejects the signature`, anySize, async ({ lab, page }) => {
     await tamper(page, method, change);
     await lab.open();

@@ -1,5 +1,6 @@
 import { anySize, expect, test } from "./support/fixtures";
 import { action, exhibits, expectVerdict, shown, verdict } from "./support/lab";
+import { sample } from "./support/sample";
 
 const completed = async (lab) => {
   const labelled = await lab.page.getByRole("tab", { name: /done/ }).all();
@@ -88,7 +89,7 @@ test("moving to a stop sets up its controls", anySize, async ({ lab, page }) => 
   await expect(page.locator("[data-candidate]")).toHaveCount(2);
 });
 
-for (const { id, stop, option, kind, before, experiment } of [
+for (const { id, stop, option, kind, before, experiment } of sample([
   {
     id: "size",
     stop: 2,
@@ -113,7 +114,7 @@ for (const { id, stop, option, kind, before, experiment } of [
     before: (lab) => lab.choose("single").then(() => lab.press("steer")),
     experiment: (lab) => lab.choose("pairs").then(() => lab.press("steer")),
   },
-]) {
+])) {
   test(`the prediction at stop ${stop} binds, and is marked only after its experiment`, async ({ lab, page }) => {
     await lab.open(`#step-${stop}`);
     await expect(action(page, "tour next")).toBeDisabled();

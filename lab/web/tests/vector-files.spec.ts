@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { expect, test } from "./support/fixtures";
 import { action, expectComplaint, expectNoComplaint, expectVerdict, verdict } from "./support/lab";
+import { sample } from "./support/sample";
 import { caseRow, expectAllPassed, needVectors, upload, uploads, uploadsWith, vectorFile } from "./support/vectors";
 
 test.use({ baseURL: process.env.LAB_URL_WITHOUT_VECTORS });
@@ -61,11 +62,11 @@ test.describe("with the official files at hand", () => {
   test.beforeEach(needVectors);
 
   const crlf = (content) => `\ufeff${content.toString().replace(/\r?\n/g, "\r\n")}`;
-  for (const [form, edit] of [
+  for (const [form, edit] of sample([
     ["as published", (content) => content],
     ["with a byte-order mark and CRLF", crlf],
     ["as UTF-16", (content) => Buffer.from(crlf(content), "utf16le")],
-  ]) {
+  ])) {
     test(`picked files pass ${form}`, async ({ lab, page }) => {
       await lab.open("#vectors");
       await pick(lab, uploads(edit));
@@ -156,10 +157,10 @@ test.describe("with the official files at hand", () => {
     expect(await stored(page)).toBe(0);
   });
 
-  for (const [failure, reply, logged] of [
+  for (const [failure, reply, logged] of sample([
     ["no connection", null, /net::ERR_FAILED/],
     ["an error status", { status: 503 }, /status of 503/],
-  ]) {
+  ])) {
     test(`a download that meets ${failure} says so, and can be tried again`, async ({ guard, lab, page }) => {
       guard.tolerate(logged);
       let broken = true;

@@ -3,6 +3,8 @@ package moduli
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/tutti/tutti/ceremony"
@@ -63,11 +65,14 @@ func publish(o *opening, session ceremony.Session, sender int, p *paillier.Peder
 
 func TestModuliOfOtherSizes(t *testing.T) {
 	sweep.Slow(t)
-	for bits, n := range map[int]*paillier.Modulus{
+	moduli := map[int]*paillier.Modulus{
 		256: product(primeAt(128, 475), primeAt(128, 1291)), 2048: product(primeAt(1024, 14027), primeAt(1024, 16955)),
 		3070: product(primeAt(1535, 1715), primeAt(1535, 2971)), 8192: product(primeAt(4096, 8099), primeAt(4096, 22235)),
-	} {
+	}
+	for i, bits := range slices.Sorted(maps.Keys(moduli)) {
 		t.Run(fmt.Sprint(bits), func(t *testing.T) {
+			sweep.Case(t, i%2, 2)
+			n := moduli[bits]
 			if n.BitLen() != bits {
 				t.Fatalf("the modulus has %d bits", n.BitLen())
 			}

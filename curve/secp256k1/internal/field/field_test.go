@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve/secp256k1/internal/curvetest"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func fromBig(x *big.Int) Element { return FromInt(curvetest.Int(x)) }
@@ -41,7 +42,7 @@ func TestBinaryOperations(t *testing.T) {
 		{"Sub", (*Element).Sub, (*big.Int).Sub},
 		{"Mul", (*Element).Mul, (*big.Int).Mul},
 	}
-	elements := samples(40)
+	elements := samples(sweep.Size(10, 40))
 	curvetest.EachBackend(t, func(t *testing.T) {
 		for _, op := range operations {
 			for _, x := range elements {
@@ -82,7 +83,7 @@ func TestUnaryOperations(t *testing.T) {
 		{"Invert", (*Element).Invert, inverse},
 		{"VarTimeInvert", (*Element).VarTimeInvert, inverse},
 	}
-	elements := samples(1000)
+	elements := samples(sweep.Size(100, 1000))
 	curvetest.EachBackend(t, func(t *testing.T) {
 		for _, op := range operations {
 			for _, x := range elements {
@@ -102,7 +103,7 @@ func TestUnaryOperations(t *testing.T) {
 func TestProductsWithSmallResidues(t *testing.T) {
 	curvetest.EachBackend(t, func(t *testing.T) {
 		r := curvetest.NewRand()
-		for range 3000 {
+		for range sweep.Size(300, 3000) {
 			residue := new(big.Int).Rsh(curvetest.Extreme(r), 186+r.UintN(70))
 			x := modP(curvetest.Uniform(r))
 			y := modP(new(big.Int).Mul(residue, new(big.Int).ModInverse(x, curvetest.P)))

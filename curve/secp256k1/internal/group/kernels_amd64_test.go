@@ -11,6 +11,7 @@ import (
 	"github.com/tutti/tutti/curve/secp256k1/internal/backend"
 	"github.com/tutti/tutti/curve/secp256k1/internal/curvetest"
 	"github.com/tutti/tutti/curve/secp256k1/internal/field"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 // The formulas are polynomials, so the twins must agree off the curve as well.
@@ -29,7 +30,7 @@ func TestAssemblyMatchesItsTwin(t *testing.T) {
 		func() *big.Int { return smallResidue(r, 12) },
 		func() *big.Int { return smallResidue(r, 34) },
 	}
-	for trial := range 60000 {
+	for trial := range sweep.Size(6000, 60000) {
 		var in [8]field.Element
 		for i := range in {
 			kind := trial % (len(kinds) + 1)

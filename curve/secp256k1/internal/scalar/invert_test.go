@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti/tutti/curve/internal/modinv"
 	"github.com/tutti/tutti/curve/secp256k1/internal/curvetest"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func TestInverses(t *testing.T) {
@@ -16,7 +17,7 @@ func TestInverses(t *testing.T) {
 			// A small inverse keeps d and e near the ends of their range.
 			inputs = append(inputs, curvetest.Power(bit), new(big.Int).ModInverse(curvetest.Power(bit), prime))
 		}
-		for range 3000 {
+		for range sweep.Size(300, 3000) {
 			inputs = append(inputs, curvetest.Extreme(r), curvetest.Uniform(r))
 		}
 		modulus := modinv.NewModulus(curvetest.Int(prime))

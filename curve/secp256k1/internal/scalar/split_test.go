@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/curve/secp256k1/internal/curvetest"
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func TestSplit(t *testing.T) {
 	scalars, r := curvetest.EdgeScalars(), curvetest.NewRand()
-	for range 10000 {
+	for range sweep.Size(1000, 10000) {
 		scalars = append(scalars, curvetest.Extreme(r), curvetest.Uniform(r))
 	}
 	for _, input := range scalars {

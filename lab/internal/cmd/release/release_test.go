@@ -24,6 +24,9 @@ import (
 	"github.com/tutti/tutti/lab/internal/site/source"
 )
 
+// A binary is a release, or a plain build with or without -trimpath.
+const waysToBuild = 3
+
 var lesson1Name = regexp.MustCompile(`lesson1-[0-9a-f]+\.wasm`)
 
 func must[T any](value T, err error) T {
@@ -104,6 +107,7 @@ func TestAReleaseSignsAndServesTheLabWithTheCloneGone(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("unpacks the Linux archive")
 	}
+	sweep.Case(t, 0, waysToBuild)
 	clone, dist, home := copyOfClone(t), t.TempDir(), t.TempDir()
 	before := must(archive.Read(os.DirFS(clone.Root)))
 	_, err := clone.Go(t.Context(), source.Host, "run", "-trimpath", "./lab/internal/cmd/release", "-dist", dist, "-os", "linux", "-arch", runtime.GOARCH)
@@ -171,7 +175,7 @@ func TestLessonOneIsASmallDownload(t *testing.T) {
 func TestAPlainBinaryBuildsItsLabAndKeepsIt(t *testing.T) {
 	for i, trim := range []string{"-trimpath", "-trimpath=false"} {
 		t.Run(trim, func(t *testing.T) {
-			sweep.Case(t, i, 2)
+			sweep.Case(t, 1+i, waysToBuild)
 			clone, binary, home := copyOfClone(t), binaryName(t), t.TempDir()
 			_, err := clone.Go(t.Context(), source.Host, "build", trim, "-o", binary, "./cmd/tutti")
 			check(t, err)

@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/tutti/tutti/internal/base/sweep"
 )
 
 func toBig(x element) *big.Int {
@@ -35,7 +37,7 @@ func TestFieldsAgreeWithMathBig(t *testing.T) {
 		}
 		var total sum
 		wantTotal := new(big.Int)
-		for range 10000 {
+		for range sweep.Size(1000, 10000) {
 			var x [4]element
 			var n [4]*big.Int
 			for i := range x {
