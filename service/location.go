@@ -91,8 +91,25 @@ type State string
 // AuditFile returns the path of the audit log.
 func (s State) AuditFile() string { return filepath.Join(string(s), ledger.AuditFile) }
 
-// VerifyAudit checks a log's hash chain, and that it passes through each pinned head.
+// VerifyAudit checks a log's hash chain from its first entry, and that it passes through each pinned head.
 func VerifyAudit(log io.Reader, pinned ...string) (entries uint64, head string, err error) {
 	end, err := audit.Verify(log, pinned...)
 	return end.Entries, end.Hash, err
+}
+
+// An AuditReport says which entries of an audit log were checked.
+type AuditReport struct {
+	// First and Last are entries' numbers. First is above 1 if the oldest files have been deleted.
+	First, Last uint64
+	// Head is the hash of the last.
+	Head string
+	// Files counts those that have entries.
+	Files int
+}
+
+// VerifyAuditFiles is [VerifyAudit] for one chain in the files at some paths, and in those
+// beside them that were rotated out of them. A gap is an error, but the oldest may be missing.
+func VerifyAuditFiles(paths []string, pinned ...string) (AuditReport, error) {
+	r, err := audit.VerifyFiles(paths, pinned...)
+	return AuditReport{First: r.First, Last: r.Entries, Head: r.Hash, Files: r.Files}, err
 }

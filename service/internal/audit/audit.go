@@ -1,4 +1,5 @@
 // Package audit is a log of JSON lines, each of which holds the hash of the one before.
+// The chain runs on across files, whether the log rotates itself or logrotate does.
 package audit
 
 import (
@@ -8,15 +9,19 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"sync"
+	"strconv"
 	"time"
 )
 
 // maxLine is far above any entry.
 const maxLine = 1 << 20
+
+// eventRotated is recorded in each file but the first, and so lets a chain begin late.
+const eventRotated = "rotated"
+
+// ErrBroken marks a log that has been changed.
+var ErrBroken = errors.New("the audit log is broken")
 
 // An Entry is one event. It holds no secret.
 type Entry struct {
@@ -53,122 +58,51 @@ func trimBreak(line []byte) []byte {
 	return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
 }
 
-// A Log appends to a file. It is safe for concurrent use.
-type Log struct {
-	mu   sync.Mutex
-	file *os.File
-	head Head
+// A link is an entry's place in a chain.
+type link struct{ before, head Head }
+
+// linkOf reports whether a line is an entry.
+func linkOf(line []byte) (link, bool) {
+	var e Entry
+	if json.Unmarshal(line, &e) != nil || e.Number == 0 {
+		return link{}, false
+	}
+	return link{Head{e.Number - 1, e.Previous}, headOf(e.Number, line)}, true
 }
 
-// Open reads only the log's end. It drops a last line that a crash has cut short,
-// since nothing was done on the strength of it.
-func Open(path string) (*Log, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	l := &Log{file: file}
-	if err := l.findHead(); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
-	}
-	return l, nil
+// leadsTo reports whether a line that this package wrote is the next. It saves parsing
+// megabytes while appends wait. NULs are what a power cut leaves.
+func (h Head) leadsTo(line []byte) bool {
+	var buffer [32]byte
+	start := append(strconv.AppendUint(append(buffer[:0], `{"n":`...), h.Entries+1, 10), ',')
+	return bytes.HasPrefix(line, start) && bytes.HasSuffix(line, []byte(`"previous":"`+h.Hash+`"}`)) && bytes.IndexByte(line, 0) < 0
 }
 
-func (l *Log) findHead() error {
-	size, err := l.file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
-	tail := make([]byte, min(size, 2*maxLine))
-	start := size - int64(len(tail))
-	if _, err := l.file.ReadAt(tail, start); err != nil {
-		return err
-	}
-	whole := tail[:bytes.LastIndexByte(tail, '\n')+1]
-	if len(whole) > 0 || start > 0 {
-		line := trimBreak(whole)
-		line = line[bytes.LastIndexByte(line, '\n')+1:]
-		var last Entry
-		if json.Unmarshal(line, &last) != nil || last.Number == 0 {
-			return fmt.Errorf("%w: its last line is no entry", ErrBroken)
-		}
-		l.head = headOf(last.Number, line)
-	}
-	end := start + int64(len(whole))
-	if _, err := l.file.Seek(end, io.SeekStart); err != nil {
-		return err
-	}
-	return l.file.Truncate(end)
-}
-
-// Append numbers and chains the entries, and returns once they are on the disk.
-func (l *Log) Append(entries ...Entry) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	var lines []byte
-	head := l.head
+// chain numbers and links entries, and returns their lines.
+func chain(head Head, entries []Entry) (lines []byte, _ Head, _ error) {
 	for _, e := range entries {
 		e.Number, e.Previous, e.Time = head.Entries+1, head.Hash, e.Time.UTC()
 		line, err := json.Marshal(e)
 		if err != nil {
-			return err
+			return nil, head, err
 		}
 		if len(line) >= maxLine {
-			return errors.New("an entry is too long for the audit log")
+			return nil, head, errors.New("an entry is too long for the audit log")
 		}
 		head, lines = headOf(e.Number, line), append(append(lines, line...), '\n')
 	}
-	if len(lines) == 0 {
-		return nil
-	}
-	if _, err := l.file.Write(lines); err != nil {
-		return errors.Join(err, l.findHead())
-	}
-	l.head = head
-	return l.file.Sync()
+	return lines, head, nil
 }
 
-// Head returns the present end of the log.
-func (l *Log) Head() Head {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.head
-}
-
-// Close closes the file.
-func (l *Log) Close() error { return l.file.Close() }
-
-// ErrBroken marks a log that has been changed.
-var ErrBroken = errors.New("the audit log is broken")
-
-// Verify checks the chain, and that it passes through each pinned hash. Without
-// one that was kept elsewhere, it cannot tell if the end was cut or rewritten.
-func Verify(r io.Reader, pinned ...string) (head Head, err error) {
-	unseen := map[string]bool{}
-	for _, hash := range pinned {
-		unseen[hash] = true
-	}
-	for lines := bufio.NewReaderSize(r, maxLine); ; {
-		line, err := lines.ReadSlice('\n')
-		if errors.Is(err, io.EOF) {
-			break // what is left is still being written, or was cut by a crash
+// scanLines leaves out a last line that is still being written, or was cut by a crash or a copy.
+func scanLines(r io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(func(data []byte, _ bool) (int, []byte, error) {
+		if end := bytes.IndexByte(data, '\n') + 1; end > 0 {
+			return end, trimBreak(data[:end]), nil
 		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return head, err
-		}
-		line = trimBreak(line)
-		var e Entry
-		if err != nil || json.Unmarshal(line, &e) != nil {
-			return head, fmt.Errorf("%w: line %d is no entry", ErrBroken, head.Entries+1)
-		}
-		if e.Number != head.Entries+1 || e.Previous != head.Hash {
-			return head, fmt.Errorf("%w: line %d does not follow from the one before", ErrBroken, head.Entries+1)
-		}
-		head = headOf(e.Number, line)
-		delete(unseen, head.Hash)
-	}
-	for hash := range unseen {
-		return head, fmt.Errorf("%w: no entry has the hash %s", ErrBroken, hash)
-	}
-	return head, nil
+		return 0, nil, nil
+	})
+	return lines
 }
