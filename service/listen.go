@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tutti/tutti/service/internal/connlimit"
 	"github.com/tutti/tutti/service/internal/ethrpc"
 )
 
@@ -18,6 +19,13 @@ const (
 	bodyTimeout   = 15 * time.Second
 	idleTimeout   = 2 * time.Minute
 	maxHeaderSize = 8 << 10
+
+	// spareConnections is a port's room for those that are idle or new, beside the busy ones.
+	spareConnections = 1024
+	// fewSpare is the least of that with which a health check does not wait for a request to end.
+	fewSpare = 32
+	// keptFiles is the least that the ports leave to the home, the ledger and the relay.
+	keptFiles = 256
 )
 
 type tlsSettings struct {
@@ -88,12 +96,28 @@ func (c *Config) authorities(setting, file string) (*x509.CertPool, error) {
 	return pool, nil
 }
 
+// maxConnections gives each port its own share, so that one cannot crowd out the other.
+func (f settings) maxConnections(openFiles int) int {
+	share := openFiles - max(openFiles/4, min(keptFiles, openFiles/2))
+	if f.Ethereum != nil {
+		share /= 2
+	}
+	return max(1, min(f.MaxInFlight+spareConnections, share))
+}
+
 // listen serves until the service closes, and returns the URL.
 func (s *Service) listen(address string, secure *tls.Config, handler http.Handler) (string, error) {
-	listener, err := net.Listen("tcp", address)
+	port, err := net.Listen("tcp", address)
 	if err != nil {
 		return "", err
 	}
+	most := s.started.maxConnections(connlimit.OpenFiles())
+	if most < s.started.MaxInFlight+fewSpare {
+		s.log.Warn("the limit on open files leaves too few connections for max_in_flight; raise the one or lower the other",
+			"address", address, "open_files", connlimit.OpenFiles(), "connections", most)
+	}
+	bounded := connlimit.NewListener(port, most)
+	listener := net.Listener(bounded)
 	url := "http://" + listener.Addr().String()
 	if secure != nil {
 		listener, url = tls.NewListener(listener, secure), "https://"+listener.Addr().String()
@@ -105,6 +129,7 @@ func (s *Service) listen(address string, secure *tls.Config, handler http.Handle
 		WriteTimeout: s.started.Deadline.Duration + 2*bodyTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug), // strangers can cause these
 	}
+	bounded.Watch(server)
 	s.servers = append(s.servers, server)
 	s.busy.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
