@@ -33,6 +33,9 @@ type Config struct {
 	// These three are empty unless the file sets them. [Start] needs State.
 	Home, PassphraseFile, State string
 	LogLevel                    slog.Level
+	// NewLedger is the operator's word that earlier ids and spends which no signer has are given up. No file
+	// can set it. It acts at one start, and again only after a start without it.
+	NewLedger bool
 
 	path  string
 	lines map[string]int
@@ -49,6 +52,7 @@ type settings struct {
 	Retention      policy.Window `toml:"retention"`
 	MaxInFlight    int           `toml:"max_in_flight"`
 	Presignatures  int           `toml:"presignatures"`
+	Signers        []string      `toml:"signers"`
 
 	TLS      tlsSettings       `toml:"tls"`
 	Relay    relaySettings     `toml:"relay"`

@@ -14,6 +14,7 @@ import (
 	"filippo.io/edwards25519"
 
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/httpapi"
@@ -112,10 +113,22 @@ func (c *Config) checkKeys(h *home.Home) error {
 			if isPattern(name) {
 				continue
 			}
-			if _, err := h.OpenSigner(name); err != nil {
+			key, err := h.OpenSigner(name)
+			if err != nil {
 				return c.mistake(fmt.Sprintf("rule.%d.keys", i+1), "%v", err)
 			}
+			if err := c.checkSigners(key); err != nil {
+				return err
+			}
 		}
+	}
+	return nil
+}
+
+func (c *Config) checkSigners(key *home.Signer) error {
+	listed := slices.DeleteFunc(roster.NamesAt(key.Members, key.Everyone()), func(name string) bool { return !slices.Contains(c.file.Signers, name) })
+	if len(c.file.Signers) > 0 && (len(listed) < key.Threshold || !slices.Contains(listed, key.Self)) {
+		return c.mistake("signers", "it must name %s, and at least %d members of the key %q in all; it names %q", key.Self, key.Threshold, key.Name, listed)
 	}
 	return nil
 }

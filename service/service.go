@@ -110,7 +110,8 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	s.node, err = node.Start(node.Config{
 		Home: s.home, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
 		Deadline: c.file.Deadline.Duration, MaxInFlight: c.file.MaxInFlight, Retention: c.file.Retention.Duration,
-		Presignatures: c.file.Presignatures, Frozen: s.freezes.Frozen, OnAttempt: metrics.Attempt,
+		Presignatures: c.file.Presignatures, Signers: c.file.Signers, NewLedger: c.NewLedger,
+		Frozen: s.freezes.Frozen, OnAttempt: metrics.Attempt,
 	})
 	if err != nil {
 		return err

@@ -94,11 +94,12 @@ func merge(stored, added *Key) *Key {
 	var others []*Key
 	for _, other := range epochs {
 		if other != lead && (!lead.Certified() || !lead.epoch().supersedes(other.epoch())) {
-			other.Others, other.Successions, other.Used = nil, nil, nil
+			other.Others, other.Successions, other.Used, other.Moves, other.Restored = nil, nil, nil, nil, false
 			others = append(others, other)
 		}
 	}
 	lead.Others, lead.Successions, lead.Used = others, stored.Successions, used
+	lead.Moves, lead.Restored = stored.movesTo(lead), stored.Restored
 	return lead
 }
 
@@ -120,8 +121,9 @@ func ErrOvertaken(key string) error {
 func (h *Home) StoreEpoch(k *Key) (result *Key, err error) {
 	err = vault.Update(h.vault, vault.Keys, k.Name, func(stored *Key) (*Key, error) {
 		if stored == nil {
-			result = k
-			return k, nil
+			result = new(*k)
+			result.Moves = stored.movesTo(k)
+			return result, nil
 		}
 		if !bytes.Equal(stored.PublicKey, k.PublicKey) || !schemes.MayBecome(stored.Roster.Offer.Scheme, k.Roster.Offer.Scheme) {
 			return nil, fault.Refused.Errorf("%w %q", ErrNameTaken, k.Name)
@@ -161,6 +163,7 @@ func (h *Home) RestoreKey(saved *Key) (result *Key, err error) {
 			each.BackedUp = true
 			result = merge(result, each)
 		}
+		result.Restored = result.Restored || k == nil
 		return result, nil
 	})
 	return result, err

@@ -48,6 +48,9 @@ type Key struct {
 	Moduli []byte `cbor:"15,keyasint,omitempty"`
 	// Used joins the marks of the moduli of every epoch that this member has confirmed.
 	Used []byte `cbor:"16,keyasint,omitempty"`
+	// Moves and Restored tell a service that the key may have a past which its ledger lacks.
+	Moves    []Move `cbor:"17,keyasint,omitempty"`
+	Restored bool   `cbor:"18,keyasint,omitempty"`
 }
 
 // publicName names the records that outlast an epoch.

@@ -33,6 +33,7 @@ const (
 	Participants Kind = "participants"
 	Nonces       Kind = "nonces"
 	Wallets      Kind = "wallets"
+	Served       Kind = "served"
 )
 
 var recordName = regexp.MustCompile(`^[0-9a-f]{32}$`)

@@ -274,7 +274,7 @@ func TestMarkersInAStateFolderAloneHoldAndAreLifted(t *testing.T) {
 func TestASignerWithoutASlotDoesNotPassForStopped(t *testing.T) {
 	withHost(t, func(h *host) {
 		h.releasedState()
-		books, err := ledger.Open(h.state)
+		books, err := ledger.OpenDatabase(h.state)
 		h.must(err)
 		h.freezeAt(h.site("", h.state), All, 0, ErrUnconfirmed)
 		if !exists(filepath.Join(h.state, "frozen", "all")) {

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/service/api"
-	"github.com/tutti/tutti/service/internal/node"
 	"github.com/tutti/tutti/service/internal/refusal"
 	"github.com/tutti/tutti/share/derive"
 )
@@ -46,7 +46,7 @@ func (h *Handler) addresses(caller string, r *http.Request) (any, error) {
 	return list, nil
 }
 
-func deriveAddresses(key *node.Key, query url.Values) (list api.AddressList, err error) {
+func deriveAddresses(key *home.Signer, query url.Values) (list api.AddressList, err error) {
 	first, firstErr := strconv.ParseUint(cmp.Or(query.Get("first"), "0"), 10, 31)
 	count, countErr := strconv.ParseUint(cmp.Or(query.Get("count"), "1"), 10, 31)
 	if firstErr != nil || countErr != nil || count == 0 || count > api.MaxAddresses || first+count > 1<<31 {

@@ -13,9 +13,12 @@ import (
 
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/node"
 	"github.com/tutti/tutti/service/internal/refusal"
 )
+
+const signTarget = call.Target
 
 //go:embed openapi.json
 var openAPI []byte
@@ -44,7 +47,7 @@ func New(n *node.Node, frozen func(key string) bool, metrics *Metrics, log *slog
 
 func (h *Handler) routes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
-		"POST " + node.SignTarget:      h.serveSign,
+		"POST " + signTarget:           h.serveSign,
 		"GET /v1/requests":             h.reading(h.lookup),
 		"GET /v1/keys":                 h.reading(h.listKeys),
 		"GET /v1/keys/{key}":           h.reading(h.findKey),
@@ -59,7 +62,7 @@ func (h *Handler) routes() map[string]http.HandlerFunc {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.mux.ServeHTTP(w, r) }
 
 func (h *Handler) serveSign(w http.ResponseWriter, r *http.Request) {
-	call := &auth.Call{Method: http.MethodPost, Target: node.SignTarget, Authorization: r.Header.Get("Authorization")}
+	call := &auth.Call{Method: http.MethodPost, Target: signTarget, Authorization: r.Header.Get("Authorization")}
 	replyAnswer(w, h.sign(r.Context(), call, func() (err error) {
 		call.Body, err = h.bodies.read(r)
 		return err
@@ -82,7 +85,7 @@ func (h *Handler) sign(ctx context.Context, call *auth.Call, readBody func() err
 		err = caller.lend(call)
 	}
 	if err != nil {
-		answer = node.Refusal("", err)
+		answer = refusal.Answer("", err)
 	} else {
 		answer = h.node.Sign(ctx, call.Authorization, call.Body)
 		caller.settle(call, answer.Error == nil || answer.Error.Code != api.CodeUnauthenticated && answer.Error.Code != api.CodeReplayed)
@@ -128,7 +131,7 @@ func (h *Handler) reading(read func(caller string, r *http.Request) (any, error)
 			result, err = read(credential.Caller, r)
 		}
 		if err != nil {
-			refused := node.Refusal("", err)
+			refused := refusal.Answer("", err)
 			if result = refused; refused.Error.Code == api.CodeFault {
 				h.log.Error("answering a call", "route", r.Pattern, "error", err)
 			}
@@ -149,7 +152,7 @@ func (h *Handler) lookup(caller string, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.node.Lookup(caller, query.Get("id")), nil
+	return h.node.Lookup(r.Context(), caller, query.Get("id")), nil
 }
 
 func (h *Handler) serveStatus(w http.ResponseWriter, _ *http.Request) {

@@ -10,7 +10,6 @@ import (
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/service/api"
-	"github.com/tutti/tutti/service/internal/node"
 )
 
 func (h *Handler) listKeys(caller string, _ *http.Request) (any, error) {
@@ -44,14 +43,14 @@ func (h *Handler) findKey(caller string, r *http.Request) (any, error) {
 }
 
 // coveredKey answers alike for a key that is missing and one that is not the caller's.
-func (h *Handler) coveredKey(caller, name string) (*node.Key, error) {
+func (h *Handler) coveredKey(caller, name string) (*home.Signer, error) {
 	if !h.node.Rules().Policy.Covers(caller, name) {
 		return nil, home.ErrNoKey
 	}
 	return h.node.Key(name)
 }
 
-func (h *Handler) describe(key *node.Key) api.Key {
+func (h *Handler) describe(key *home.Signer) api.Key {
 	described := api.Key{
 		Name: key.Name, Scheme: key.Scheme.Name, Purpose: string(key.Purpose), Threshold: key.Threshold,
 		Epoch: key.Epoch, PublicKey: hex.EncodeToString(key.PublicKey), Frozen: h.frozen(key.Name),

@@ -1,264 +1,201 @@
-// Package ledger is what a signer must remember of requests: enough to answer
-// each id the same way, and to keep to its limits. It holds no secret.
+// Package ledger is the file in which a signer keeps its books and its logs. It holds no secret.
+// Changes gather in memory, and reach the disk together.
 package ledger
 
 import (
-	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"time"
+	"hash/crc32"
+	"maps"
+	"slices"
 
-	bolt "go.etcd.io/bbolt"
-
-	"github.com/tutti/tutti/ceremony"
-	"github.com/tutti/tutti/internal/base/atomicfile"
 	"github.com/tutti/tutti/internal/base/wire"
-	"github.com/tutti/tutti/service/internal/audit"
 )
 
-// The files in a ledger's folder.
+// ErrDamaged marks a ledger whose file is not as it was written.
+var ErrDamaged = errors.New("the ledger is damaged")
+
+// A Bucket is a sorted table.
+type Bucket string
+
+// The buckets. docs/internals/formats.md has their keys and values.
 const (
-	databaseFile = "ledger.db"
-	AuditFile    = "audit.log"
+	meta     Bucket = "meta"
+	State    Bucket = "state"
+	Requests Bucket = "requests"
+	Changes  Bucket = "changes"
+	Open     Bucket = "open"
+	Meter    Bucket = "meter"
+	Keys     Bucket = "keys"
+	Groups   Bucket = "groups"
+	Entries  Bucket = "entries"
+	Marks    Bucket = "marks"
 )
 
-const formatVersion = 1
-
-// The buckets, with their keys and values.
-var (
-	metaBucket     = []byte("meta")     // "id": this ledger's own
-	recordsBucket  = []byte("records")  // request: record
-	agesBucket     = []byte("ages")     // time, request: nothing
-	countedBucket  = []byte("counted")  // content: the key in spends
-	spendsBucket   = []byte("spends")   // time, content: spend
-	sharedBucket   = []byte("shared")   // peer, number: the key in spends
-	numbersBucket  = []byte("numbers")  // peer: the last number in shared
-	receivedBucket = []byte("received") // peer: cursor
+const (
+	formatVersion = 2
+	formatKey     = "id"
 )
 
-// A Call is a request to sign, as its caller sent it.
-type Call struct {
-	_             struct{} `cbor:",toarray"`
-	Authorization string
-	Body          []byte
+// A Batch is written whole or not at all. A nil value deletes its key.
+type Batch struct {
+	Dropped []Bucket
+	Pairs   map[Bucket]map[string][]byte
 }
 
-// A Record is all that is known of one caller's id.
-type Record struct {
-	Content [32]byte `cbor:"1,keyasint"`
-	Call    Call     `cbor:"2,keyasint"`
-	// Created is in milliseconds. The record is pruned by it, so a late retry moves it on.
-	Created int64 `cbor:"3,keyasint"`
-	// Nonces are those of the latest calls.
-	Nonces [][16]byte `cbor:"4,keyasint"`
-	// Joined is set before this signer takes part in a run. Denial is a promise never to.
-	Joined bool    `cbor:"5,keyasint"`
-	Denial *Denial `cbor:"6,keyasint,omitempty"`
-	// Signatures was accepted in the attempt Accepted, and no attempt below
-	// Promised may replace it. Once a quorum has accepted it, it is Chosen.
-	Promised   uint64 `cbor:"7,keyasint"`
-	Accepted   uint64 `cbor:"8,keyasint"`
-	Signatures []byte `cbor:"9,keyasint"`
-	Chosen     bool   `cbor:"10,keyasint"`
-	// Verdict is set once so many have denied the request that no quorum is left.
-	Verdict *Denial `cbor:"11,keyasint,omitempty"`
-	// Withheld says that no run which this signer has joined got more than its greeting.
-	Withheld bool `cbor:"12,keyasint,omitempty"`
+// A Store is a disk. What it gives to visit is valid only during that call.
+type Store interface {
+	// Scan visits the pairs from a key on, or those before it in descending order, while visit returns true.
+	Scan(bucket Bucket, from string, backward bool, visit func(key string, value []byte) bool) error
+	Write(Batch) error
 }
 
-// Helped reports whether anyone could hold a signature thanks to this signer.
-func (r *Record) Helped() bool { return r.Joined && !r.Withheld || len(r.Signatures) > 0 }
-
-// A Denial names the signer and the rule that refused a request.
-type Denial struct {
-	_                    struct{} `cbor:",toarray"`
-	Signer, Rule, Reason string
-}
-
-// A Spend is a request that some signer has begun to sign, and that limits count.
-type Spend struct {
-	_    struct{} `cbor:",toarray"`
-	At   int64    // of its latest run, in milliseconds
-	Call Call
-	// Allowed says that the holder's own policy did so at the time.
-	Allowed bool
-}
-
-// A Cursor is how many of a peer's spends have arrived, from which of its ledgers.
-type Cursor struct {
-	_      struct{} `cbor:",toarray"`
-	Ledger [16]byte
-	Number uint64
-}
-
-// A Ledger is safe for concurrent use, by one process.
+// A Ledger is not safe for concurrent use. After a read has failed it commits
+// nothing, so nothing that was decided on a wrong picture is stored or sent.
 type Ledger struct {
-	// ID tells peers when a ledger has been replaced by an empty one.
-	ID    [16]byte
-	Audit *audit.Log
+	// IsNew says that nothing had been stored before, and IsFormat1 that it awaits [Ledger.Upgrade].
+	IsNew, IsFormat1 bool
 
-	db      *store
-	changes chan pending
-	stopped chan struct{}
+	store   Store
+	pending Batch
+	err     error
 }
 
-// File returns the path of a state folder's ledger.
-func File(dir string) string { return filepath.Join(dir, databaseFile) }
+// New reads the format.
+func New(store Store) (*Ledger, error) {
+	l := &Ledger{store: store, IsNew: true}
+	l.read(meta, formatKey, func(stored []byte) (err error) {
+		l.IsNew, l.IsFormat1 = false, wire.UnmarshalVersion(1, stored, new([16]byte)) == nil
+		if !l.IsFormat1 {
+			err = wire.UnmarshalVersion(formatVersion, stored, new(bool))
+		}
+		return err
+	})
+	if l.IsNew {
+		l.markFormat()
+	}
+	return l, l.err
+}
 
-// InUse reports whether a service has a state folder's ledger open, or may have.
-// It asks through bbolt, whose lock on Windows is not where other libraries look.
-func InUse(dir string) bool {
-	db, err := openStore(File(dir), bolt.Options{ReadOnly: true, Timeout: time.Nanosecond})
+func (l *Ledger) markFormat() { l.set(meta, formatKey, wire.MarshalVersion(formatVersion, true)) }
+
+// Number is a key that sorts as the number does.
+func Number(n uint64) string { return string(binary.BigEndian.AppendUint64(nil, n)) }
+
+// Err returns why a read has failed, if one has.
+func (l *Ledger) Err() error { return l.err }
+
+func (l *Ledger) fail(err error) {
+	if l.err != nil || err == nil {
+		return
+	}
+	if l.err = err; errors.Is(err, wire.ErrMalformed) {
+		l.err = fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+}
+
+func (l *Ledger) read(bucket Bucket, key string, use func(stored []byte) error) (found bool) {
+	take := func(at string, stored []byte) bool {
+		if found = at == key && stored != nil; found {
+			l.fail(use(stored))
+		}
+		return false
+	}
+	if stored, isPending := l.pending.Pairs[bucket][key]; isPending {
+		take(key, stored)
+	} else {
+		l.fail(l.store.Scan(bucket, key, false, take))
+	}
+	return found && l.err == nil
+}
+
+// Get decodes into the zero value that value points to.
+func (l *Ledger) Get(bucket Bucket, key string, value any) (found bool) {
+	return l.read(bucket, key, func(stored []byte) error { return decode(stored, value) })
+}
+
+// Put stores a value as it is now.
+func (l *Ledger) Put(bucket Bucket, key string, value any) { l.set(bucket, key, encode(value)) }
+
+// Delete takes a key that is not there too.
+func (l *Ledger) Delete(bucket Bucket, key string) { l.set(bucket, key, nil) }
+
+func (l *Ledger) set(bucket Bucket, key string, stored []byte) {
+	if l.pending.Pairs == nil {
+		l.pending.Pairs = map[Bucket]map[string][]byte{}
+	}
+	if l.pending.Pairs[bucket] == nil {
+		l.pending.Pairs[bucket] = map[string][]byte{}
+	}
+	l.pending.Pairs[bucket][key] = stored
+}
+
+// Scan is [Store.Scan] over what is stored and what is pending as it begins.
+func Scan[V any](l *Ledger, bucket Bucket, from string, backward bool, visit func(key string, value *V) bool) {
+	pending := maps.Clone(l.pending.Pairs[bucket])
+	maps.DeleteFunc(pending, func(key string, _ []byte) bool { return key < from != backward })
+	keys, goesOn := slices.Sorted(maps.Keys(pending)), true
+	if backward {
+		slices.Reverse(keys)
+	}
+	emit := func(key string, stored []byte) {
+		if value := new(V); stored != nil && goesOn {
+			l.fail(decode(stored, value))
+			goesOn = l.err == nil && visit(key, value)
+		}
+	}
+	l.fail(l.store.Scan(bucket, from, backward, func(key string, stored []byte) bool {
+		for ; len(keys) > 0 && (keys[0] == key || keys[0] < key != backward); keys = keys[1:] {
+			emit(keys[0], pending[keys[0]])
+		}
+		if _, isReplaced := pending[key]; !isReplaced {
+			emit(key, stored)
+		}
+		return goesOn
+	}))
+	for _, key := range keys {
+		emit(key, pending[key])
+	}
+}
+
+// IsPending reports whether there is anything to commit, in any of the buckets if some are named.
+func (l *Ledger) IsPending(buckets ...Bucket) bool {
+	return len(buckets) == 0 && l.pending.Pairs != nil || slices.ContainsFunc(buckets, func(b Bucket) bool { return l.pending.Pairs[b] != nil })
+}
+
+// Commit returns once the changes are on the disk. If writing fails they stay pending.
+func (l *Ledger) Commit() error {
+	if l.err != nil || !l.IsPending() {
+		return l.err
+	}
+	err := l.store.Write(l.pending)
 	if err == nil {
-		_ = db.Close()
+		l.pending = Batch{}
+	} else if errors.Is(err, ErrDamaged) {
+		l.err = err
 	}
-	return errors.Is(err, errInUse) || errors.Is(err, fs.ErrPermission)
+	return err
 }
 
-// Open makes the folder and its files if need be.
-func Open(dir string) (*Ledger, error) {
-	if err := atomicfile.MkdirPrivate(dir); err != nil {
-		return nil, err
+// encode adds a checksum, since bbolt has none and one wrong bit could undo a promise.
+func encode(value any) []byte {
+	data := wire.Marshal(value)
+	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+}
+
+func decode(stored []byte, value any) error {
+	end := len(stored) - crc32.Size
+	if end < 0 || binary.BigEndian.Uint32(stored[end:]) != crc32.ChecksumIEEE(stored[:end]) {
+		return ErrDamaged
 	}
-	path := File(dir)
-	db, err := openStore(path, bolt.Options{Timeout: 5 * time.Second, FreelistType: bolt.FreelistMapType})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	return wire.Unmarshal(stored[:end], value)
+}
+
+// ParseNumber undoes [Number]. A damaged key gives 0.
+func ParseNumber(key string) uint64 {
+	if len(key) != 8 {
+		return 0
 	}
-	l := &Ledger{db: db, changes: make(chan pending, maxBatch), stopped: make(chan struct{})}
-	if err = db.Update(l.prepare); err == nil {
-		l.Audit, err = audit.Open(filepath.Join(dir, AuditFile))
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	syncFolder(dir)
-	go l.write()
-	return l, nil
-}
-
-// syncFolder keeps new files through a power cut, on systems that can.
-func syncFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
-}
-
-func (l *Ledger) prepare(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, recordsBucket, agesBucket, countedBucket, spendsBucket, sharedBucket, numbersBucket, receivedBucket} {
-		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
-			return err
-		}
-	}
-	meta := tx.Bucket(metaBucket)
-	if stored := meta.Get([]byte("id")); stored != nil {
-		return wire.UnmarshalVersion(formatVersion, stored, &l.ID)
-	}
-	rand.Read(l.ID[:])
-	return meta.Put([]byte("id"), wire.MarshalVersion(formatVersion, l.ID))
-}
-
-// Close writes what is pending. No change may follow.
-func (l *Ledger) Close() error {
-	close(l.changes)
-	<-l.stopped
-	return errors.Join(l.db.Close(), l.Audit.Close())
-}
-
-func (l *Ledger) get(bucket, key []byte, value any) (found bool, err error) {
-	err = l.db.View(func(tx *bolt.Tx) error {
-		stored := tx.Bucket(bucket).Get(key)
-		if found = stored != nil; found {
-			return decode(stored, value)
-		}
-		return nil
-	})
-	return found, err
-}
-
-// Record returns nil for a request that has none.
-func (l *Ledger) Record(request [32]byte) (*Record, error) {
-	record := new(Record)
-	if found, err := l.get(recordsBucket, request[:], record); !found || err != nil {
-		return nil, err
-	}
-	return record, nil
-}
-
-// Counted returns the time of the spend with this content, or the zero time.
-func (l *Ledger) Counted(content [32]byte) (at time.Time, err error) {
-	err = l.db.View(func(tx *bolt.Tx) error {
-		if key := tx.Bucket(countedBucket).Get(content[:]); key != nil {
-			at = time.UnixMilli(int64(binary.BigEndian.Uint64(key)))
-		}
-		return nil
-	})
-	return at, err
-}
-
-// Cursors returns how far this signer has read a peer's spends, and how many it has for that peer.
-func (l *Ledger) Cursors(peer ceremony.ID) (received Cursor, shared uint64, err error) {
-	_, receivedErr := l.get(receivedBucket, peer[:], &received)
-	_, sharedErr := l.get(numbersBucket, peer[:], &shared)
-	return received, shared, errors.Join(receivedErr, sharedErr)
-}
-
-func numbered(prefix []byte, number uint64) []byte {
-	return binary.BigEndian.AppendUint64(prefix[:len(prefix):len(prefix)], number)
-}
-
-func timed(at int64, id [32]byte) []byte { return append(numbered(nil, uint64(max(at, 0))), id[:]...) }
-
-// Spends visits those since a time, oldest first.
-func (l *Ledger) Spends(since time.Time, visit func(Spend)) error {
-	return l.db.View(func(tx *bolt.Tx) error {
-		c := tx.Bucket(spendsBucket).Cursor()
-		for key, value := c.Seek(timed(since.UnixMilli(), [32]byte{})); key != nil; key, value = c.Next() {
-			var spend Spend
-			if err := decode(value, &spend); err != nil {
-				return err
-			}
-			visit(spend)
-		}
-		return nil
-	})
-}
-
-// Shared returns a peer's next spends after a number, the number that they reach,
-// and the last that there is.
-func (l *Ledger) Shared(peer ceremony.ID, after uint64) (spends []Spend, through, last uint64, err error) {
-	const maxSpends, maxSize = 256, 1 << 20
-	err = l.db.View(func(tx *bolt.Tx) error {
-		if stored := tx.Bucket(numbersBucket).Get(peer[:]); stored != nil {
-			if err := decode(stored, &last); err != nil {
-				return err
-			}
-		}
-		if through = last; after >= last {
-			return nil
-		}
-		c, size := tx.Bucket(sharedBucket).Cursor(), 0
-		for key, value := c.Seek(numbered(peer[:], after+1)); key != nil && ceremony.ID(key) == peer; key, value = c.Next() {
-			if len(spends) == maxSpends || size > maxSize {
-				through = binary.BigEndian.Uint64(key[len(peer):]) - 1
-				break
-			}
-			latest := tx.Bucket(countedBucket).Get(value[8:])
-			if latest == nil {
-				continue // pruned
-			}
-			var spend Spend
-			stored := tx.Bucket(spendsBucket).Get(latest)
-			if err := decode(stored, &spend); err != nil {
-				return err
-			}
-			spends, size = append(spends, spend), size+len(stored)
-		}
-		return nil
-	})
-	return spends, through, last, err
+	return binary.BigEndian.Uint64([]byte(key))
 }

@@ -1,153 +1,240 @@
-// Package node is one unattended signer. With its peers it agrees on a quorum
-// and on a single answer for each request, and signs.
-//
-// Whichever node a caller reaches leads. It polls the others, who each verify the
-// caller and apply their own policy, and starts an attempt with the first who
-// agree. Attempts are the ballots of single-decree Paxos among the signers, so
-// that retries and rival leaders all end with the same signature.
+// Package node runs one unattended signer. It gives a clerk its time, its disk and its
+// peers on one goroutine, and carries out what the clerk decides.
 package node
 
 import (
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
+	"math/rand/v2"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/hedge"
 	"github.com/tutti/tutti/internal/home"
-	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/attempt"
 	"github.com/tutti/tutti/service/internal/audit"
+	"github.com/tutti/tutti/service/internal/call"
+	"github.com/tutti/tutti/service/internal/clerk"
+	"github.com/tutti/tutti/service/internal/keyring"
 	"github.com/tutti/tutti/service/internal/ledger"
-	"github.com/tutti/tutti/service/internal/policy"
+	"github.com/tutti/tutti/service/internal/peers"
+	"github.com/tutti/tutti/service/internal/presign"
 )
 
-// sampledKeys is how many keys are read at the start, to learn who the peers are.
-const sampledKeys = 32
+const (
+	// sampledKeys is how many keys are read at the start, to learn who the peers are.
+	sampledKeys = 32
+	// keptEntries is how far a voter may fall behind before it must fetch the books.
+	keptEntries = 2048
+	// sweepEvery bounds how long a refresh leaves old secrets in use here.
+	sweepEvery = 2 * time.Second
+)
 
 // Rules are the settings that can change while a node runs.
-type Rules struct {
-	Callers map[string]ed25519.PublicKey
-	Policy  policy.Policy
-}
-
-// A Relay is the part of [relay.Live] that a node uses.
-type Relay interface {
-	Send(topic relay.Topic, message []byte) error
-	Listen(topic relay.Topic, deliver func(message []byte)) (stop func(), err error)
-	Connected() bool
-}
+type Rules = clerk.Rules
 
 // Config is a node's settings. All are needed, unless they say otherwise.
 type Config struct {
 	Home  *home.Home
-	Relay Relay
+	Relay peers.Relay
 	// Dir has the ledger and the audit log.
 	Dir   string
 	Rules Rules
 	Log   *slog.Logger
 
-	// Deadline is how long a request is led before it fails for want of a quorum.
+	// Deadline is how long a caller waits before its request fails for want of a quorum.
 	Deadline time.Duration
-	// MaxInFlight bounds the requests that this node leads at once. As many
-	// again may wait for a person.
+	// MaxInFlight bounds the callers who wait at once. As many requests again may wait for a person.
 	MaxInFlight int
 	// Retention is how long ids are remembered: at least [api.MaxLifetime], and any limit's window.
 	Retention time.Duration
-	// Presignatures is how many are kept ready for each key, path and quorum in use, in a scheme that presigns. With 0, none is made for a peer either.
+	// Presignatures is [presign.Config.Count].
 	Presignatures int
+	// Signers may name the members who serve. NewLedger is the operator's word that lost books are given up.
+	Signers   []string
+	NewLedger bool
 
 	// Frozen is asked before each step toward a signature.
 	Frozen func(key string) bool
-	// OnAttempt, if set, hears how each attempt that this node leads has ended:
-	// "signed", "presigned", "failed" or "stalled".
+	// OnAttempt and OnHeld, if set, are as in [clerk.Effects]. They must not block.
 	OnAttempt func(scheme, outcome string)
+	OnHeld    func(request *call.Decoded, rule string, waitingFor []string)
 }
 
 // A Node is safe for concurrent use.
 type Node struct {
 	config  Config
-	ledger  *ledger.Ledger
-	mesh    *mesh
-	spends  *spends
-	ahead   *presigner
 	rules   atomic.Pointer[Rules]
-	leading atomic.Int64
-	pending atomic.Int64
+	keys    *keyring.Keyring
+	lines   *peers.Lines
+	carrier *attempt.Carrier
+	stock   *presign.Stock
+	audit   *audit.Log
+	disk    *ledger.Database
+	loop
 
-	keys *lru.Cache[string, *Key]
-	// admitted has the latest small calls by their authorization, since each comes again with every signer's spend.
-	admitted *lru.Cache[string, *request]
-	// presigning is held for reading from a look at Frozen until the envelopes are sent.
-	presigning sync.RWMutex
+	leading atomic.Int64
+	closing atomic.Bool
+	jobs    jobs
 
 	ctx  context.Context
 	stop context.CancelFunc
 	busy sync.WaitGroup
 	shut func() error // once
-
-	mu      sync.Mutex
-	workers map[[32]byte]*worker
-	closing bool
-	// nextWorker reaches the goroutines whose worker has left.
-	nextWorker chan *worker
 }
 
 // Start opens the ledger, and begins to listen to the peers.
-func Start(config Config) (*Node, error) {
-	book, err := ledger.Open(config.Dir)
-	if err != nil {
+func Start(config Config) (_ *Node, err error) {
+	n := &Node{config: config, lines: peers.New(config.Home, config.Relay, config.Log), jobs: newJobs()}
+	if err := n.checkRules(config.Rules); err != nil {
 		return nil, err
 	}
-	n := &Node{config: config, ledger: book, keys: newKeyCache(), workers: map[[32]byte]*worker{}, nextWorker: make(chan *worker)}
-	n.admitted, _ = lru.New[string, *request](maxAdmitted) // it fails only for a size below 1
+	n.rules.Store(&config.Rules)
+	n.keys = keyring.New(config.Home, n.lines.Meet)
+	n.carrier = attempt.NewCarrier(func(to ceremony.ID, f *attempt.Frame) { n.lines.Send(to, peers.Run, f) }, func(key string) bool { return n.config.Frozen(key) })
+	if n.disk, err = ledger.OpenDatabase(config.Dir); err != nil {
+		return nil, explainDamage(err)
+	}
+	if n.audit, err = audit.Open(filepath.Join(config.Dir, ledger.AuditFile)); err != nil {
+		return nil, errors.Join(err, n.disk.Close())
+	}
+	ledger.SyncFolder(config.Dir)
 	n.ctx, n.stop = context.WithCancel(context.Background())
-	n.spends, n.mesh, n.ahead = newSpends(n), newMesh(n), newPresigner(n)
-	if err = n.SetRules(config.Rules); err == nil {
-		err = n.mesh.start()
-	}
-	if err != nil {
-		n.stop()
-		return nil, errors.Join(err, book.Close())
-	}
+	n.stock = presign.Start(n.ctx, presign.Config{
+		Self: config.Home.ID(), Count: config.Presignatures, Key: n.Key, Carrier: n.carrier, Log: config.Log,
+		Send: func(to ceremony.ID, f *presign.Frame) { n.lines.Send(to, peers.Presign, f) },
+	})
+	stopListening := func() {}
 	n.shut = sync.OnceValue(func() error {
-		n.mesh.stop()
+		stopListening()
 		n.stop()
 		n.busy.Wait()
-		return n.ledger.Close()
+		n.stock.Wait()
+		return errors.Join(n.disk.Close(), n.audit.Close())
 	})
-	n.busy.Go(n.prune)
+	if err = n.openClerk(); err == nil {
+		err = n.listen(&stopListening)
+	}
+	if err != nil {
+		return nil, errors.Join(explainDamage(err), n.shut())
+	}
+	n.busy.Go(n.run)
 	n.busy.Go(n.sweep)
-	n.busy.Go(n.ahead.refill)
 	return n, nil
 }
 
-// SetRules counts what the ledger has against the new limits before they apply.
-func (n *Node) SetRules(rules Rules) error {
-	if err := rules.Policy.Check(); err != nil {
+func explainDamage(err error) error {
+	if errors.Is(err, ledger.ErrDamaged) {
+		return fmt.Errorf("%w; move ledger.db aside, and the signer fetches the books from its peers", err)
+	}
+	return err
+}
+
+func (n *Node) openClerk() (err error) {
+	if n.store, err = ledger.New(n.disk); err != nil {
+		return fmt.Errorf("%s: %w", ledger.File(n.config.Dir), err)
+	}
+	hasWord, err := n.takeWord()
+	if err != nil {
 		return err
 	}
+	var seed [32]byte
+	hedge.Read(seed[:])
+	n.begin()
+	n.clerk = clerk.Open(clerk.Config{
+		Identity: n.config.Home.Identity(), Secret: n.config.Home.ServiceSecret(), Store: n.store, Home: homeView{n}, Effects: effects{n},
+		Random: rand.New(rand.NewChaCha8(seed)), Log: n.config.Log, Deadline: n.config.Deadline, MaxHeld: n.config.MaxInFlight,
+		Retention: n.config.Retention, Listed: n.config.Signers, NewLedger: hasWord, Kept: keptEntries,
+		HasLostLedger: n.store.IsNew && n.audit.Head().Entries > 0,
+	}, n.Rules(), now())
+	names, err := n.knownKeys(n.Rules())
+	for _, name := range names {
+		n.clerk.Notice(name)
+	}
+	if hasWord {
+		n.entries = append(n.entries, audit.Entry{Time: now(), Event: "new-ledger", Detail: "the operator gives up the ids and spends that no signer has"})
+	}
+	n.entries = append(n.entries, rulesEntry(n.Rules()))
+	return errors.Join(err, n.turn())
+}
+
+// wordMark is in the home while --new-ledger has been given at every start since the one at which it acted.
+const wordMark = "new-ledger"
+
+// takeWord lets the operator's word act once, so that a flag left in a unit file gives up no later ledger.
+func (n *Node) takeWord() (bool, error) {
+	isSpent, err := n.config.Home.HasMark(wordMark)
+	if err == nil {
+		err = n.config.Home.SetMark(wordMark, n.config.NewLedger)
+	}
+	if n.config.NewLedger && isSpent {
+		n.config.Log.Warn("--new-ledger has acted already, and is ignored; it acts again only after a start without it")
+	}
+	return n.config.NewLedger && !isSpent, err
+}
+
+func (n *Node) listen(stop *func()) error {
+	peers.Handle(n.lines, peers.Books, n.deliver)
+	peers.Handle(n.lines, peers.Run, func(from peers.Sender, f *attempt.Frame) {
+		if from.IsMember {
+			n.carrier.Deliver(from.ID, f)
+		}
+	})
+	peers.Handle(n.lines, peers.Presign, func(from peers.Sender, f *presign.Frame) {
+		if from.IsMember {
+			n.stock.Deliver(from.ID, f)
+		}
+	})
+	listening, err := n.lines.Listen()
+	if err == nil {
+		*stop = listening
+	}
+	return err
+}
+
+// Key opens a key unless it is open and unchanged, and takes its members for peers.
+func (n *Node) Key(name string) (*home.Signer, error) { return n.keys.Key(name) }
+
+func (n *Node) checkRules(rules Rules) error {
 	if longest := max(rules.Policy.Longest(), api.MaxLifetime); n.config.Retention < longest {
 		return fmt.Errorf("requests must be remembered for at least %v, to count them and to refuse replays", longest)
 	}
-	if err := n.spends.recount(&rules); err != nil {
-		return err
-	}
+	return rules.Policy.Check()
+}
+
+// knownKeys names some of the home's, and those of the rules. A name may be a pattern, or of a key that is yet to be made.
+func (n *Node) knownKeys(rules *Rules) ([]string, error) {
 	names, err := n.config.Home.KeyNames(sampledKeys)
 	for _, rule := range rules.Policy {
 		names = append(names, rule.Keys[:min(len(rule.Keys), sampledKeys)]...)
 	}
-	for _, name := range names {
-		_, _ = n.Key(name) // a pattern, or a key that is yet to be made
+	return names, err
+}
+
+func rulesEntry(rules *Rules) audit.Entry {
+	return audit.Entry{Time: now(), Event: "rules", Detail: fmt.Sprintf("%d callers, %d rules", len(rules.Callers), len(rules.Policy))}
+}
+
+// SetRules applies them at once. Limits wait until what the ledger has is counted against them.
+func (n *Node) SetRules(rules Rules) error {
+	if err := n.checkRules(rules); err != nil {
+		return err
 	}
-	return errors.Join(err, n.Note(time.Now(), "rules", fmt.Sprintf("%d callers, %d rules", len(rules.Callers), len(rules.Policy))))
+	names, err := n.knownKeys(&rules)
+	return errors.Join(err, n.do(context.Background(), func() {
+		n.rules.Store(&rules)
+		n.clerk.SetRules(&rules)
+		for _, name := range names {
+			n.clerk.Notice(name)
+		}
+		n.entries = append(n.entries, rulesEntry(&rules))
+	}))
 }
 
 // Rules returns those in force.
@@ -155,28 +242,38 @@ func (n *Node) Rules() *Rules { return n.rules.Load() }
 
 // Note adds an event of the service itself to the audit log.
 func (n *Node) Note(at time.Time, event, detail string) error {
-	return n.ledger.Audit.Append(audit.Entry{Time: at, Event: event, Detail: detail})
+	return n.audit.Append(audit.Entry{Time: at, Event: event, Detail: detail})
 }
 
 // Settle waits for the steps under way, which may have asked Frozen before its answer changed.
-func (n *Node) Settle() {
-	n.presigning.Lock()
-	n.mu.Lock()
-	workers := slices.Collect(maps.Values(n.workers))
-	n.mu.Unlock()
-	n.presigning.Unlock()
-	for _, w := range workers {
-		w.step(func() {})
+func (n *Node) Settle() { n.carrier.Settle() }
+
+func (n *Node) sweep() {
+	for ticks := time.Tick(sweepEvery); ; {
+		select {
+		case <-n.ctx.Done():
+			return
+		case <-ticks:
+		}
+		for _, name := range n.keys.Sweep() {
+			_ = n.do(n.ctx, func() { n.clerk.Notice(name) }) // any use of the key does the same
+		}
+		n.stock.DropOutdated()
 	}
 }
 
 // Drain refuses new requests, and lets those in flight finish until ctx ends.
 func (n *Node) Drain(ctx context.Context) {
-	n.mu.Lock()
-	n.closing = true
-	n.mu.Unlock()
-	for n.inUse() && ctx.Err() == nil {
-		time.Sleep(5 * time.Millisecond)
+	n.closing.Store(true)
+	for isBusy := true; isBusy && ctx.Err() == nil; {
+		var has atomic.Bool
+		err := n.do(ctx, func() {
+			n.clerk.Leave()
+			has.Store(n.clerk.IsBusy())
+		})
+		if isBusy = err == nil && (has.Load() || n.leading.Load() > 0); isBusy {
+			time.Sleep(5 * time.Millisecond)
+		}
 	}
 }
 
@@ -184,60 +281,4 @@ func (n *Node) Drain(ctx context.Context) {
 func (n *Node) Close(ctx context.Context) error {
 	n.Drain(ctx)
 	return n.shut()
-}
-
-func (n *Node) inUse() bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, w := range n.workers {
-		if w.attempting.Load() {
-			return true
-		}
-	}
-	return n.leading.Load() > 0
-}
-
-func (n *Node) prune() {
-	for {
-		more, err := n.ledger.Prune(time.Now().Add(-n.config.Retention))
-		if err != nil {
-			n.config.Log.Error("pruning the ledger", "error", err)
-		}
-		pause := time.Minute
-		if more {
-			pause = 10 * time.Millisecond
-		}
-		select {
-		case <-n.ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-	}
-}
-
-// A Status is a node's view of itself and its peers.
-type Status struct {
-	Relay bool
-	// Ready means that enough peers are up to sign with every key that has been opened.
-	Ready         bool
-	Up, Missing   []string
-	InFlight      int
-	Presignatures int
-	Audit         audit.Head
-}
-
-// Status is cheap.
-func (n *Node) Status() Status {
-	s := Status{Relay: n.config.Relay.Connected(), InFlight: int(n.leading.Load()), Presignatures: n.ahead.count(), Audit: n.ledger.Audit.Head()}
-	s.Ready, s.Up, s.Missing = n.mesh.census()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	s.Ready = s.Ready && s.Relay && !n.closing
-	return s
-}
-
-func (n *Node) observe(scheme, outcome string) {
-	if n.config.OnAttempt != nil {
-		n.config.OnAttempt(scheme, outcome)
-	}
 }

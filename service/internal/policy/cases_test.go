@@ -60,8 +60,8 @@ func TestFeesOfATokenRuleAreBounded(t *testing.T) {
 	meter, now, signed := Meter{}, time.Now(), 0
 	for nonce := range 100 {
 		match, _ := p.Judge(factsOf(ethereum.Decode, strings.Replace(zeroTransfer, `"nonce":99`, fmt.Sprint(`"nonce":`, nonce), 1), nil))
-		if meter.Check(match, time.Time{}, now) == nil {
-			meter.Add(match, time.Time{}, now, now)
+		if meter.Check(match, now) == nil {
+			meter.Add(match, now, now)
 			signed++
 		}
 	}
@@ -115,9 +115,9 @@ func TestATokenProgramPassesNoLimit(t *testing.T) {
 
 	// What an earlier release let through as a call is stored whole, and now counts.
 	meter, now := Meter{}, time.Now()
-	meter.Add(p.Legacy(stranger), time.Time{}, now, now)
+	meter.Add(p.Legacy(stranger), now, now)
 	small, _ := p.Judge(withData(12, 1, 0, 0, 0, 0, 0, 0, 0, 0))
-	if denial := meter.Check(small, time.Time{}, now); denial == nil || !strings.HasPrefix(denial.Reason, "1000000001 of") {
+	if denial := meter.Check(small, now); denial == nil || !strings.HasPrefix(denial.Reason, "1000000001 of") {
 		t.Errorf("after a stored transfer with a fee: %+v", denial)
 	}
 }

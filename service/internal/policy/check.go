@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,7 +77,22 @@ func (r Rule) check() error {
 	if r.MaxSize != nil && *r.MaxSize < 1 {
 		return errors.New("max_size must be 1 or more bytes")
 	}
-	return r.checkUncountedNames()
+	return cmp.Or(r.checkApprovers(), r.checkUncountedNames())
+}
+
+func (r Rule) checkApprovers() error {
+	holds := r.Approve || slices.ContainsFunc(r.Assets, func(a Asset) bool { return a.ApproveAbove != nil })
+	switch {
+	case len(r.Approvers) == 0 && r.Approvals == nil:
+		return nil
+	case len(slices.Compact(slices.Sorted(slices.Values(r.Approvers)))) < len(r.Approvers):
+		return errors.New("approvers names someone twice")
+	case r.Approvals == nil || *r.Approvals < 1 || *r.Approvals > len(r.Approvers):
+		return fmt.Errorf("approvals must say how many of its %d approvers must agree", len(r.Approvers))
+	case !holds:
+		return errors.New("its approvers would never be asked: set approve = true, or approve_above on an asset")
+	}
+	return nil
 }
 
 // checkNetworks keeps a key that has real coins out of rules for test networks,

@@ -3,6 +3,13 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/ethereum"
+	"github.com/tutti/tutti/payload/solana"
+	"github.com/tutti/tutti/payload/ssh"
 )
 
 // The chains of a family, and the one member of each that stands apart.
@@ -48,4 +55,13 @@ func (r Rule) sharesFunds(other Rule) bool {
 	}
 	return r.reaches(other.Chains...) ||
 		r.reaches(everyEthereumChain) && other.reaches(ethereumChains) || other.reaches(everyEthereumChain) && r.reaches(ethereumChains)
+}
+
+// MayCount reports whether what a key signs for this purpose could count towards the rule's limits.
+func (r Rule) MayCount(key string, purpose payload.Purpose) bool {
+	chains, isKnown := map[payload.Purpose][]string{
+		bitcoin.Purpose: {bitcoinChains}, ethereum.Purpose: {ethereumChains, everyEthereumChain}, solana.Purpose: {"solana"},
+		ssh.Purpose: nil, work.Message: nil,
+	}[purpose]
+	return matches(r.Keys, key) && (!isKnown || r.reaches(chains...))
 }

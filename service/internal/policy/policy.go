@@ -43,8 +43,12 @@ type Rule struct {
 	// Uncounted names what the rule lets through although no limit counts it.
 	Uncounted []string `toml:"uncounted"`
 	// Approve holds every request for a person.
-	Approve bool    `toml:"approve"`
-	Assets  []Asset `toml:"asset"`
+	Approve bool `toml:"approve"`
+	// Approvers, if any are named, decide on what is held in place of the signers'
+	// operators. Approvals is how many of them must agree.
+	Approvers []string `toml:"approvers"`
+	Approvals *int     `toml:"approvals"`
+	Assets    []Asset  `toml:"asset"`
 }
 
 // An Asset may be moved, within bounds that are in its smallest unit.
@@ -105,7 +109,12 @@ func (p Policy) Longest() (longest time.Duration) {
 
 // Covers reports whether any rule names this caller with this key.
 func (p Policy) Covers(caller, key string) bool {
-	return slices.ContainsFunc(p, func(r Rule) bool { return matches(r.Callers, caller) && matches(r.Keys, key) })
+	return slices.ContainsFunc(p, func(r Rule) bool { return r.Covers(caller, key) })
+}
+
+// Covers reports whether the rule names this caller with this key.
+func (r Rule) Covers(caller, key string) bool {
+	return matches(r.Callers, caller) && matches(r.Keys, key)
 }
 
 func (r Rule) asset(name string) *Asset {

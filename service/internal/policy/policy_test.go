@@ -101,8 +101,8 @@ func TestLegacyChargesTheRulesOfItsKeyAndChain(t *testing.T) {
 	for key, denied := range map[string]bool{"hot-1": true, "cold": false} {
 		p, meter, now, old := payouts(), Meter{}, time.Now(), transfer(990, 10)
 		old.Caller, old.Key = "a former caller", key
-		meter.Add(p.Legacy(old), time.Time{}, now, now)
-		if match, _ := p.Judge(transfer(1, 0)); (meter.Check(match, time.Time{}, now) != nil) != denied {
+		meter.Add(p.Legacy(old), now, now)
+		if match, _ := p.Judge(transfer(1, 0)); (meter.Check(match, now) != nil) != denied {
 			t.Errorf("after a spend of %s, denied: %v", key, !denied)
 		}
 	}
@@ -165,7 +165,13 @@ func TestMeterAgainstANaiveModel(t *testing.T) {
 			return sum + values[id] + 3
 		}
 		match, _ := p.Judge(transfer(values[id], 3))
-		if denial := meter.Check(match, earlier, now); denial != nil {
+		if known {
+			meter.Remove(match, earlier, now)
+		}
+		if denial := meter.Check(match, now); denial != nil {
+			if known {
+				meter.Add(match, earlier, now)
+			}
 			if denials++; within(time.Hour+time.Hour/slicesPerWindow) <= 1000 || denial.Rule != "payouts" {
 				t.Fatalf("step %d: %+v", step, denial)
 			}
@@ -174,7 +180,12 @@ func TestMeterAgainstANaiveModel(t *testing.T) {
 		if within(time.Hour) > 1000 {
 			t.Fatalf("step %d passes the limit", step)
 		}
-		meter.Add(match, earlier, now, now)
+		meter.Add(match, now, now)
+		if limit := &p[1].Assets[0].Limits[0]; step%7 == 0 {
+			totals, _ := meter.Save(limit)
+			meter = Meter{}
+			meter.Load(limit, totals, now)
+		}
 		if replaced >= 0 {
 			counts[replaced].value = 0
 		}

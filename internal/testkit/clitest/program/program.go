@@ -60,7 +60,8 @@ var built = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X "+module+"/internal/base/passcost.lowered=yes", "-o", path, "./cmd/tutti")
+	flags := "-ldflags=-s -w -X " + module + "/internal/base/passcost.lowered=yes -X " + module + "/service/internal/node.offsetVariable=TUTTI_TEST_CLOCK"
+	cmd := exec.Command("go", "build", "-buildvcs=false", flags, "-o", path, "./cmd/tutti")
 	cmd.Dir = root
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)

@@ -42,6 +42,10 @@ func serveCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Long: `Run this member as a signing service until it is interrupted or --timeout has
 passed. Every member of the group runs one, with a configuration of its own.
 
+The signers keep their ids and spends in one log. A signer that has lost its state
+folder fetches them from the others. If every ledger is lost, nothing is signed
+until most of the operators have started their signers with --new-ledger.
+
 SIGHUP reloads callers and rules, and keeps the old ones if the file has a mistake.
 SIGTERM lets the requests in flight finish. Logs are JSON lines on standard error.`,
 		Example: `  tutti serve --init --config tutti.toml
@@ -51,7 +55,8 @@ SIGTERM lets the requests in flight finish. Logs are JSON lines on standard erro
 	path := cmd.Flags().String("config", "", "the service's TOML `FILE`")
 	check := cmd.Flags().Bool("check", false, "check the configuration, its files and its keys, without listening")
 	starting := cmd.Flags().Bool("init", false, "write a commented starting file to --config, or print it")
-	cmd.MarkFlagsMutuallyExclusive("check", "init")
+	newLedger := cmd.Flags().Bool("new-ledger", false, "give up the earlier ids and spends that no signer has any more; it acts at one start")
+	cmd.MarkFlagsMutuallyExclusive("check", "init", "new-ledger")
 	cmd.RunE = cmdline.Action(func(ctx context.Context, _ []string) error {
 		switch {
 		case *starting && *path == "":
@@ -62,7 +67,7 @@ SIGTERM lets the requests in flight finish. Logs are JSON lines on standard erro
 		case *path == "":
 			return ui.Fail(ui.Usage, "tutti serve needs --config").WithHint("tutti serve --init --config FILE writes one to start from")
 		}
-		return serviceFailure(serve(ctx, u, h, *path, *check))
+		return serviceFailure(serve(ctx, u, h, *path, *check, *newLedger))
 	})
 	return cmd
 }
@@ -103,7 +108,7 @@ func loadServiceConfig(h *local.Home, path string) (*service.Config, error) {
 	return config, nil
 }
 
-func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck bool) error {
+func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck, newLedger bool) error {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
@@ -122,6 +127,7 @@ func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck 
 		return err
 	}
 	log := slog.New(slog.NewJSONHandler(u.Stderr, &slog.HandlerOptions{Level: config.LogLevel}))
+	config.NewLedger = newLedger
 	running, err := service.Start(config, m, log)
 	if err != nil {
 		return err

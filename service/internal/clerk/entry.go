@@ -1,0 +1,186 @@
+package clerk
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/books"
+	"github.com/tutti/tutti/service/internal/booktime"
+	"github.com/tutti/tutti/service/internal/call"
+	"github.com/tutti/tutti/service/internal/charter"
+	"github.com/tutti/tutti/service/internal/group"
+)
+
+const (
+	// staleAfter is the age at which no signer joins an attempt. One that is applied later counts from twice that age.
+	staleAfter = 30 * time.Second
+	// maxAttemptLeap keeps a peer from using up a request's numbers.
+	maxAttemptLeap = 64
+)
+
+// An entry of the log has one of these. It authorises nothing: each signer verifies and judges it.
+type entry struct {
+	Call   *callEntry   `cbor:"1,keyasint,omitempty"`
+	Signed *signedEntry `cbor:"2,keyasint,omitempty"`
+	// These two are statements.
+	Waiver []byte `cbor:"3,keyasint,omitempty"`
+	Answer []byte `cbor:"4,keyasint,omitempty"`
+}
+
+// A callEntry binds an id to its content. With Signers it is an attempt, and counts against the limits.
+type callEntry struct {
+	Call    call.Call        `cbor:"1,keyasint"`
+	By      ceremony.ID      `cbor:"2,keyasint"`
+	Clock   booktime.Reading `cbor:"3,keyasint"`
+	Number  uint32           `cbor:"4,keyasint,omitempty"`
+	Signers charter.Set      `cbor:"5,keyasint,omitempty"`
+	// Shares is the transcript of the key's epoch.
+	Shares       []byte `cbor:"6,keyasint,omitempty"`
+	Presignature []byte `cbor:"7,keyasint,omitempty"`
+}
+
+// The first signedEntry with valid signatures is the request's one answer.
+type signedEntry struct {
+	_          struct{} `cbor:",toarray"`
+	Request    [32]byte
+	Signatures []byte
+}
+
+func (o owner) Apply(g *group.Group, data []byte) { o.apply(g, data, true) }
+
+// Fold takes only what could leave a limit short.
+func (o owner) Fold(g *group.Group, data []byte) { o.apply(g, data, false) }
+
+func (c *Clerk) apply(g *group.Group, data []byte, isCommitted bool) {
+	var e entry
+	switch {
+	case wire.Unmarshal(data, &e) != nil:
+	case e.Call != nil:
+		c.applyCall(g, e.Call, data, isCommitted)
+	case e.Signed != nil:
+		c.applySigned(e.Signed, isCommitted)
+	case !isCommitted:
+	case e.Waiver != nil:
+		c.applyWaiver(g, e.Waiver)
+	case e.Answer != nil:
+		c.applyAnswer(e.Answer)
+	}
+}
+
+// readCall returns a nil call for an entry that no honest signer heeds. d is nil if the key cannot be opened.
+func (c *Clerk) readCall(g *group.Group, e *callEntry, known *call.Decoded) (r *call.Request, d *call.Decoded) {
+	var err error
+	if known != nil && known.Call.Equal(e.Call) {
+		r = known.Request
+	} else if r, err = c.verify(e.Call); err != nil {
+		return nil, nil
+	}
+	expires := booktime.At(r.Expires)
+	isForgotten := expires < min(c.books.Horizon(c.config.Retention), booktime.At(c.wall.Add(-api.MaxLifetime)))
+	key, belongs := c.keyIn(g, r.Body.Key)
+	if !e.Clock.IsSane() || expires <= e.Clock.Wall || isForgotten || !belongs || !slices.Equal(e.Signers, e.Signers.With()) || !g.Roster.Covers(e.Signers) {
+		return nil, nil
+	}
+	switch {
+	case key == nil:
+	case known != nil && known.Request == r && known.Key == key:
+		d = known
+	default:
+		if d, err = r.Decode(key); err != nil {
+			return nil, nil
+		}
+	}
+	return r, d
+}
+
+func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted bool) {
+	known := c.proposed[e.Call.Authorization]
+	if known != nil && string(known.proposal) == string(data) && isCommitted {
+		c.setProposal(known, nil)
+		c.wake(known)
+	}
+	var decoded *call.Decoded
+	if known != nil {
+		decoded = known.call
+	}
+	parsed, d := c.readCall(g, e, decoded)
+	if parsed == nil {
+		return
+	}
+	record := c.books.Get(parsed.ID)
+	if record == nil {
+		record = books.New(parsed, g.Name, [16]byte{})
+		if record.Ledger = c.marks.Own().Ledger; !isCommitted || c.keys[record.Key] != nil && !c.keys[record.Key].isCarried() {
+			record.Ledger = c.vouchingLedger(g, record.Key)
+		}
+	} else if record.Content != parsed.Content {
+		return
+	}
+	// It is dated by the last moment at which a signer could have joined it.
+	age := c.reading().Since(e.Clock)
+	at := c.books.Clock().Now.Add(-max(age-2*staleAfter, 0))
+	if record.Hear(parsed, at); d != nil {
+		record.Read(d.Facts)
+	}
+	if record.IsSettled() {
+		c.books.Put(record)
+		if record.IsSigned() && len(e.Signers) > 0 && e.Number > record.Attempts && isCommitted {
+			g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: parsed.ID, Signatures: record.Signatures}})) // its proposer has missed that
+		}
+		return
+	}
+	r := c.touch(parsed.ID)
+	r.hear(c, d, isCommitted)
+	isAttempt := len(e.Signers) > 0 && e.Number > 0 && e.Number <= record.Attempts+maxAttemptLeap && !slices.ContainsFunc(e.Signers, record.Denies)
+	isNext := isAttempt && isCommitted && e.Number > record.Attempts
+	for i := 0; isAttempt && i < len(e.Signers); i++ {
+		record.Choose(e.Signers[i], e.Number)
+		record.Tried = max(record.Tried, at)
+	}
+	c.books.Put(record)
+	switch {
+	case isNext:
+		c.begin(r, record, &turn{callEntry: e, name: transcript.Sum("tutti/service/run", g.Name[:], data), group: g.Name, isStale: age > staleAfter})
+	case isAttempt && e.Signers.Has(c.self) && (r.attempt == nil || r.attempt.Number != e.Number):
+		c.fail(r, &failure{Attempt: e.Number, Why: "it has passed that attempt"})
+	case !isAttempt && isCommitted && age <= staleAfter && r.call != nil:
+		c.decide(r, record, c.judge(r.call, record))
+		r.mustTell = true
+	}
+}
+
+func (c *Clerk) applySigned(e *signedEntry, isCommitted bool) {
+	record := c.books.Get(e.Request)
+	if !isCommitted || record == nil || record.IsSigned() || record.IsReleased() || record.Verdict != nil && !record.IsMigrated() {
+		return
+	}
+	r := c.touch(e.Request)
+	if c.refresh(r, record) != nil {
+		return
+	}
+	answer, err := r.answerFor(e.Signatures)
+	if err != nil {
+		c.config.Log.Warn("signatures do not fit their request", "id", r.call.Body.ID, "error", err)
+		return
+	}
+	if string(r.audited) != string(e.Signatures) {
+		c.auditSigned(r.call, "signed-by-others", e.Signatures)
+	}
+	record.Signatures, record.Verdict, record.Accepted = e.Signatures, nil, nil
+	c.books.Put(record)
+	if a := r.attempt; a != nil && !a.isOver {
+		c.report(r, map[bool]string{false: "signed", true: "presigned"}[len(a.Presignature) > 0])
+	}
+	r.signed = &answer
+}
+
+func (c *Clerk) auditSigned(d *call.Decoded, event string, signatures []byte) {
+	entry := d.AuditEntry(c.wall, event)
+	entry.Detail = fmt.Sprintf("%.128x", signatures)
+	c.audit(entry)
+}

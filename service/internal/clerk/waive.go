@@ -1,0 +1,99 @@
+package clerk
+
+import (
+	"slices"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/service/internal/books"
+	"github.com/tutti/tutti/service/internal/group"
+	"github.com/tutti/tutti/service/internal/refusal"
+	"github.com/tutti/tutti/service/internal/statement"
+)
+
+// deny is for good, unless this signer may already have helped to sign.
+func (c *Clerk) deny(r *request, record *books.Record, denial *refusal.Denial) {
+	if record.Denial != nil || record.Runs > 0 {
+		return
+	}
+	record.Denial = denial
+	c.books.Put(record)
+	if r.call != nil {
+		entry := r.call.AuditEntry(c.wall, "denied")
+		entry.Rule, entry.Signers, entry.Detail = denial.Rule, []string{denial.Signer}, denial.Reason
+		c.audit(entry)
+	}
+}
+
+// firstDenial returns one of the voters' denials, and how many of them have given none.
+func firstDenial(g *circle, record *books.Record) (denial *refusal.Denial, left int) {
+	voters := g.Voters()
+	left = len(voters)
+	for _, w := range record.Waivers {
+		if w.Denial != nil && voters.Has(w.Signer) {
+			if left--; denial == nil {
+				denial = ownDenial(g, w.Signer, w.Denial)
+			}
+		}
+	}
+	return denial, left
+}
+
+// waive hands the log this signer's word that it has not contributed, and reports whether that is still on its way.
+func (c *Clerk) waive(r *request, record *books.Record, g *circle) (isOwed bool) {
+	// With no quorum left, the others deny it too, so that the denial can become final.
+	if denial, left := firstDenial(g, record); denial != nil && r.call != nil && left < r.call.Key.Threshold && c.keys[record.Key].isCarried() {
+		c.deny(r, record, denial)
+	}
+	if record.Runs > 0 || r.turn != nil || record.Ledger != c.marks.Own().Ledger {
+		return false
+	}
+	given := record.Waiver(c.self)
+	if given.Through >= record.ChosenFor(c.self) && (record.Denial == nil || given.Denial != nil) {
+		return false
+	}
+	if g.IsVoter() {
+		w := statement.Waiver{Request: r.id, Content: record.Content, Through: max(record.Attempts, given.Through), Denial: record.Denial}
+		if given.Denial != nil {
+			w.Denial = given.Denial
+		}
+		if r.waiver == nil || w != r.waived {
+			r.waived, r.waiver = w, wire.Marshal(entry{Waiver: statement.Sign(c.config.Identity, w)})
+		}
+		g.Propose(r.waiver)
+	}
+	return true
+}
+
+func openWaiver(proof []byte) (id, content [32]byte, w books.Waiver, ok bool) {
+	by, said, ok := statement.Open[statement.Waiver](proof)
+	return said.Request, said.Content, books.Waiver{Signer: by, Through: said.Through, Denial: said.Denial.Clipped(), Proof: proof}, ok
+}
+
+func (c *Clerk) applyWaiver(g *group.Group, proof []byte) {
+	id, content, w, ok := openWaiver(proof)
+	if !ok || !g.Roster.Has(w.Signer) {
+		return
+	}
+	record := c.books.Get(id)
+	if record == nil || record.Content != content || record.IsSettled() || !record.Waive(w) {
+		return
+	}
+	c.books.Put(record)
+	c.finalize(g, record)
+	c.touch(id)
+}
+
+// finalize makes a denial final once nothing has been signed, and every voter has promised never to.
+func (c *Clerk) finalize(g *group.Group, record *books.Record) {
+	if record.IsSettled() || len(record.Waivers) == 0 {
+		return
+	}
+	current := c.groupOf(record.Key, record.Roster)
+	mayStillSign := func(id ceremony.ID) bool { return !record.Denies(id) }
+	if current == nil || current.Group != g || !record.IsReleased() || record.Runs > 0 || slices.ContainsFunc(g.Voters(), mayStillSign) {
+		return
+	}
+	record.Verdict, _ = firstDenial(current, record)
+	c.books.Put(record)
+}

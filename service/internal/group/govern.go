@@ -1,0 +1,171 @@
+package group
+
+import (
+	"slices"
+
+	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/service/internal/charter"
+	"github.com/tutti/tutti/service/internal/raftlog"
+)
+
+// govern takes the next step that the peers' statuses allow.
+func (g *Group) govern() {
+	g.isForked = len(g.forked()) > 0
+	expected := g.expected()
+	if g.Charter.Exists() {
+		expected = g.Voters()
+	}
+	g.hasStarted = g.hasStarted || len(g.Absent(expected)) == 0 || g.firstHeard > 0 && g.ticks >= g.firstHeard+startTicks
+	if !g.hasStarted {
+		return
+	}
+	isBehind := slices.ContainsFunc(g.peers, func(p *peer) bool { return p.status != nil && g.mayAdopt(p.status.Charter) })
+	if !isBehind {
+		g.form()
+	}
+	isLearner := g.Charter.Exists() && g.place() < 0 && !g.Pledge.Exists()
+	g.isAsking = isLearner && (g.isAsking || !isBehind && !g.isFetching() && g.config.Owner.Enlist(g, true) == nil)
+	if g.log == nil && g.place() >= 0 && !g.Pledge.Exists() {
+		g.log = raftlog.Open(raftlog.Config{
+			Store: g.config.Store, Name: g.Name, Seed: g.tag, Self: g.place(), Voters: len(g.Charter.Voters), Kept: g.config.Kept, Random: g.config.Random,
+		})
+	}
+	if g.isVoting() {
+		g.admitLearners()
+	}
+	g.watchReadiness()
+}
+
+// expected is the members that the operators have listed, or else all.
+func (g *Group) expected() charter.Set {
+	listed := slices.DeleteFunc(slices.Clone(g.Members), func(m roster.Peer) bool { return !slices.Contains(g.config.Listed, m.Name) })
+	if set := Members(listed); set.Has(g.self) && len(set) >= max(g.Threshold, 1) {
+		return set
+	}
+	return g.Roster
+}
+
+// statusOf is nil for a peer who is not up.
+func (g *Group) statusOf(id ceremony.ID) *Status {
+	if id == g.self {
+		return new(g.status())
+	}
+	return g.peer(id).status
+}
+
+// founders returns those who are up, if they may begin a log where none of them has had one.
+func (g *Group) founders() charter.Set {
+	up, expected := g.Up(), g.expected()
+	needed := g.Roster.Majority()
+	if len(expected) < len(g.Roster) {
+		needed = len(expected)
+	}
+	entitled, hasMigrated := 0, false
+	for _, id := range up.Within(expected) {
+		if s := g.statusOf(id); s.MayFound || s.IsMigrated {
+			entitled, hasMigrated = entitled+1, hasMigrated || s.IsMigrated
+		}
+	}
+	switch isAll := up.Covers(expected); {
+	case isAll && (hasMigrated || entitled >= expected.Majority()):
+	case entitled < needed:
+		return nil
+	// Under format 1, any quorum could sign without the others hearing of it.
+	case len(g.Servers) > 0 && (!up.Covers(g.Servers.Within(expected)) || len(g.Roster)-len(up) >= g.Threshold):
+		return nil
+	}
+	return up
+}
+
+// survivors lists the voters who are up with the ledger that the charter names.
+func (g *Group) survivors() charter.Set {
+	return slices.DeleteFunc(g.Up(), func(id ceremony.ID) bool { return g.Charter.Place(id, g.statusOf(id).Candidacy.Ledger) < 0 })
+}
+
+// form makes a log from ledgers, which takes every one of its voters. Each pledges, and so leaves
+// its old log for good; fetches the books of all the others once they have pledged; and then begins.
+// A later pledge only ever adds signers, so no two logs can come of it.
+func (g *Group) form() {
+	signers := g.Pledge.Signers().With(g.Voters()...)
+	isNeeded := g.Pledge.Exists() || g.isForked
+	for _, p := range g.peers {
+		if p.status != nil && p.status.Pledge.Number > g.Charter.Number && p.status.Pledge.Signers().Has(g.self) {
+			signers, isNeeded = signers.With(p.status.Pledge.Signers()...), isNeeded || g.Charter.Exists()
+		}
+		if p.isForked {
+			signers = signers.With(p.status.Charter.Signers()...)
+		}
+	}
+	if !g.Charter.Exists() && !g.Pledge.Exists() {
+		founders := g.founders()
+		signers, isNeeded = signers.With(founders...), founders != nil
+	} else if !isNeeded {
+		isNeeded = len(g.survivors()) < g.Voters().Majority()
+	}
+	if signers = signers.With(g.self); isNeeded && len(g.Absent(signers)) == 0 {
+		g.pledge(signers)
+	}
+	if hash := g.pledgeHash(); g.Pledge.Exists() && !slices.ContainsFunc(g.peers, func(p *peer) bool { return g.Pledge.Signers().Has(p.id) && p.pledged != hash }) {
+		g.adopt(g.Pledge)
+	}
+}
+
+func (g *Group) pledgeHash() charter.Hash {
+	if !g.Pledge.Exists() {
+		return charter.Hash{}
+	}
+	return g.Pledge.Hash()
+}
+
+func (g *Group) pledge(signers charter.Set) {
+	var voters []charter.Voter
+	var earlier []charter.Charter
+	for _, id := range signers {
+		s := g.statusOf(id)
+		voters, earlier = append(voters, s.Candidacy), append(earlier, s.Charter)
+	}
+	if next := charter.Form(voters, earlier); !next.Equal(g.Pledge) && g.config.Owner.Enlist(g, true) == nil {
+		g.leave()
+		g.Pledge, g.isUnsaved = next, true
+	}
+}
+
+// leave ends this signer's part in the log. What it holds may have been committed, and signed, elsewhere.
+func (g *Group) leave() {
+	g.log, g.barriers = nil, barriers{wanted: g.wanted}
+	g.fold(raftlog.Erase(g.config.Store, g.Name))
+}
+
+// FoldUnapplied is for a key that leaves the roster, and so cannot wait for the log.
+func (g *Group) FoldUnapplied() { g.fold(raftlog.Unapplied(g.config.Store, g.Name)) }
+
+func (g *Group) fold(entries [][]byte) {
+	for _, e := range entries {
+		if len(e) > 0 && e[0] == ownerEntry {
+			g.config.Owner.Fold(g, e[1:])
+		}
+	}
+}
+
+// mayAdopt reports whether this signer would go on to a charter, given the books of a peer who has.
+func (g *Group) mayAdopt(c charter.Charter) bool {
+	if !g.Pledge.Exists() {
+		return c.Follows(g.Charter)
+	}
+	return c.Equal(g.Pledge) || c.Number >= g.Pledge.Number && c.Origin == g.Pledge.Origin && c.Signers().Covers(g.Pledge.Signers())
+}
+
+// adopt goes on to a charter, once the books have all that came before it.
+func (g *Group) adopt(c charter.Charter) {
+	raftlog.Erase(g.config.Store, g.Name)
+	g.setCharter(c)
+	g.log, g.barriers, g.Pledge, g.isAsking, g.isUnsaved, g.isDue = nil, barriers{wanted: g.wanted}, charter.Charter{}, false, true, true
+	for _, p := range g.peers {
+		p.isForked = false // its next status is held against the new charter
+	}
+	if g.place() >= 0 {
+		g.HasForgotten = false
+		g.config.Owner.Note(g, "voters", c.Signers())
+	}
+}
