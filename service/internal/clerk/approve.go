@@ -68,7 +68,7 @@ func (c *Clerk) openAnswer(proof []byte, d *call.Decoded) (books.Answer, error) 
 	switch {
 	case !ok || c.rules.ApproverName(by) == "":
 		return books.Answer{}, refusal.New(api.CodeUnauthenticated, "the answer is not signed by a known approver")
-	case d == nil || said.Request != d.ID || said.Content != d.Content || !bytes.Equal(said.PublicKey, d.Key.PublicKey):
+	case d == nil || said.Request != d.ID || said.Content != d.Content || said.Key != statement.KeyDigest(d.Key.Purpose, d.Key.PayloadKey()):
 		return books.Answer{}, refusal.New(api.CodeConflict, "the answer is for other content, or another key")
 	}
 	return books.Answer{Approver: by, Approves: said.Approves, Expires: said.Expires, Proof: proof}, nil
