@@ -63,7 +63,7 @@ func (r *Record) takeFormat1(old *ledger.Record1) {
 	case old.Chosen:
 		r.Signatures = old.Signatures
 	case len(old.Signatures) > 0:
-		r.Accepted = &Accepted{Ballot: old.Accepted, Signatures: old.Signatures}
+		r.Accepted = &Accepted{Rank: old.Accepted, Signatures: old.Signatures}
 	default:
 		r.Verdict = old.Verdict
 	}

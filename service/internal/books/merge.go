@@ -96,7 +96,7 @@ func (r *Record) merge(in *Record) (isChanged bool) {
 	for _, a := range in.Answers {
 		note(r.Answer(a))
 	}
-	if note(in.Accepted != nil && (r.Accepted == nil || in.Accepted.Ballot > r.Accepted.Ballot)) {
+	if note(in.Accepted != nil && (r.Verdict == nil || r.IsMigrated()) && (r.Accepted == nil || in.Accepted.Rank > r.Accepted.Rank)) {
 		r.Accepted = in.Accepted
 	}
 	// Only under format 1 could a denial be called final falsely.

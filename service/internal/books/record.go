@@ -32,7 +32,7 @@ type Shared struct {
 	Signatures []byte   `cbor:"8,keyasint,omitempty"`
 	// Verdict is the final denial.
 	Verdict *refusal.Denial `cbor:"9,keyasint,omitempty"`
-	// Accepted is from format 1, where a caller may have been given it.
+	// Accepted is from a log that was left before they were known to be committed, or from format 1.
 	Accepted *Accepted `cbor:"10,keyasint,omitempty"`
 }
 
@@ -103,10 +103,10 @@ type Answer struct {
 	Proof    []byte
 }
 
-// Accepted is signatures with the ballot that they came from.
+// Accepted is signatures that may have been given out. Those of the highest rank are the only ones that can have been.
 type Accepted struct {
 	_          struct{} `cbor:",toarray"`
-	Ballot     uint64
+	Rank       uint64
 	Signatures []byte
 }
 

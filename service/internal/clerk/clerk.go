@@ -219,7 +219,9 @@ func (c *Clerk) Advance() (entries []audit.Entry) {
 
 func (c *Clerk) advanceGroups() {
 	for _, g := range slices.Clone(c.groups) {
-		c.foldMoved()
+		if c.foldMoved(); c.group(g.Name) != g {
+			continue
+		}
 		g.IsLeaving = c.isLeaving
 		if g.Advance(); g.IsReady() {
 			g.readyAt = c.now + 1

@@ -92,7 +92,7 @@ func (c *Clerk) verifyCopy(g *group.Group, from ceremony.ID, s *books.Shared, pa
 	for _, choice := range s.Chosen {
 		in.Choose(choice.Signer, min(choice.Attempt, maxCopiedAttempt))
 	}
-	if s.Accepted != nil && in.IsMigrated() && fits(d, s.Accepted.Signatures) {
+	if s.Accepted != nil && fits(d, s.Accepted.Signatures) {
 		in.Accepted = s.Accepted
 	}
 	if !in.IsSigned() {

@@ -25,9 +25,9 @@ const (
 
 // A driver is what a signer keeps to get a request signed: for a caller who waits, or once people have approved it.
 type driver struct {
-	waiters           []func(api.Answer)
-	deadline, retryAt time.Duration
-	nonces            [][16]byte
+	waiters []waiter // the first to give up first
+	retryAt time.Duration
+	nonces  [][16]byte
 	// isLogged says that the log has the latest call. proposal is an entry that is on its way there.
 	isLogged           bool
 	loggedAt, proposed time.Duration
@@ -38,6 +38,11 @@ type driver struct {
 	strikes           map[ceremony.ID]int
 	setback           string
 	stalled, culprits charter.Set
+}
+
+type waiter struct {
+	reply    func(api.Answer)
+	deadline time.Duration
 }
 
 // Submit takes a call that has been verified and decoded, and replies once: when it has an answer,
@@ -78,7 +83,7 @@ func (c *Clerk) Submit(d *call.Decoded, reply func(api.Answer)) {
 	if len(r.waiters) == 0 {
 		r.retries, r.retryAt, r.setback = 0, 0, ""
 	}
-	r.waiters, r.deadline = append(r.waiters, reply), c.now+c.config.Deadline
+	r.waiters = append(r.waiters, waiter{reply, c.now + c.config.Deadline})
 	r.nonces = append(r.nonces[max(len(r.nonces)-maxWaiting, 0):], d.Nonce)
 }
 
@@ -92,11 +97,16 @@ func (c *Clerk) prolong(d *call.Decoded, record *books.Record) {
 
 // conclude answers whoever waits.
 func (c *Clerk) conclude(r *request, answer api.Answer) {
-	for _, reply := range r.waiters {
-		c.later(func() { reply(answer) })
+	c.dismiss(r, len(r.waiters), answer)
+}
+
+func (c *Clerk) dismiss(r *request, count int, answer api.Answer) {
+	for _, w := range r.waiters[:count] {
+		c.later(func() { w.reply(answer) })
 	}
-	r.waiters = nil
-	c.setProposal(r, nil)
+	if r.waiters = r.waiters[count:]; len(r.waiters) == 0 {
+		c.setProposal(r, nil)
+	}
 }
 
 func (c *Clerk) setProposal(r *request, e *callEntry) {
@@ -135,10 +145,13 @@ func (c *Clerk) drive(r *request, record *books.Record, g *circle) {
 	}
 	if answer, isKnown := t.answer(c, r); isKnown && g.IsReady() && r.isLogged && r.proposal == nil && !isUnderWay {
 		c.conclude(r, answer)
-	} else if c.now >= r.deadline {
-		c.conclude(r, t.giveUp(c, r, g))
 	}
-	r.due = min(r.due, r.deadline)
+	for len(r.waiters) > 0 && c.now >= r.waiters[0].deadline {
+		c.dismiss(r, 1, t.giveUp(c, r, g))
+	}
+	if len(r.waiters) > 0 {
+		r.due = min(r.due, r.waiters[0].deadline)
+	}
 }
 
 // propose begins an attempt if a quorum may be willing, or else has the others judge the call.

@@ -51,22 +51,21 @@ type signedEntry struct {
 	Signatures []byte
 }
 
-func (o owner) Apply(g *group.Group, data []byte) { o.apply(g, data, true) }
+func (o owner) Apply(g *group.Group, data []byte) { o.apply(g, data, 0) }
 
-// Fold takes only what could leave a limit short.
-func (o owner) Fold(g *group.Group, data []byte) { o.apply(g, data, false) }
+func (o owner) Fold(g *group.Group, data []byte, rank uint64) { o.apply(g, data, rank) }
 
-func (c *Clerk) apply(g *group.Group, data []byte, isCommitted bool) {
+// apply takes an entry that is committed, or else has a rank.
+func (c *Clerk) apply(g *group.Group, data []byte, rank uint64) {
 	var e entry
 	switch {
 	case wire.Unmarshal(data, &e) != nil:
 	case e.Call != nil:
-		c.applyCall(g, e.Call, data, isCommitted)
+		c.applyCall(g, e.Call, data, rank == 0)
 	case e.Signed != nil:
-		c.applySigned(e.Signed, isCommitted)
-	case !isCommitted:
+		c.applySigned(e.Signed, rank)
 	case e.Waiver != nil:
-		c.applyWaiver(g, e.Waiver)
+		c.applyWaiver(g, e.Waiver, rank == 0)
 	case e.Answer != nil:
 		c.applyAnswer(e.Answer)
 	}
@@ -154,9 +153,10 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	}
 }
 
-func (c *Clerk) applySigned(e *signedEntry, isCommitted bool) {
+func (c *Clerk) applySigned(e *signedEntry, rank uint64) {
 	record := c.books.Get(e.Request)
-	if !isCommitted || record == nil || record.IsSigned() || record.IsReleased() || record.Verdict != nil && !record.IsMigrated() {
+	isOutranked := rank > 0 && record != nil && record.Accepted != nil && record.Accepted.Rank >= rank
+	if record == nil || isOutranked || record.IsSigned() || record.IsReleased() || record.Verdict != nil && !record.IsMigrated() {
 		return
 	}
 	r := c.touch(e.Request)
@@ -166,6 +166,11 @@ func (c *Clerk) applySigned(e *signedEntry, isCommitted bool) {
 	answer, err := r.answerFor(e.Signatures)
 	if err != nil {
 		c.config.Log.Warn("signatures do not fit their request", "id", r.call.Body.ID, "error", err)
+		return
+	}
+	if rank > 0 {
+		record.Accepted = &books.Accepted{Rank: rank, Signatures: e.Signatures}
+		c.books.Put(record)
 		return
 	}
 	if string(r.audited) != string(e.Signatures) {

@@ -53,10 +53,9 @@ func (c *Clerk) Receive(from ceremony.ID, f *Frame) {
 	if !f.Clock.IsSane() || len(f.Groups) > maxParts || len(f.Stances) > maxParts {
 		return
 	}
-	if c.marks.IsRolledBack(f.Echo) {
-		c.config.Log.Error("the ledger has been rolled back, so this signer catches up as a new one")
-		c.audit(audit.Entry{Time: c.wall, Event: "rollback", Detail: "a peer has shown a later state of this ledger"})
-		c.marks.Renew()
+	if c.marks.Check(f.Echo) {
+		c.config.Log.Warn("a peer has seen this signer with a later ledger, so it catches up as a new one")
+		c.audit(audit.Entry{Time: c.wall, Event: "behind", Detail: "the ledger has been lost or rolled back"})
 		c.reopenGroups()
 	}
 	for i := range f.Groups {

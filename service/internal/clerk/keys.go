@@ -162,6 +162,7 @@ func (c *Clerk) foldMoved() {
 		if g.mustFold {
 			g.mustFold = false
 			g.FoldUnapplied()
+			c.reviewGroup(g)
 		}
 	}
 }
@@ -185,30 +186,38 @@ func (c *Clerk) groupOf(key string, otherwise charter.Hash) *circle {
 	return c.group(otherwise)
 }
 
-// reviewKeys lets a group rest once it has no key, and counts what a key that is back has signed.
+// reviewKeys notices the keys that have gone, and counts what one that is back has signed.
 func (c *Clerk) reviewKeys() {
 	for _, g := range slices.Clone(c.groups) {
-		holds := func(name string) bool {
-			if p := c.keys[name]; p.Roster == g.Name && !p.isGone {
-				c.Notice(name)
-			}
-			return c.keys[name].Roster == g.Name && !c.keys[name].isGone
-		}
-		if holds(g.Key) {
-			continue
-		}
-		names := slices.Sorted(maps.Keys(c.keys))
-		if i := slices.IndexFunc(names, holds); i >= 0 {
-			g.Key = names[i]
-			continue
-		}
-		c.foldMoved()
-		g.Save()
-		c.groups, c.reaches = slices.DeleteFunc(c.groups, func(other *circle) bool { return other == g }), nil
+		c.reviewGroup(g)
 	}
 	if slices.ContainsFunc(c.books.UnreadKeys(), func(name string) bool { _, err := c.key(name); return err == nil }) {
 		c.books.Recount()
 	}
+}
+
+// reviewGroup lets a group rest once it has no key.
+func (c *Clerk) reviewGroup(g *circle) {
+	holds := func(name string) bool {
+		if p := c.keys[name]; p.Roster == g.Name && !p.isGone {
+			c.Notice(name)
+		}
+		return c.keys[name].Roster == g.Name && !c.keys[name].isGone
+	}
+	if holds(g.Key) {
+		return
+	}
+	names := slices.Sorted(maps.Keys(c.keys))
+	if i := slices.IndexFunc(names, holds); i >= 0 {
+		g.Key = names[i]
+		return
+	}
+	if g.mustFold {
+		g.mustFold = false
+		g.FoldUnapplied()
+	}
+	g.Save()
+	c.groups, c.reaches = slices.DeleteFunc(c.groups, func(other *circle) bool { return other == g }), nil
 }
 
 // upgrade takes a ledger of format 1, whose books the others must hear of before anything is signed.

@@ -195,14 +195,16 @@ func (c *Clerk) consider(r *request, record *books.Record, g *circle) {
 	if r.turn != nil {
 		c.join(r, record)
 	}
-	if record != nil && record.Accepted != nil && r.result == nil && !record.IsBlocked {
+	// Only once all the books are in is it known which signatures may have been given out.
+	isInformed := g.IsVoter() && c.keys[r.call.Key.Name].isCarried()
+	if record != nil && record.Accepted != nil && !record.IsReleased() && isInformed {
 		r.result, r.resultAt = record.Accepted.Signatures, 0
 	}
 	// A run that is going well needs no more than the judgement that let it begin.
 	if isFresh := r.attempt != nil && !r.attempt.isOver && c.now-r.attempt.began < pollEvery && r.own.rules == c.rules; g.IsReady() && !isFresh {
 		c.decide(r, record, c.judge(r.call, record))
 	}
-	if r.result != nil && c.now >= r.resultAt {
+	if r.result != nil && c.now >= r.resultAt && isInformed {
 		g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: r.id, Signatures: r.result}}))
 	}
 	if record != nil && g.IsReady() {

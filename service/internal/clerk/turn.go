@@ -95,7 +95,7 @@ func (c *Clerk) join(r *request, record *books.Record) {
 		why = "its other logs have not caught up in time"
 	case c.keys[d.Key.Name].Roster != t.group || !bytes.Equal(t.Shares, d.Key.Transcript):
 		why = "it has other shares of the key"
-	case !d.Key.IsQuorum(signers) || record.Attempts != t.Number || record.Accepted != nil:
+	case !d.Key.IsQuorum(signers) || record.Attempts != t.Number || record.Accepted != nil && !record.IsReleased():
 		why = "the attempt is out of order"
 	case err != nil:
 		why = refusal.Explain(err).Message

@@ -70,7 +70,7 @@ func openWaiver(proof []byte) (id, content [32]byte, w books.Waiver, ok bool) {
 	return said.Request, said.Content, books.Waiver{Signer: by, Through: said.Through, Denial: said.Denial.Clipped(), Proof: proof}, ok
 }
 
-func (c *Clerk) applyWaiver(g *group.Group, proof []byte) {
+func (c *Clerk) applyWaiver(g *group.Group, proof []byte, isCommitted bool) {
 	id, content, w, ok := openWaiver(proof)
 	if !ok || !g.Roster.Has(w.Signer) {
 		return
@@ -79,8 +79,9 @@ func (c *Clerk) applyWaiver(g *group.Group, proof []byte) {
 	if record == nil || record.Content != content || record.IsSettled() || !record.Waive(w) {
 		return
 	}
-	c.books.Put(record)
-	c.finalize(g, record)
+	if c.books.Put(record); isCommitted {
+		c.finalize(g, record)
+	}
 	c.touch(id)
 }
 

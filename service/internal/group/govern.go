@@ -140,10 +140,12 @@ func (g *Group) leave() {
 // FoldUnapplied is for a key that leaves the roster, and so cannot wait for the log.
 func (g *Group) FoldUnapplied() { g.fold(raftlog.Unapplied(g.config.Store, g.Name)) }
 
-func (g *Group) fold(entries [][]byte) {
+// fold ranks the entries as Raft ranks logs: the one whose last term is highest has all that was committed.
+func (g *Group) fold(entries []raftlog.Entry) {
+	const termBits = 40
 	for _, e := range entries {
-		if len(e) > 0 && e[0] == ownerEntry {
-			g.config.Owner.Fold(g, e[1:])
+		if len(e.Data) > 0 && e.Data[0] == ownerEntry {
+			g.config.Owner.Fold(g, e.Data[1:], g.Charter.Number<<termBits+entries[len(entries)-1].Term)
 		}
 	}
 }

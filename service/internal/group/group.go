@@ -28,8 +28,9 @@ const (
 // An Owner keeps the books that a group's log and its peers add to.
 type Owner interface {
 	// Apply takes a committed entry, and Fold one that may have been committed elsewhere.
+	// Where folded entries differ between signers, those of the highest rank are right.
 	Apply(g *Group, entry []byte)
-	Fold(g *Group, entry []byte)
+	Fold(g *Group, entry []byte, rank uint64)
 	// Page is [books.Books.Page] for a group's keys, or for one of them. Without ok, the peer gets no answer.
 	Page(g *Group, key string, after uint64) (page Page, ok bool)
 	Merge(g *Group, from ceremony.ID, page *Page)

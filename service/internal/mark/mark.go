@@ -23,6 +23,8 @@ const (
 type Mark struct {
 	_      struct{} `cbor:",toarray"`
 	Ledger [16]byte
+	// Generation is above that of every earlier ledger of the signer's that this one has heard of.
+	Generation uint64
 	// Start is random for each run of the process, and Count goes up with each write that matters.
 	Start, Count uint64
 	Tag          [16]byte
@@ -34,10 +36,10 @@ type start struct {
 }
 
 type history struct {
-	_      struct{} `cbor:",toarray"`
-	Ledger [16]byte
-	Count  uint64
-	Starts []start
+	_                 struct{} `cbor:",toarray"`
+	Ledger            [16]byte
+	Generation, Count uint64
+	Starts            []start
 }
 
 // A Keeper has a ledger's own history, and the marks of its peers.
@@ -57,14 +59,13 @@ func Open(store *ledger.Ledger, secret [32]byte, random func() uint64) *Keeper {
 	if store.Get(ledger.State, stateKey, &k.own) {
 		k.start()
 	} else {
-		k.Renew()
+		k.renew(0)
 	}
 	return k
 }
 
-// Renew makes this a new ledger in the eyes of its peers.
-func (k *Keeper) Renew() {
-	k.own = history{Ledger: [16]byte([]byte(ledger.Number(k.random()) + ledger.Number(k.random())))}
+func (k *Keeper) renew(generation uint64) {
+	k.own = history{Ledger: [16]byte([]byte(ledger.Number(k.random()) + ledger.Number(k.random()))), Generation: generation}
 	k.start()
 }
 
@@ -77,7 +78,7 @@ func (k *Keeper) start() {
 func (k *Keeper) Advance() {
 	k.own.Count++
 	k.store.Put(ledger.State, stateKey, k.own)
-	k.current = k.tagged(Mark{Ledger: k.own.Ledger, Start: k.own.Starts[len(k.own.Starts)-1].Start, Count: k.own.Count})
+	k.current = k.tagged(Mark{Ledger: k.own.Ledger, Generation: k.own.Generation, Start: k.own.Starts[len(k.own.Starts)-1].Start, Count: k.own.Count})
 }
 
 func (k *Keeper) tagged(m Mark) Mark {
@@ -90,18 +91,27 @@ func (k *Keeper) tagged(m Mark) Mark {
 // Own may be sent once the ledger has been committed.
 func (k *Keeper) Own() Mark { return k.current }
 
-// IsRolledBack reports whether a peer's marks show this ledger at a moment that it does not remember.
-func (k *Keeper) IsRolledBack(shown []Mark) bool {
-	return slices.ContainsFunc(shown[:min(len(shown), keptMarks)], func(m Mark) bool {
-		next := slices.IndexFunc(k.own.Starts, func(s start) bool { return s.First > m.Count })
-		if next < 0 {
-			next = len(k.own.Starts)
+// Check reports whether a peer's marks show a moment that this ledger should remember, and
+// does not. It then becomes a new ledger in the eyes of its peers.
+func (k *Keeper) Check(shown []Mark) (isRenewed bool) {
+	for _, m := range shown[:min(len(shown), keptMarks)] {
+		if !k.remembers(m) && subtle.ConstantTimeCompare(new(k.tagged(m)).Tag[:], m.Tag[:]) == 1 {
+			k.renew(m.Generation + 1)
+			isRenewed = true
 		}
-		if m.Ledger != k.own.Ledger || next == 0 || m.Count <= k.own.Count && k.own.Starts[next-1].Start == m.Start {
-			return false
-		}
-		return subtle.ConstantTimeCompare(new(k.tagged(m)).Tag[:], m.Tag[:]) == 1
-	})
+	}
+	return isRenewed
+}
+
+func (k *Keeper) remembers(m Mark) bool {
+	if m.Ledger != k.own.Ledger {
+		return m.Generation < k.own.Generation
+	}
+	next := slices.IndexFunc(k.own.Starts, func(s start) bool { return s.First > m.Count })
+	if next < 0 {
+		next = len(k.own.Starts)
+	}
+	return next == 0 || m.Count <= k.own.Count && k.own.Starts[next-1].Start == m.Start
 }
 
 // Of returns the marks to hand back to a peer.

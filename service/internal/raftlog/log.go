@@ -147,7 +147,7 @@ func (l *Log) startRaft() {
 }
 
 // Erase removes a log from the ledger, and returns the entries that it had not applied.
-func Erase(store *ledger.Ledger, name [32]byte) (unapplied [][]byte) {
+func Erase(store *ledger.Ledger, name [32]byte) (unapplied []Entry) {
 	unapplied = Unapplied(store, name)
 	ledger.Scan(store, ledger.Entries, string(name[:]), false, func(key string, _ *Entry) bool {
 		isOurs := strings.HasPrefix(key, string(name[:]))
@@ -161,13 +161,13 @@ func Erase(store *ledger.Ledger, name [32]byte) (unapplied [][]byte) {
 }
 
 // Unapplied returns the stored entries that were not known to be committed at the last [Log.Flush].
-func Unapplied(store *ledger.Ledger, name [32]byte) (entries [][]byte) {
+func Unapplied(store *ledger.Ledger, name [32]byte) (entries []Entry) {
 	var s state
 	store.Get(ledger.State, stateKey(name), &s)
 	ledger.Scan(store, ledger.Entries, string(name[:])+ledger.Number(s.Applied+1), false, func(key string, e *Entry) bool {
 		isOurs := strings.HasPrefix(key, string(name[:]))
 		if isOurs {
-			entries = append(entries, e.Data)
+			entries = append(entries, *e)
 		}
 		return isOurs
 	})
