@@ -20,6 +20,8 @@ import (
 var (
 	// ErrNoKey means that the home has no key of that name.
 	ErrNoKey = errors.New("this home has no key")
+	// ErrLeft means that a reshare has removed this member.
+	ErrLeft = errors.New("this member holds no confirmed share")
 	// ErrNameTaken means that it has, or is making, another.
 	ErrNameTaken = errors.New("this home already has a key named")
 )
@@ -138,7 +140,9 @@ func (h *Home) confirmedKey(name string) (*Key, error) {
 	k, err := h.Key(name)
 	if err == nil && (!k.Certified() || len(k.Share) == 0) {
 		h.DropOldLinks(k)
-		err = fault.Refused.Errorf("this member holds no confirmed share of %q", k.Name)
+		if err = fault.Refused.Errorf("this member holds no confirmed share of %q", k.Name); k.Certified() {
+			err = fault.Refused.Errorf("%w of %q", ErrLeft, k.Name)
+		}
 	}
 	return k, err
 }

@@ -14,7 +14,7 @@ import (
 // Upgrade turns a ledger of format 1 into these books, which [Books.Count] then decodes and counts.
 // It returns the keys that the requests name, and the peers who are known to have signed.
 func (b *Books) Upgrade(now booktime.Time, own [16]byte) (keys []string, peers []ceremony.ID) {
-	b.state.Clock = booktime.Clock{Now: now, Settled: now}
+	b.state.Clock = booktime.Clock{Began: now, Now: now, Settled: now}
 	byContent, holders, named := map[[32]byte]*Record{}, map[[32]byte]*Record{}, map[string]bool{}
 	begin := func(id, content [32]byte, c call.Call, at int64) *Record {
 		r := &Record{id: id, Content: content, Ledger: own, Shared: Shared{Call: c, Seen: min(booktime.Time(at), now)}}

@@ -106,6 +106,11 @@ func (b *Books) UnreadKeys() (names []string) {
 	return names
 }
 
+// Disown is for a key that this signer has left, and so will never read.
+func (b *Books) Disown(key string) {
+	b.state.Unread = slices.DeleteFunc(b.state.Unread, func(u unread) bool { return u.Key == key })
+}
+
 // A Usage is what one limit's window holds.
 type Usage struct {
 	Rule, Asset  string

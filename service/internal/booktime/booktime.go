@@ -33,6 +33,8 @@ func (t Time) Time() time.Time { return time.UnixMilli(int64(t)) }
 type Reading struct {
 	_           struct{} `cbor:",toarray"`
 	Wall, Books Time
+	// Began is where Books, or the books that they follow, were set by a clock. They bear out no time before that.
+	Began Time
 }
 
 // IsSane rules out a peer's numbers that could overflow.
@@ -56,8 +58,8 @@ func (r Reading) Since(then Reading) time.Duration {
 
 // A Clock is stored with the books. The zero value has not begun.
 type Clock struct {
-	_   struct{} `cbor:",toarray"`
-	Now Time
+	_          struct{} `cbor:",toarray"`
+	Began, Now Time
 	// Settled follows Now at no more than twice the speed of time, so that even
 	// a jump that was believed erases nothing at once.
 	Settled Time
@@ -78,10 +80,13 @@ func (c *Clock) Begin(wall Time, peers []Reading) {
 	}
 	walls := []Time{wall}
 	for _, peer := range peers {
-		c.Now, walls = max(c.Now, peer.Books), append(walls, peer.Wall)
+		if walls = append(walls, peer.Wall); peer.Books > c.Now {
+			c.Began, c.Now = peer.Began, peer.Books
+		}
 	}
 	if c.Now == 0 {
 		c.Now = reachedBy(len(walls)/2+1, walls)
+		c.Began = c.Now
 	}
 	c.Settled = c.Now
 }
@@ -93,12 +98,15 @@ func (c *Clock) Follow(wall Time, peers []Reading, voters int, hasLasted bool) {
 	if c.Now == 0 || len(peers)+1 < majority {
 		return
 	}
-	witnessed := c.Now
-	for _, peer := range peers {
-		witnessed = max(witnessed, peer.Books)
+	witnessed, readings := c.Now, append(slices.Clone(peers), Reading{Wall: wall, Books: c.Now})
+	for i, r := range readings {
+		if r.Began > c.Now+tolerance {
+			readings[i].Books = 0
+		}
+		witnessed = max(witnessed, readings[i].Books)
 	}
 	var claims []Time
-	for _, r := range append(slices.Clip(peers), Reading{Wall: wall, Books: c.Now}) {
+	for _, r := range readings {
 		if r.Wall > witnessed+tolerance && !hasLasted {
 			r.Wall = witnessed
 		}

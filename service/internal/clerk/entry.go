@@ -121,7 +121,7 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 		return
 	}
 	// It is dated by the last moment at which a signer could have joined it.
-	age := c.reading().Since(e.Clock)
+	age := c.age(g, e)
 	at := c.books.Clock().Now.Add(-max(age-2*staleAfter, 0))
 	if record.Hear(parsed, at); d != nil {
 		record.Read(d.Facts)

@@ -45,7 +45,7 @@ func (c *Clerk) peer(id ceremony.ID) *peer {
 }
 
 func (c *Clerk) reading() booktime.Reading {
-	return booktime.Reading{Wall: booktime.At(c.wall), Books: c.books.Clock().Now}
+	return booktime.Reading{Wall: booktime.At(c.wall), Books: c.books.Clock().Now, Began: c.books.Clock().Began}
 }
 
 // Receive takes a frame that its sender has sealed. The clerk may keep parts of it, and changes none.
@@ -91,7 +91,7 @@ func (c *Clerk) sendFrames() {
 }
 
 // readings returns what the clocks of those peers who are up show now.
-func (c *Clerk) readings(g *circle, of charter.Set) (readings []booktime.Reading) {
+func (c *Clerk) readings(g *group.Group, of charter.Set) (readings []booktime.Reading) {
 	for _, id := range g.Up().Within(of) {
 		if p := c.peers[id]; id != c.self && p != nil {
 			readings = append(readings, p.clock.Add(c.now-p.heard))
@@ -102,11 +102,24 @@ func (c *Clerk) readings(g *circle, of charter.Set) (readings []booktime.Reading
 
 func (c *Clerk) followTime(g *circle) {
 	voters, wall := g.Voters().With(c.self), booktime.At(c.wall)
-	readings := c.readings(g, voters)
+	readings := c.readings(g.Group, voters)
 	if len(readings)+1 < len(voters) || !booktime.Agree(wall, readings) {
 		g.agreedSince = c.now
 	}
 	if g.Charter.Exists() {
 		c.books.Clock().Follow(wall, readings, len(voters), c.now-g.agreedSince >= booktime.Probation)
 	}
+}
+
+// age is the least that this signer's clocks, or those of an entry's proposer, say has passed since.
+func (c *Clerk) age(g *group.Group, e *callEntry) time.Duration {
+	witnesses := g.Up().Within(charter.Set{e.By})
+	if len(witnesses) == 0 {
+		witnesses = g.Voters()
+	}
+	age := c.reading().Since(e.Clock)
+	for _, r := range c.readings(g, witnesses) {
+		age = min(age, r.Since(e.Clock))
+	}
+	return age
 }

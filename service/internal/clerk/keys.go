@@ -191,8 +191,12 @@ func (c *Clerk) reviewKeys() {
 	for _, g := range slices.Clone(c.groups) {
 		c.reviewGroup(g)
 	}
-	if slices.ContainsFunc(c.books.UnreadKeys(), func(name string) bool { _, err := c.key(name); return err == nil }) {
-		c.books.Recount()
+	for _, name := range c.books.UnreadKeys() {
+		if _, err := c.key(name); err == nil {
+			c.books.Recount()
+		} else if errors.Is(err, home.ErrLeft) {
+			c.books.Disown(name)
+		}
 	}
 }
 
@@ -237,11 +241,7 @@ type owner struct{ *Clerk }
 func (o owner) Last() uint64 { return o.books.Last() }
 
 func (o owner) Enlist(g *group.Group, asVoter bool) error {
-	c := o.group(g.Name)
-	if c == nil {
-		return errors.New("the group is at rest")
-	}
-	if o.books.Clock().Begin(booktime.At(o.wall), o.readings(c, g.Roster)); !asVoter {
+	if o.books.Clock().Begin(booktime.At(o.wall), o.readings(g, g.Roster)); !asVoter {
 		return nil
 	}
 	err := o.config.Home.MarkServed(g.Name)

@@ -85,7 +85,7 @@ func (c *Clerk) Status() Status {
 	for _, g := range c.groups {
 		others := slices.DeleteFunc(slices.Clone(g.Roster), func(id ceremony.ID) bool { return id == c.self })
 		s.Up, s.Missing = append(s.Up, g.Names(g.Up().Within(others))...), append(s.Missing, g.Names(g.Absent(others))...)
-		for _, r := range c.readings(g, others) {
+		for _, r := range c.readings(g.Group, others) {
 			s.Skew = max(s.Skew, time.Duration(max(r.Wall-wall, wall-r.Wall))*time.Millisecond)
 		}
 		ready := 1 + len(slices.DeleteFunc(others, func(id ceremony.ID) bool { return !g.MayJoin(id) }))

@@ -86,14 +86,14 @@ func (s *story) isSettled() bool {
 	return len(s.unsettled) == 0
 }
 
-// A fault reports whether it has struck. The promises hold only while some ledger has all that was committed.
-type fault struct {
+// A mishap reports whether it has struck. The promises hold only while some ledger has all that was committed.
+type mishap struct {
 	name   string
 	weight int
 	strike func(*story) bool
 }
 
-var faults = []fault{
+var faults = []mishap{
 	{"kill", 5, func(s *story) bool {
 		victim := s.anyone()
 		victim.kill()
@@ -234,9 +234,9 @@ func (s *story) reshare() bool {
 }
 
 func (s *story) strike() {
-	var weighted []fault
+	var weighted []mishap
 	for _, f := range faults {
-		weighted = append(weighted, slices.Repeat([]fault{f}, f.weight)...)
+		weighted = append(weighted, slices.Repeat([]mishap{f}, f.weight)...)
 	}
 	if f := weighted[s.random.IntN(len(weighted))]; s.now > s.calmUntil && f.strike(s) {
 		s.trace("FAULT %s; sides %v", f.name, s.side)

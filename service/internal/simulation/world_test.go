@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/service/api"
@@ -255,7 +256,10 @@ func (s *signer) Key(name string) (*home.Signer, error) {
 	if e, has := s.epochs[name]; has && epochs()[name][e][s.self] != nil {
 		return epochs()[name][e][s.self], nil
 	}
-	return nil, home.ErrNoKey
+	if e := s.epochs[name]; e > 0 && slices.ContainsFunc(epochs()[name][:e], func(old *epoch) bool { return old[s.self] != nil }) {
+		return nil, fault.Refused.Errorf("%w", home.ErrLeft)
+	}
+	return nil, fault.BadInput.Errorf("%w", home.ErrNoKey)
 }
 
 func (s *signer) IsFrozen(string) bool { return false }
