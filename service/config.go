@@ -54,11 +54,12 @@ type settings struct {
 	Presignatures  int           `toml:"presignatures"`
 	Signers        []string      `toml:"signers"`
 
-	TLS      tlsSettings       `toml:"tls"`
-	Relay    relaySettings     `toml:"relay"`
-	Ethereum *ethereumSettings `toml:"ethereum"`
-	Callers  []callerSettings  `toml:"caller"`
-	Rules    policy.Policy     `toml:"rule"`
+	TLS       tlsSettings        `toml:"tls"`
+	Relay     relaySettings      `toml:"relay"`
+	Ethereum  *ethereumSettings  `toml:"ethereum"`
+	Callers   []callerSettings   `toml:"caller"`
+	Approvers []approverSettings `toml:"approver"`
+	Rules     policy.Policy      `toml:"rule"`
 }
 
 // LoadConfig reads a file, and finds the mistakes that need no other file. [Config.Check] finds the rest.
@@ -79,7 +80,7 @@ func parseConfig(path, text string) (*Config, error) {
 		return nil, c.explainDecoding(text, err)
 	}
 	c.Home, c.PassphraseFile, c.State = c.resolve(c.file.Home), c.resolve(c.file.PassphraseFile), c.resolve(c.file.State)
-	for _, check := range []func() error{func() error { return c.indexLines(text) }, c.checkBounds, c.checkListen, c.checkCallers, c.checkRules, c.checkRelay, c.checkEthereum} {
+	for _, check := range []func() error{func() error { return c.indexLines(text) }, c.checkBounds, c.checkListen, c.checkCallers, c.checkRules, c.checkApprovers, c.checkRelay, c.checkEthereum} {
 		if err := check(); err != nil {
 			return nil, err
 		}

@@ -39,6 +39,7 @@ limits = [{ amount = "5000", per = "1d" }]
 `
 
 func TestMistakesNameTheirLine(t *testing.T) {
+	dana := "[[approver]]\nname = 'dana'\nidentity = '" + basePoint + "'\n"
 	for _, c := range [][3]string{
 		{`127.0.0.1:0`, `0.0.0.0:8420`, `line 1: listen: other machines`},
 		{`127.0.0.1:0`, `:8420`, `line 1: listen: other machines`},
@@ -61,6 +62,12 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{`rate = 5`, `rate = 0`, `line 9: caller.1.rate`},
 		{`rate = 5`, `rate = nan`, `line 9: caller.1.rate`},
 		{`["backend"]`, `["backnd"]`, `line 12: rule.1.callers`},
+		{`[relay]`, dana + dana + "[relay]", `line 8: approver.2.name`},
+		{`[relay]`, dana + strings.NewReplacer("dana", "erin", "'58", "'0x58").Replace(dana) + "[relay]", `line 9: approver.2.identity: the approver "dana" has the same`},
+		{`[relay]`, strings.Replace(dana, basePoint, "01"+strings.Repeat("00", 31), 1) + "[relay]", `line 6: approver.1.identity`},
+		{`[relay]`, strings.Replace(dana, basePoint, basePoint+"00", 1) + "[relay]", `line 6: approver.1.identity`},
+		{`[relay]`, "[[approver]]\nname = 'dana'\n[relay]", `line 4: approver.1.identity`},
+		{`keys = ["hot*"]`, "keys = ['hot*']\napprove = true\napprovers = ['dana']\napprovals = 1", `line 15: rule.1.approvers: no ..approver.. is named "dana"`},
 		{`"second"`, `"first"`, `line 15: rule.2.name`},
 		{`to = ["*"]`, `to = ["0xabc"]`, `line 18: rule.2.to`},
 		{`to = ["*"]`, `allow = ["all"]`, `line 14: rule.2: .*allow takes`},
@@ -109,7 +116,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 }
 
 func TestTheStartingFileHoldsWithAndWithoutItsExamples(t *testing.T) {
-	whole := regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(strings.Replace(StartingConfig(), "HEX", basePoint, 1), "$1")
+	whole := regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(strings.ReplaceAll(StartingConfig(), "HEX", basePoint), "$1")
 	for rules, text := range []string{StartingConfig(), whole} {
 		if c, err := parseConfig("tutti.toml", text); err != nil || len(c.file.Rules) != rules {
 			t.Errorf("want %d rules: %v", rules, err)

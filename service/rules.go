@@ -36,9 +36,11 @@ type callerSettings struct {
 	Burst     *int     `toml:"burst"`
 }
 
-// key is nil for a point of small order, under which anyone can sign.
-func (s callerSettings) key() ed25519.PublicKey {
-	key, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(s.PublicKey), "")), "0x"))
+func (s callerSettings) key() ed25519.PublicKey { return parsePublicKey(s.PublicKey) }
+
+// parsePublicKey is also nil for a point of small order, under which anyone can sign.
+func parsePublicKey(text string) ed25519.PublicKey {
+	key, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(text), "")), "0x"))
 	point, pointErr := new(edwards25519.Point).SetBytes(key)
 	if err != nil || pointErr != nil || point.MultByCofactor(point).Equal(edwards25519.NewIdentityPoint()) == 1 {
 		return nil
@@ -52,7 +54,7 @@ func (s callerSettings) rate() httpapi.Rate {
 }
 
 func (c *Config) rules() (node.Rules, map[string]httpapi.Rate) {
-	rules, rates := node.Rules{Callers: map[string]ed25519.PublicKey{}, Policy: c.file.Rules}, map[string]httpapi.Rate{}
+	rules, rates := node.Rules{Callers: map[string]ed25519.PublicKey{}, Approvers: c.approvers(), Policy: c.file.Rules}, map[string]httpapi.Rate{}
 	for _, caller := range c.file.Callers {
 		rules.Callers[caller.Name], rates[caller.Name] = caller.key(), caller.rate()
 	}

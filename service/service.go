@@ -127,7 +127,7 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	return err
 }
 
-// Reload applies a configuration's callers and rules, or on an error none of them.
+// Reload applies a configuration's callers, approvers and rules, or on an error none of them.
 // Its other settings wait for a restart.
 func (s *Service) Reload(c *Config) error {
 	s.reloading.Lock()
@@ -142,8 +142,8 @@ func (s *Service) Reload(c *Config) error {
 		s.log.Error("the new rules apply, but not all went well", "error", err)
 	}
 	rest := c.file
-	if rest.Callers, rest.Rules = s.started.Callers, s.started.Rules; !reflect.DeepEqual(rest, s.started) {
-		s.log.Warn("settings other than callers and rules have changed, and need a restart")
+	if rest.Callers, rest.Approvers, rest.Rules = s.started.Callers, s.started.Approvers, s.started.Rules; !reflect.DeepEqual(rest, s.started) {
+		s.log.Warn("settings other than callers, approvers and rules have changed, and need a restart")
 	}
 	s.log.Info("reloaded", "callers", len(rules.Callers), "rules", len(rules.Policy))
 	return nil

@@ -46,7 +46,7 @@ type Answer struct {
 	Output string            `json:"output,omitempty"`
 	Fields map[string]string `json:"fields,omitempty"`
 
-	// WaitingFor names the signers whose operators have yet to decide.
+	// WaitingFor names the approvers who have yet to decide, or the signers whose operators have.
 	WaitingFor []string `json:"waiting_for,omitempty"`
 	Error      *Error   `json:"error,omitempty"`
 }

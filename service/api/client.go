@@ -150,26 +150,36 @@ func (c *Client) check() error {
 		return &Error{Code: CodeBadRequest, Message: "the client needs nodes and a caller's Ed25519 key"}
 	}
 	for _, node := range c.Nodes {
-		if u, err := url.Parse(node); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return &Error{Code: CodeBadRequest, Message: "a node's address is http://HOST:PORT or https://HOST:PORT"}
+		if err := checkNode(node); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (c *Client) call(ctx context.Context, node uint64, call *Call, lifetime time.Duration, result any) error {
-	address := strings.TrimSuffix(c.Nodes[node%uint64(len(c.Nodes))], "/")
-	request, err := http.NewRequestWithContext(ctx, call.Method, address+call.Target, bytes.NewReader(call.Body))
-	if err != nil {
-		return err
+func checkNode(node string) error {
+	if u, err := url.Parse(node); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return &Error{Code: CodeBadRequest, Message: "a node's address is http://HOST:PORT or https://HOST:PORT"}
 	}
+	return nil
+}
+
+func (c *Client) call(ctx context.Context, node uint64, call *Call, lifetime time.Duration, result any) error {
 	authorization, err := call.Authorization(c.Caller, c.Key, time.Now().Add(lifetime))
 	if err != nil {
 		return fmt.Errorf("signing the call: %w", err)
 	}
+	return exchange(ctx, c.HTTP, c.Nodes[node%uint64(len(c.Nodes))], call, authorization, result)
+}
+
+func exchange(ctx context.Context, client *http.Client, node string, call *Call, authorization string, result any) error {
+	request, err := http.NewRequestWithContext(ctx, call.Method, strings.TrimSuffix(node, "/")+call.Target, bytes.NewReader(call.Body))
+	if err != nil {
+		return err
+	}
 	request.Header.Set("Authorization", authorization)
 	request.Header.Set("Content-Type", "application/json")
-	response, err := cmp.Or(c.HTTP, defaultHTTP).Do(request)
+	response, err := cmp.Or(client, defaultHTTP).Do(request)
 	if err != nil {
 		return err
 	}

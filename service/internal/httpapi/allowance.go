@@ -82,6 +82,11 @@ func (a *allowance) charge(call *auth.Call) error {
 	if err != nil {
 		return err
 	}
+	return a.admit(credential.Nonce)
+}
+
+// admit counts a call that has been verified.
+func (a *allowance) admit(nonce [16]byte) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if time.Since(a.turned) > api.MaxReadLifetime {
@@ -91,12 +96,12 @@ func (a *allowance) charge(call *auth.Call) error {
 		a.callInLoans()
 	}
 	switch {
-	case a.hasSeen(credential.Nonce):
+	case a.hasSeen(nonce):
 		return refusal.New(api.CodeReplayed, "this very call has been seen before; to retry, sign it again")
 	case !a.limiter.Allow():
 		return refusal.New(api.CodeTooFrequent, "this caller may make %v calls a second", a.limiter.Limit())
 	}
-	a.recent[credential.Nonce] = true
+	a.recent[nonce] = true
 	return nil
 }
 

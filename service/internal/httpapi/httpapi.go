@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,8 @@ type Handler struct {
 	mux     *http.ServeMux
 	bodies  bodyReader
 	callers atomic.Pointer[map[string]*allowance]
+	// approvers has an allowance for each identity that the rules have named.
+	approvers sync.Map
 }
 
 // New returns a handler that refuses every caller until [Handler.SetRates].
@@ -52,6 +55,8 @@ func (h *Handler) routes() map[string]http.HandlerFunc {
 		"GET /v1/keys":                 h.reading(h.listKeys),
 		"GET /v1/keys/{key}":           h.reading(h.findKey),
 		"GET /v1/keys/{key}/addresses": h.reading(h.addresses),
+		"GET /v1/held":                 h.approving(h.listHeld),
+		"POST /v1/answers":             h.approving(h.takeAnswer),
 		"GET /healthz":                 func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, struct{}{}) },
 		"GET /readyz":                  h.serveStatus,
 		"GET /metrics":                 h.metrics.handler().ServeHTTP,
@@ -130,17 +135,21 @@ func (h *Handler) reading(read func(caller string, r *http.Request) (any, error)
 		if err == nil {
 			result, err = read(credential.Caller, r)
 		}
-		if err != nil {
-			refused := refusal.Answer("", err)
-			if result = refused; refused.Error.Code == api.CodeFault {
-				h.log.Error("answering a call", "route", r.Pattern, "error", err)
-			}
+		h.respond(w, r, result, err)
+	}
+}
+
+func (h *Handler) respond(w http.ResponseWriter, r *http.Request, result any, err error) {
+	if err != nil {
+		refused := refusal.Answer("", err)
+		if result = refused; refused.Error.Code == api.CodeFault {
+			h.log.Error("answering a call", "route", r.Pattern, "error", err)
 		}
-		if answer, ok := result.(api.Answer); ok {
-			replyAnswer(w, answer)
-		} else {
-			reply(w, http.StatusOK, result)
-		}
+	}
+	if answer, ok := result.(api.Answer); ok {
+		replyAnswer(w, answer)
+	} else {
+		reply(w, http.StatusOK, result)
 	}
 }
 

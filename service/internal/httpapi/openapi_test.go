@@ -37,7 +37,10 @@ func TestOpenAPIMatchesRoutesAndTypes(t *testing.T) {
 		}
 	}
 	same("routes", routes, slices.Collect(maps.Keys((&Handler{metrics: NewMetrics()}).routes())))
-	for _, value := range []any{api.Request{}, api.Answer{}, api.Signature{}, api.Error{}, api.Key{}, api.KeyList{}, api.Address{}, api.AddressList{}, api.Status{}} {
+	for _, value := range []any{
+		api.Request{}, api.Answer{}, api.Signature{}, api.Error{}, api.Key{}, api.KeyList{}, api.Address{}, api.AddressList{}, api.Status{},
+		api.Held{}, api.HeldKey{}, api.HeldList{}, api.Decision{},
+	} {
 		kind := reflect.TypeOf(value)
 		var fields, required []string
 		for field := range kind.Fields() {

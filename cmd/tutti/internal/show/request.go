@@ -23,8 +23,8 @@ const (
 	hexPerLine   = 32
 )
 
-// Request shows a request to whoever is to approve it.
-func Request(u *ui.UI, r member.Request) {
+// Request shows a request to whoever is to approve it, with any further lines about it.
+func Request(u *ui.UI, r member.Request, further ...string) {
 	if r.Proposal != nil {
 		proposal(u, r)
 		return
@@ -42,12 +42,14 @@ func Request(u *ui.UI, r member.Request) {
 		"",
 		fmt.Sprintf("%s asks to sign %s with %s.", r.From, what, r.Key),
 		"  request  " + r.ID,
-		"  expires  " + LocalTime(r.Expires),
+	}
+	if !r.Expires.IsZero() {
+		lines = append(lines, "  expires  "+LocalTime(r.Expires))
 	}
 	if len(r.Payload.Path) > 0 {
 		lines = append(lines, "  path     "+r.Payload.Path.String())
 	}
-	u.ForApproval(append(slices.Concat(lines, content), ""))
+	u.ForApproval(append(slices.Concat(lines, further, content), ""))
 	if r.Summary != nil && u.JSON {
 		u.Result(Summary(*r.Summary))
 	}
@@ -128,7 +130,7 @@ type requestFields struct {
 	Size    int       `json:"size"`
 	SHA256  ui.Hex    `json:"sha256"`
 	Digest  ui.Hex    `json:"digest,omitempty"`
-	Expires time.Time `json:"expires"`
+	Expires time.Time `json:"expires,omitzero"`
 	Title   string    `json:"title,omitempty"`
 	Next    string    `json:"next,omitempty"`
 }

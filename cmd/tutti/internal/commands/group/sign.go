@@ -91,19 +91,35 @@ func approveCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Long: `Take the oldest open request for the key, waiting if there is none, show it and
 ask. A yes signs it, or joins the refresh or reshare that it proposes; a no
 ends it if the others cannot do without you. With --yes it is approved
-unasked, but a reshare only if --request names it.`,
+unasked, but a reshare only if --request names it.
+
+With --url you answer as an approver whom a signing service's rules name. That takes
+an identity and no share, and KEY may be left out. The request is decoded here, and
+your answer counts only for exactly what was shown. There --yes needs --request or
+--public-key.`,
 		Example: `  tutti approve treasury
   tutti approve releases --save release.tar
-  tutti approve treasury --request ID --yes --json`,
-		Args: cmdline.OneArgument("KEY name"),
+  tutti approve treasury --request ID --yes --json
+  tutti approve --url https://signer1:8420,https://signer2:8420
+  tutti approve --url https://signer1:8420 --list --json`,
 	}
-	id := cmd.Flags().String("request", "", "take the request with this `ID`, as tutti status shows it")
+	id := cmd.Flags().String("request", "", "take the request with this `ID`, as tutti status or --list shows it")
 	save := cmd.Flags().String("save", "", "write the whole message or payload to a new `FILE` before asking")
 	flags := task.AddFlags(cmd)
 	flags.AddAllow(cmd)
+	held := addHeldFlags(u, h, cmd)
+	cmd.Args = held.checkArguments
 	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
 		if cmd.Flags().Changed("request") && *id == "" {
 			return ui.Fail(ui.Usage, "--request is empty").WithHint("give an id, or leave the flag out to take the oldest request")
+		}
+		options := task.Options(u, h, flags)
+		if held.isAsked() {
+			held.Allow = options.Allow
+			if err := held.readFlags(args, *id, *save); err != nil {
+				return err
+			}
+			return held.run(ctx)
 		}
 		if err := cmp.Or(u.MustConfirm("a request"), files.CheckNew("--save", *save)); err != nil {
 			return err
@@ -112,7 +128,6 @@ unasked, but a reshare only if --request names it.`,
 		if err != nil {
 			return err
 		}
-		options := task.Options(u, h, flags)
 		options.Trace.Request = func(r member.Request) { show.Request(u, r) }
 		options.Review = func(r member.Request) error {
 			if r.Proposal != nil {

@@ -46,7 +46,7 @@ The signers keep their ids and spends in one log. A signer that has lost its sta
 folder fetches them from the others. If every ledger is lost, nothing is signed
 until most of the operators have started their signers with --new-ledger.
 
-SIGHUP reloads callers and rules, and keeps the old ones if the file has a mistake.
+SIGHUP reloads callers, approvers and rules, unless the file has a mistake.
 SIGTERM lets the requests in flight finish. Logs are JSON lines on standard error.`,
 		Example: `  tutti serve --init --config tutti.toml
   tutti serve --config tutti.toml --check
