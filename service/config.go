@@ -57,6 +57,7 @@ type settings struct {
 	TLS       tlsSettings        `toml:"tls"`
 	Relay     relaySettings      `toml:"relay"`
 	Ethereum  *ethereumSettings  `toml:"ethereum"`
+	Webhook   *webhookSettings   `toml:"webhook"`
 	Callers   []callerSettings   `toml:"caller"`
 	Approvers []approverSettings `toml:"approver"`
 	Rules     policy.Policy      `toml:"rule"`
@@ -80,7 +81,10 @@ func parseConfig(path, text string) (*Config, error) {
 		return nil, c.explainDecoding(text, err)
 	}
 	c.Home, c.PassphraseFile, c.State = c.resolve(c.file.Home), c.resolve(c.file.PassphraseFile), c.resolve(c.file.State)
-	for _, check := range []func() error{func() error { return c.indexLines(text) }, c.checkBounds, c.checkListen, c.checkCallers, c.checkRules, c.checkApprovers, c.checkRelay, c.checkEthereum} {
+	for _, check := range []func() error{
+		func() error { return c.indexLines(text) },
+		c.checkBounds, c.checkListen, c.checkCallers, c.checkRules, c.checkApprovers, c.checkRelay, c.checkEthereum, c.checkWebhook,
+	} {
 		if err := check(); err != nil {
 			return nil, err
 		}

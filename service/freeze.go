@@ -76,6 +76,7 @@ func (s *Service) attend(c *Config) (*freeze.Attendant, error) {
 			s.node.Settle()
 			s.relay.flush(flushPatience)
 		},
+		Report: s.reportLimits,
 		Record: func(at time.Time, event, key string) error {
 			err := s.node.Note(at, event, key)
 			if err == nil {

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/member"
@@ -20,6 +21,7 @@ import (
 	"github.com/tutti/tutti/relay/server"
 	"github.com/tutti/tutti/service/internal/ethrpc"
 	"github.com/tutti/tutti/service/internal/freeze"
+	"github.com/tutti/tutti/service/internal/health"
 	"github.com/tutti/tutti/service/internal/httpapi"
 	"github.com/tutti/tutti/service/internal/node"
 )
@@ -31,7 +33,9 @@ type Service struct {
 
 	log     *slog.Logger
 	home    *home.Home
+	path    string
 	started settings
+	metrics *httpapi.Metrics
 	hosted  *server.Server
 	relay   *flushableRelay
 	freezes *freeze.Attendant
@@ -51,6 +55,7 @@ type prepared struct {
 	relay    relay.NATSOptions
 	hosted   *server.Config
 	ethereum *ethrpc.Endpoint
+	webhook  string
 }
 
 func (c *Config) prepare(h *home.Home) (p *prepared, err error) {
@@ -64,6 +69,9 @@ func (c *Config) prepare(h *home.Home) (p *prepared, err error) {
 		return nil, err
 	}
 	if p.hosted, err = c.relayServer(p.relay.Token); err != nil {
+		return nil, err
+	}
+	if p.webhook, err = c.webhookURL(); err != nil {
 		return nil, err
 	}
 	p.ethereum, err = c.ethereumEndpoint(h)
@@ -89,7 +97,7 @@ func Start(c *Config, m *member.Member, log *slog.Logger) (*Service, error) {
 	}
 	log = cmp.Or(log, slog.New(slog.DiscardHandler))
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Service{log: log, home: h, started: c.file, stop: stop}
+	s := &Service{log: log, home: h, path: c.path, started: c.file, metrics: httpapi.NewMetrics(), stop: stop}
 	if err := s.start(ctx, c, p); err != nil {
 		stop()
 		return nil, errors.Join(err, s.Close(ctx))
@@ -105,19 +113,19 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	if err := s.connect(c, p); err != nil {
 		return err
 	}
-	metrics := httpapi.NewMetrics()
 	rules, rates := c.rules()
 	s.node, err = node.Start(node.Config{
 		Home: s.home, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
 		Deadline: c.file.Deadline.Duration, MaxInFlight: c.file.MaxInFlight, Retention: c.file.Retention.Duration,
 		Presignatures: c.file.Presignatures, Signers: c.file.Signers, NewLedger: c.NewLedger,
-		Frozen: s.freezes.Frozen, OnAttempt: metrics.Attempt,
+		Frozen: s.freezes.Frozen, OnAttempt: s.metrics.Attempt, OnHeld: s.startWebhook(ctx, p.webhook),
 	})
 	if err != nil {
 		return err
 	}
 	s.busy.Go(func() { s.freezes.Run(ctx) })
-	s.handler = httpapi.New(s.node, s.freezes.Frozen, metrics, s.log)
+	s.busy.Go(func() { health.Report(ctx, func() []string { return s.node.Status().Troubles }, s.log) })
+	s.handler = httpapi.New(s.node, s.freezes.Frozen, s.metrics, s.log)
 	s.handler.SetRates(rates)
 	if s.URL, err = s.listen(c.file.Listen, p.tls, s.handler); err == nil && p.ethereum != nil {
 		p.ethereum.Sign = s.handler.Sign
@@ -135,8 +143,9 @@ func (s *Service) Reload(c *Config) error {
 	rules, rates := c.rules()
 	err := s.node.SetRules(rules)
 	if err != nil && !reflect.DeepEqual(*s.node.Rules(), rules) {
-		return fmt.Errorf("%s: %w", c.path, err)
+		return s.failedReload(fmt.Errorf("%s: %w", c.path, err))
 	}
+	s.metrics.Reloaded(false)
 	s.handler.SetRates(rates)
 	if err != nil {
 		s.log.Error("the new rules apply, but not all went well", "error", err)
@@ -147,6 +156,20 @@ func (s *Service) Reload(c *Config) error {
 	}
 	s.log.Info("reloaded", "callers", len(rules.Callers), "rules", len(rules.Policy))
 	return nil
+}
+
+// ReloadFile is [Service.Reload] of the file that the service was started with, as it is now.
+func (s *Service) ReloadFile() error {
+	c, err := LoadConfig(s.path)
+	if err != nil {
+		return s.failedReload(err)
+	}
+	return s.Reload(c)
+}
+
+func (s *Service) failedReload(err error) error {
+	s.metrics.Reloaded(true)
+	return errors.Join(err, s.node.Note(time.Now(), "reload-failed", fmt.Sprintf("%.2000s", err)))
 }
 
 // Close stops listening, and lets the requests in flight finish until ctx ends.

@@ -40,12 +40,17 @@ type launched struct {
 }
 
 // launch VARIABLE FIELD ARG... starts tutti, and waits for that field of its first event.
+// Its standard error goes to VARIABLE.log.
 func scriptLaunch(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := exec.Command("tutti", append(args[2:], "--json", "--timeout", "3m")...)
 	cmd.Dir, cmd.Env = ts.MkAbs("."), os.Environ()
 	for _, name := range []string{local.PassphraseVariable, "TUTTI_NATS_TOKEN", "XDG_RUNTIME_DIR", "TMPDIR"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
+	log, err := os.Create(ts.MkAbs(args[0] + ".log"))
+	ts.Check(err)
+	defer func() { ts.Check(log.Close()) }()
+	cmd.Stderr = log
 	stdout, err := cmd.StdoutPipe()
 	ts.Check(err)
 	ts.Check(cmd.Start())

@@ -49,8 +49,12 @@ type Address struct {
 
 // A Status is one signer's view of itself and its peers.
 type Status struct {
-	// Ready means that the relay and enough peers are up.
-	Ready   bool     `json:"ready"`
+	// Ready means that there are no Troubles. Those name no key, as they do in the signer's log.
+	Ready    bool     `json:"ready"`
+	Troubles []string `json:"troubles"`
+	// CatchingUp is set while the signer's books may lack ids or spends.
+	CatchingUp bool `json:"catching_up"`
+
 	Relay   bool     `json:"relay"`
 	Up      []string `json:"up"`
 	Missing []string `json:"missing"`

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -34,6 +35,8 @@ type Signer struct {
 	Settle func()
 	// Record adds a change to the audit log. The key is "*" for all.
 	Record func(at time.Time, event, key string) error
+	// Report answers [Site.Ask]. It must not take long.
+	Report func() []byte
 }
 
 // An Attendant holds a signer's slot, and answers the notes in it.
@@ -46,6 +49,8 @@ type Attendant struct {
 	// seen is what was last said of each marker. Changes wait in unrecorded while the log cannot be written.
 	seen       map[string]change
 	unrecorded []change
+	// reporting is held while questions are answered.
+	reporting sync.Mutex
 }
 
 type change struct {
@@ -149,7 +154,8 @@ func (a *Attendant) look() {
 	a.keepSlot()
 	answers := map[note]string{}
 	var done []note
-	for _, n := range a.slot.notes() {
+	notes := a.slot.notes()
+	for _, n := range notes {
 		switch {
 		case n.saying == saysFreeze || n.saying == saysUnfreeze:
 			key, known := a.keyOf(n.marker, a.slot.path(n.name()))
@@ -181,6 +187,7 @@ func (a *Attendant) look() {
 	for _, n := range done {
 		_ = os.Remove(a.slot.path(n.name()))
 	}
+	a.report(notes)
 }
 
 // keepSlot takes another if this one has been removed or replaced, or the signer would pass for stopped.
@@ -220,4 +227,8 @@ func (a *Attendant) seeMarkers() {
 }
 
 // Close tells freezes that the signer has stopped, so it must send nothing more. Run must have returned.
-func (a *Attendant) Close() error { return a.lock.Close() }
+func (a *Attendant) Close() error {
+	a.reporting.Lock()
+	defer a.reporting.Unlock()
+	return a.lock.Close()
+}

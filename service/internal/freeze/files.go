@@ -56,7 +56,9 @@ func keep(path, content string) error {
 }
 
 // read returns "" for anything but a readable file.
-func read(path string) string {
+func read(path string) string { return readUpTo(path, maxFileSize) }
+
+func readUpTo(path string, size int64) string {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -65,7 +67,7 @@ func read(path string) string {
 		return ""
 	}
 	defer func() { _ = file.Close() }()
-	content, _ := io.ReadAll(io.LimitReader(file, maxFileSize))
+	content, _ := io.ReadAll(io.LimitReader(file, size))
 	return string(content)
 }
 

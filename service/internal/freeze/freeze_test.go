@@ -23,6 +23,7 @@ type host struct {
 	*testing.T
 	home, state string
 	settling    time.Duration
+	report      func() []byte
 
 	mu      sync.Mutex
 	log     []string
@@ -45,7 +46,7 @@ func (h *host) must(err error) {
 func (h *host) attend() (*Attendant, error) {
 	keys := []string{"cold", "hot"}
 	return Attend(Signer{
-		Home: h.home, State: h.state,
+		Home: h.home, State: h.state, Report: h.report,
 		HasKey: func(name string) bool { return slices.Contains(keys, name) },
 		Keys:   func() []string { return keys },
 		Settle: func() {

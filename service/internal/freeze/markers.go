@@ -3,6 +3,7 @@
 //
 // A marker is the freeze itself. Each signer also holds a slot in its home, where a
 // [Site] leaves a note of every change, which the signer's [Attendant] answers.
+// A note can also ask the signer for a report.
 package freeze
 
 import (

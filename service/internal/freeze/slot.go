@@ -61,6 +61,11 @@ const (
 	saysUnfreeze  = "unfreeze"
 	saysConfirmed = "confirmed"
 	saysNoKey     = "no-key"
+
+	// A question is answered by a note that holds the report, or renamed if that cannot be written.
+	saysQuestion  = "question"
+	saysReport    = "report"
+	saysUnwritten = "unwritten"
 )
 
 // A note is a file that is named for all it has to say. Like a marker, it holds the key's name if it can.

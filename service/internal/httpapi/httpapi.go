@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/call"
+	"github.com/tutti/tutti/service/internal/health"
 	"github.com/tutti/tutti/service/internal/node"
 	"github.com/tutti/tutti/service/internal/refusal"
 )
@@ -171,6 +172,7 @@ func (h *Handler) serveStatus(w http.ResponseWriter, _ *http.Request) {
 	}
 	reply(w, code, api.Status{
 		Ready: s.Ready, Relay: s.Relay, Up: append([]string{}, s.Up...), Missing: append([]string{}, s.Missing...), Frozen: h.frozen(""),
+		Troubles: health.ForStrangers(s.Troubles), CatchingUp: s.IsCatchingUp,
 		InFlight: s.InFlight, Presignatures: s.Presignatures, AuditEntries: s.Audit.Entries, AuditHead: s.Audit.Hash,
 	})
 }

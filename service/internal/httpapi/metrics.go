@@ -17,6 +17,9 @@ type Metrics struct {
 	registry           *prometheus.Registry
 	requests, attempts *prometheus.CounterVec
 	latency            prometheus.Histogram
+
+	failedReloads, lostNotices prometheus.Counter
+	lastReloadFailed           prometheus.Gauge
 }
 
 // NewMetrics comes before the node, which reports its attempts.
@@ -28,7 +31,11 @@ func NewMetrics() *Metrics {
 		latency: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "tutti_request_seconds", Help: "Time from a call to its signature.", Buckets: prometheus.ExponentialBuckets(0.001, 2, 15),
 		}),
+		failedReloads:    prometheus.NewCounter(prometheus.CounterOpts{Name: "tutti_failed_reloads_total", Help: "Reloads that left the old rules in force."}),
+		lastReloadFailed: prometheus.NewGauge(prometheus.GaugeOpts{Name: "tutti_last_reload_failed", Help: "1 from a failed reload until one succeeds."}),
+		lostNotices:      prometheus.NewCounter(prometheus.CounterOpts{Name: "tutti_lost_notices_total", Help: "Held requests that the webhook could not announce."}),
 	}
+	m.registry.MustRegister(m.failedReloads, m.lastReloadFailed, m.lostNotices)
 	m.registry.MustRegister(m.requests, m.attempts, m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
@@ -42,16 +49,17 @@ func (m *Metrics) request(outcome string, took time.Duration) {
 	}
 }
 
-func (m *Metrics) watch(n *node.Node) {
-	gauge := func(name, help string, of func(node.Status) int) {
-		m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(of(n.Status())) }))
+// Reloaded hears of each reload.
+func (m *Metrics) Reloaded(hasFailed bool) {
+	if m.lastReloadFailed.Set(oneIf[hasFailed]); hasFailed {
+		m.failedReloads.Inc()
 	}
-	gauge("tutti_peers_up", "Peers that answer.", func(s node.Status) int { return len(s.Up) })
-	gauge("tutti_peers_missing", "Peers that do not.", func(s node.Status) int { return len(s.Missing) })
-	gauge("tutti_in_flight", "Requests that this node leads now.", func(s node.Status) int { return s.InFlight })
-	gauge("tutti_presignatures", "Presignatures in stock.", func(s node.Status) int { return s.Presignatures })
-	gauge("tutti_ready", "1 if the relay and enough peers are up.", func(s node.Status) int { return map[bool]int{true: 1}[s.Ready] })
 }
+
+// LostNotice hears of each that the webhook gives up.
+func (m *Metrics) LostNotice() { m.lostNotices.Inc() }
+
+func (m *Metrics) watch(n *node.Node) { m.registry.MustRegister(watcher{n}) }
 
 func (m *Metrics) handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -101,19 +102,26 @@ type Status struct {
 	Audit         audit.Head
 }
 
-// Status answers within a second, also if the disk does not.
-func (n *Node) Status() Status {
+// look reads the audit log's head in the loop too, since that waits for any append.
+func (n *Node) look() error {
 	ctx, cancel := context.WithTimeout(n.ctx, statusPatience)
 	defer cancel()
-	latest, err := await(ctx, n, func(reply func(clerk.Status)) { reply(n.clerk.Status()) })
-	if err == nil {
-		n.status.Store(&latest)
-	} else if before := n.status.Load(); before != nil {
-		latest = *before
-	}
+	_, err := await(ctx, n, func(reply func(bool)) {
+		n.status.Store(new(n.clerk.Status()))
+		n.auditHead.Store(new(n.audit.Head()))
+		reply(true)
+	})
+	return err
+}
+
+// Status answers within a second, also if the disk does not.
+func (n *Node) Status() Status {
+	// Strangers may ask, and must not be able to crowd the loop.
+	_, err, _ := n.looks.Do("", func() (any, error) { return nil, n.look() })
+	latest := *cmp.Or(n.status.Load(), &clerk.Status{IsCatchingUp: true})
 	s := Status{
 		Status: latest, Relay: n.config.Relay.Connected(), InFlight: int(n.leading.Load()), Presignatures: n.stock.Count(),
-		FailedWrites: n.failedWrites.Load(), Audit: n.audit.Head(),
+		FailedWrites: n.failedWrites.Load(), Audit: *n.auditHead.Load(),
 	}
 	s.Troubles = append([]string(nil), s.Troubles...)
 	for _, trouble := range []struct {
@@ -121,6 +129,7 @@ func (n *Node) Status() Status {
 		text string
 	}{
 		{n.fault.Load() != nil, "its state folder has a fault; its log says which"},
+		{n.fault.Load() == nil && n.room.IsFailing(), "its state folder is full, or cannot be written"},
 		{n.fault.Load() == nil && err != nil, "it is not keeping up"},
 		{!s.Relay, "the relay is not connected"},
 		{n.closing.Load(), "it is stopping"},

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/hedge"
 	"github.com/tutti/tutti/internal/home"
@@ -21,10 +23,12 @@ import (
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/clerk"
+	"github.com/tutti/tutti/service/internal/health"
 	"github.com/tutti/tutti/service/internal/keyring"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/peers"
 	"github.com/tutti/tutti/service/internal/presign"
+	"github.com/tutti/tutti/service/internal/rulediff"
 )
 
 const (
@@ -77,7 +81,12 @@ type Node struct {
 	stock   *presign.Stock
 	audit   *audit.Log
 	disk    *ledger.Database
+	room    health.Disk
 	loop
+
+	// looks lets all who ask for the status at once share one event. auditHead is from the last that was served.
+	looks     singleflight.Group
+	auditHead atomic.Pointer[audit.Head]
 
 	leading atomic.Int64
 	closing atomic.Bool
@@ -105,6 +114,7 @@ func Start(config Config) (_ *Node, err error) {
 		return nil, errors.Join(err, n.disk.Close())
 	}
 	ledger.SyncFolder(config.Dir)
+	n.auditHead.Store(new(n.audit.Head()))
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.stock = presign.Start(n.ctx, presign.Config{
 		Self: config.Home.ID(), Count: config.Presignatures, Key: n.Key, Carrier: n.carrier, Log: config.Log,
@@ -126,6 +136,7 @@ func Start(config Config) (_ *Node, err error) {
 	}
 	n.busy.Go(n.run)
 	n.busy.Go(n.sweep)
+	n.busy.Go(func() { n.room.Watch(n.ctx, config.Dir, config.Log) })
 	return n, nil
 }
 
@@ -160,7 +171,7 @@ func (n *Node) openClerk() (err error) {
 	if hasWord {
 		n.entries = append(n.entries, audit.Entry{Time: now(), Event: "new-ledger", Detail: "the operator gives up the ids and spends that no signer has"})
 	}
-	n.entries = append(n.entries, rulesEntry(n.Rules()))
+	n.recordRules(n.lastRunsRules(), n.Rules())
 	return errors.Join(err, n.turn())
 }
 
@@ -217,8 +228,36 @@ func (n *Node) knownKeys(rules *Rules) ([]string, error) {
 	return names, err
 }
 
-func rulesEntry(rules *Rules) audit.Entry {
-	return audit.Entry{Time: now(), Event: "rules", Detail: fmt.Sprintf("%d callers, %d rules", len(rules.Callers), len(rules.Policy))}
+// rulesKey is where the ledger has the rules in force, only so that the next start can say what has changed.
+const rulesKey = "rules"
+
+// lastRunsRules is nil if the ledger has none that can be read.
+func (n *Node) lastRunsRules() *Rules {
+	var stored []byte
+	n.store.Get(ledger.State, rulesKey, &stored)
+	if rules, err := rulediff.Decode(stored); err == nil {
+		return rules
+	}
+	return nil
+}
+
+// recordRules belongs to the loop. before is nil if it is unknown.
+func (n *Node) recordRules(before, rules *Rules) {
+	n.entries = append(n.entries, audit.Entry{Time: now(), Event: "rules", Detail: fmt.Sprintf("%d callers, %d rules", len(rules.Callers), len(rules.Policy))})
+	if before != nil {
+		changes := rulediff.Changes(before, rules)
+		for _, change := range changes {
+			n.entries = append(n.entries, audit.Entry{Time: now(), Event: "changed", Detail: change})
+		}
+		if len(changes) == 0 {
+			return
+		}
+	}
+	stored, err := rulediff.Encode(rules)
+	if err != nil {
+		n.config.Log.Warn("the next start will not be able to say how its rules differ", "error", err)
+	}
+	n.store.Put(ledger.State, rulesKey, stored)
 }
 
 // SetRules applies them at once. Limits wait until what the ledger has is counted against them.
@@ -228,12 +267,11 @@ func (n *Node) SetRules(rules Rules) error {
 	}
 	names, err := n.knownKeys(&rules)
 	return errors.Join(err, n.do(context.Background(), func() {
-		n.rules.Store(&rules)
+		n.recordRules(n.rules.Swap(&rules), &rules)
 		n.clerk.SetRules(&rules)
 		for _, name := range names {
 			n.clerk.Notice(name)
 		}
-		n.entries = append(n.entries, rulesEntry(&rules))
 	}))
 }
 

@@ -28,7 +28,7 @@ import (
 // Commands returns the commands of this part of the help.
 func Commands(u *ui.UI, h *local.Home) []*cobra.Command {
 	return []*cobra.Command{
-		relayCommand(u, h), serveCommand(u, h), callerCommand(u), freezeCommand(u, h), unfreezeCommand(u, h), auditCommand(u, h),
+		relayCommand(u, h), serveCommand(u, h), callerCommand(u), limitsCommand(u, h), freezeCommand(u, h), unfreezeCommand(u, h), auditCommand(u, h),
 	}
 }
 
@@ -139,10 +139,7 @@ func serve(ctx context.Context, u *ui.UI, h *local.Home, path string, onlyCheck,
 	for {
 		select {
 		case <-hangups:
-			if config, err = service.LoadConfig(path); err == nil {
-				err = running.Reload(config)
-			}
-			if err != nil {
+			if err := running.ReloadFile(); err != nil {
 				log.Error("keeping the old callers and rules", "error", err)
 			}
 		case <-ctx.Done():
