@@ -78,7 +78,7 @@ func (c *Clerk) begin(r *request, record *books.Record, t *turn) {
 
 // join starts this signer's part in the attempt that it has been chosen for, or leaves that for good.
 func (c *Clerk) join(r *request, record *books.Record) {
-	t, d := r.turn, r.call
+	t, d, g := r.turn, r.call, c.group(r.turn.group)
 	if !t.isClear() && c.now-t.began < barrierPatience {
 		return
 	}
@@ -91,6 +91,8 @@ func (c *Clerk) join(r *request, record *books.Record) {
 	switch {
 	case r.own.vote != VoteYes:
 		why = r.own.explain()
+	case g == nil || !g.IsReady():
+		why = "it is catching up"
 	case !t.isClear():
 		why = "its other logs have not caught up in time"
 	case c.keys[d.Key.Name].Roster != t.group || !bytes.Equal(t.Shares, d.Key.Transcript):
@@ -109,7 +111,7 @@ func (c *Clerk) join(r *request, record *books.Record) {
 	record.Runs++
 	c.books.Put(record)
 	entry := d.AuditEntry(c.wall, "allowed")
-	if entry.Rule, entry.Signers = r.own.match.Rule.Name, c.group(t.group).Names(t.Signers); r.own.match.NeedsApproval {
+	if entry.Rule, entry.Signers = r.own.match.Rule.Name, g.Names(t.Signers); r.own.match.NeedsApproval {
 		entry.Detail = "a person approved it"
 	}
 	c.audit(entry)

@@ -45,7 +45,7 @@ func (g *Group) Faults() int {
 
 func (g *Group) watchReadiness() {
 	switch {
-	case !g.isVoting() || g.log.Leader() < 0 || g.log.Missed() > 0 || len(g.Up().Within(g.Voters())) < g.Voters().Majority():
+	case !g.isVoting() || g.log.Leader() < 0 || g.log.Missed() > 0 || len(g.survivors()) < g.Voters().Majority():
 		g.readyAt = 0
 	case g.readyAt == 0:
 		g.readyAt = g.Barrier()

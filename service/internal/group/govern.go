@@ -80,7 +80,12 @@ func (g *Group) founders() charter.Set {
 
 // survivors lists the voters who are up with the ledger that the charter names.
 func (g *Group) survivors() charter.Set {
-	return slices.DeleteFunc(g.Up(), func(id ceremony.ID) bool { return g.Charter.Place(id, g.statusOf(id).Candidacy.Ledger) < 0 })
+	return slices.DeleteFunc(g.Up(), func(id ceremony.ID) bool {
+		if id == g.self {
+			return g.place() < 0
+		}
+		return g.Charter.Place(id, g.peer(id).status.Candidacy.Ledger) < 0
+	})
 }
 
 // form makes a log from ledgers, which takes every one of its voters. Each pledges, and so leaves

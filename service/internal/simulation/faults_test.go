@@ -18,8 +18,9 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 0, "how many seeds to run")
-	first = flag.Int("first", 0, "the first seed; with -seeds 1 its story is told")
+	seeds    = flag.Int("seeds", 0, "how many seeds to run")
+	failures = flag.Int64("failures", 8, "how many seeds may fail before the run stops")
+	first    = flag.Int("first", 0, "the first seed; with -seeds 1 its story is told")
 )
 
 // A layout is a kind of group. Every threshold is 2.
@@ -135,7 +136,6 @@ var faults = []mishap{
 	}},
 	{"rolled-back ledger", 6, (*story).rollBack},
 	{"clock jump", 2, func(s *story) bool {
-		const day = 24 * time.Hour
 		skew := []time.Duration{31 * day, 2 * day, -2 * day, -31 * day, 20 * time.Second}[s.random.IntN(5)]
 		for range 2 {
 			victim := s.anyone()
@@ -379,7 +379,7 @@ func TestFaults(t *testing.T) {
 	totals := map[string]int{}
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for n := int(next.Add(1)); n <= count && failed.Load() < 8; n = int(next.Add(1)) {
+			for n := int(next.Add(1)); n <= count && failed.Load() < *failures; n = int(next.Add(1)) {
 				s := tell(*first+n-1, trace)
 				if len(s.faults) > 0 {
 					failed.Add(1)

@@ -43,7 +43,7 @@ func (s *signer) Start(job *attempt.Job) {
 // step does the next thing for each signer whom the others' envelopes reach.
 func (w *world) step(r *run, do func(*part)) {
 	for _, p := range r.parts {
-		if !slices.ContainsFunc(r.parts, func(other *part) bool { return other != p && !w.connects(other.signer.self, p.signer.self) }) {
+		if !slices.ContainsFunc(r.parts, func(other *part) bool { return other != p && !w.connects(other.signer.slot, p.signer.slot) }) {
 			w.after(w.upTo(4*w.slowest), func() {
 				if !p.isOver {
 					do(p)
@@ -57,7 +57,9 @@ func (w *world) contribute(r *run, p *part) {
 	if p.hasContributed = true; slices.ContainsFunc(r.parts, func(p *part) bool { return !p.hasContributed }) {
 		return
 	}
-	r.signature = w.make(p.job.Request)
+	if r.signature = w.make(p.job.Request); w.isKept {
+		return
+	}
 	w.step(r, func(p *part) { p.end(attempt.Outcome{Signatures: r.signature}) })
 }
 

@@ -116,15 +116,20 @@ type world struct {
 	// meddle, if set, returns what is delivered in place of a frame.
 	meddle func(from, to int, f *clerk.Frame) *clerk.Frame
 
-	runs map[attempt.Name]*run
+	// isKept has a signature reach no clerk, as if a liar had kept it.
+	isKept bool
+	runs   map[attempt.Name]*run
 	history
 }
 
 // A signer is one member's machine.
 type signer struct {
 	*world
-	self   int
-	disk   disk
+	// self is whose identity it has, and slot its place in the world. They differ only for a liar's second face.
+	self, slot int
+	disk       disk
+	// reader, if set, stands in front of the disk.
+	reader ledger.Store
 	served map[charter.Hash]bool
 	epochs map[string]int
 	rules  *clerk.Rules
@@ -148,7 +153,7 @@ func newWorld(seed uint64, rules *clerk.Rules, keys ...string) *world {
 	w := &world{random: rand.New(rand.NewPCG(seed, 18)), slowest: 5 * time.Millisecond, kept: 6, runs: map[attempt.Name]*run{}, trace: func(string, ...any) {}}
 	w.made = map[[32]byte]int{}
 	for i := range w.signers {
-		w.signers[i] = &signer{world: w, self: i, disk: disk{}, served: map[charter.Hash]bool{}, epochs: map[string]int{}, rules: rules}
+		w.signers[i] = &signer{world: w, self: i, slot: i, disk: disk{}, served: map[charter.Hash]bool{}, epochs: map[string]int{}, rules: rules}
 		for _, key := range keys {
 			w.signers[i].epochs[key] = 0
 		}
@@ -194,7 +199,11 @@ func (s *signer) start() {
 		return
 	}
 	s.trace("%s starts", names[s.self])
-	s.store, s.started, s.jobs, s.seen = sure(ledger.New(s.disk)), s.now, map[*attempt.Job]*part{}, [people]mark.Mark{}
+	store := s.reader
+	if store == nil {
+		store = s.disk
+	}
+	s.store, s.started, s.jobs, s.seen = sure(ledger.New(store)), s.now, map[*attempt.Job]*part{}, [people]mark.Mark{}
 	s.clerk = clerk.Open(clerk.Config{
 		Identity: homes()[s.self].Identity(), Secret: [32]byte{byte(s.self)}, Store: s.store, Home: s, Effects: s,
 		Random: rand.New(rand.NewPCG(s.random.Uint64(), 0)), Log: slog.New(slog.DiscardHandler),
@@ -299,8 +308,10 @@ func (s *signer) Send(id ceremony.ID, f *clerk.Frame) {
 	if s.meddle != nil {
 		f = s.meddle(s.self, to, f)
 	}
-	if f != nil && s.connects(s.self, to) {
-		s.deliver(s.self, to, f)
+	for _, receiver := range s.signers {
+		if f != nil && receiver.self == to && s.connects(s.slot, receiver.slot) {
+			s.deliver(s.slot, receiver.slot, f)
+		}
 	}
 }
 
@@ -312,7 +323,7 @@ func (w *world) deliver(from, to int, f *clerk.Frame) {
 		w.after(w.arrivals[from][to]-w.now, func() {
 			if receiver.clerk == running {
 				receiver.seen[from] = f.Mark
-				receiver.turn(func() { running.Receive(homes()[from].ID(), f) })
+				receiver.turn(func() { running.Receive(homes()[w.signers[from].self].ID(), f) })
 			}
 		})
 	}
