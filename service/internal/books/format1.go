@@ -54,7 +54,7 @@ func (b *Books) Upgrade(now booktime.Time, own [16]byte) (keys []string, peers [
 }
 
 func (r *Record) takeFormat1(old *ledger.Record1) {
-	r.Nonces, r.Denial = old.Nonces, old.Denial
+	r.Nonces, r.Denial = old.Nonces, cmp.Or(old.Denial, old.Verdict)
 	if old.Joined && !old.Withheld || len(old.Signatures) > 0 {
 		r.Runs, r.Tried, r.IsAllowed = 1, r.Seen, old.Joined
 		r.Choose(ceremony.ID{}, 1)

@@ -238,6 +238,9 @@ func (c *Clerk) setBack(r *request, from ceremony.ID, f *failure) {
 	if a.isOver {
 		return
 	}
+	if from != c.self && suspects.Has(c.self) {
+		suspects = charter.Set{from}
+	}
 	if r.setback = f.Why; from != c.self {
 		r.setback = fmt.Sprintf("%s left an attempt, saying %q", c.nameOf(r, from), refusal.Clip(f.Why))
 	}
@@ -251,7 +254,7 @@ func (c *Clerk) setBack(r *request, from ceremony.ID, f *failure) {
 		r.strikes[from]++ // a peer may accuse falsely
 	}
 	for _, id := range suspects {
-		if r.strikes[id] += 2; id != c.self && from == c.self {
+		if r.strikes[id] += 2; id != c.self && (from == c.self || from == id) {
 			c.peer(id).setBack = c.now
 		}
 	}

@@ -152,6 +152,17 @@ func (c *Clerk) refresh(r *request, record *books.Record) (err error) {
 	return err
 }
 
+// groupFor takes nil for either.
+func (c *Clerk) groupFor(r *request, record *books.Record) *circle {
+	switch {
+	case record != nil:
+		return c.groupOf(record.Key, record.Roster)
+	case r != nil && r.call != nil:
+		return c.groupOf(r.call.Key.Name, [32]byte{})
+	}
+	return nil
+}
+
 // step does whatever is next for a request.
 func (c *Clerk) step(r *request) {
 	if c.requests[r.id] != r {
@@ -160,12 +171,7 @@ func (c *Clerk) step(r *request) {
 	r.due = c.now + pollEvery
 	record := c.books.Get(r.id)
 	err := c.refresh(r, record)
-	var g *circle
-	if record != nil {
-		g = c.groupOf(record.Key, record.Roster)
-	} else if r.call != nil {
-		g = c.groupOf(r.call.Key.Name, [32]byte{})
-	}
+	g := c.groupFor(r, record)
 	if err != nil && r.call != nil {
 		c.conclude(r, refusal.Answer(r.call.Body.ID, err))
 	}
@@ -181,7 +187,10 @@ func (c *Clerk) step(r *request) {
 		c.consider(r, record, g)
 		isLive = record != nil && record.IsHeld && record.Denial == nil && c.checkCall(r.call.Request) == nil
 	} else {
-		r.turn, r.result = nil, nil
+		r.turn, r.result, r.own = nil, nil, judgement{}.unable("it cannot open the key")
+	}
+	if record != nil && g.IsReady() {
+		c.tell(r, record, g)
 	}
 	mustWaive := record != nil && c.waive(r, record, g)
 	c.renewPosts(r, g)
@@ -206,9 +215,6 @@ func (c *Clerk) consider(r *request, record *books.Record, g *circle) {
 	}
 	if r.result != nil && c.now >= r.resultAt && isInformed {
 		g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: r.id, Signatures: r.result}}))
-	}
-	if record != nil && g.IsReady() {
-		c.tell(r, record, g)
 	}
 	c.drive(r, record, g)
 }

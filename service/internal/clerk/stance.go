@@ -61,16 +61,12 @@ func (c *Clerk) tell(r *request, record *books.Record, g *circle) {
 }
 
 func (c *Clerk) hearStance(from ceremony.ID, s Stance) {
-	record := c.books.Get(s.Request)
-	if record == nil || record.IsSettled() || from == c.self {
+	r, record := c.requests[s.Request], c.books.Get(s.Request)
+	g := c.groupFor(r, record) // a stance may overtake its request's entry
+	if g == nil || !g.Roster.Has(from) || from == c.self || record != nil && record.IsSettled() {
 		return
 	}
-	g := c.groupOf(record.Key, record.Roster)
-	if g == nil || !g.Roster.Has(from) {
-		return
-	}
-	r := c.requests[s.Request]
-	if s.Vote == VotePending && !record.IsHeld && record.Expires > c.wall.Unix() {
+	if s.Vote == VotePending && record != nil && !record.IsHeld && record.Expires > c.wall.Unix() {
 		record.IsHeld = true
 		c.books.Put(record)
 		r = c.touch(s.Request)

@@ -1,6 +1,7 @@
 package clerk
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tutti/tutti/ceremony"
@@ -45,24 +46,26 @@ func (c *Clerk) waive(r *request, record *books.Record, g *circle) (isOwed bool)
 	if denial, left := firstDenial(g, record); denial != nil && r.call != nil && left < r.call.Key.Threshold && c.keys[record.Key].isCarried() {
 		c.deny(r, record, denial)
 	}
-	if record.Runs > 0 || r.turn != nil || record.Ledger != c.marks.Own().Ledger {
-		return false
-	}
-	given := record.Waiver(c.self)
-	if given.Through >= record.ChosenFor(c.self) && (record.Denial == nil || given.Denial != nil) {
-		return false
-	}
-	if g.IsVoter() {
-		w := statement.Waiver{Request: r.id, Content: record.Content, Through: max(record.Attempts, given.Through), Denial: record.Denial}
-		if given.Denial != nil {
-			w.Denial = given.Denial
-		}
+	w, isOwed := c.owedWaiver(record)
+	if isOwed = isOwed && r.turn == nil; isOwed && g.IsVoter() {
 		if r.waiver == nil || w != r.waived {
-			r.waived, r.waiver = w, wire.Marshal(entry{Waiver: statement.Sign(c.config.Identity, w)})
+			r.waived, r.waiver = w, c.waiverEntry(w)
 		}
 		g.Propose(r.waiver)
 	}
-	return true
+	return isOwed
+}
+
+// owedWaiver is what this signer can truly say, if the log lacks it. A ledger that is younger than the request can say nothing.
+func (c *Clerk) owedWaiver(record *books.Record) (_ statement.Waiver, isOwed bool) {
+	given := record.Waiver(c.self)
+	isGiven := given.Through >= record.ChosenFor(c.self) && (record.Denial == nil || given.Denial != nil)
+	w := statement.Waiver{Request: record.ID(), Content: record.Content, Through: max(record.Attempts, given.Through), Denial: cmp.Or(given.Denial, record.Denial)}
+	return w, !isGiven && record.Runs == 0 && record.Ledger == c.marks.Own().Ledger
+}
+
+func (c *Clerk) waiverEntry(w statement.Waiver) []byte {
+	return wire.Marshal(entry{Waiver: statement.Sign(c.config.Identity, w)})
 }
 
 func openWaiver(proof []byte) (id, content [32]byte, w books.Waiver, ok bool) {

@@ -111,9 +111,15 @@ func (g *Group) form() {
 	if signers = signers.With(g.self); isNeeded && len(g.Absent(signers)) == 0 {
 		g.pledge(signers)
 	}
-	if hash := g.pledgeHash(); g.Pledge.Exists() && !slices.ContainsFunc(g.peers, func(p *peer) bool { return g.Pledge.Signers().Has(p.id) && p.pledged != hash }) {
+	if g.Pledge.Exists() && len(g.unpledged()) == 0 {
 		g.adopt(g.Pledge)
 	}
+}
+
+// unpledged lists the voters of this signer's pledge whose books it has not had since they gave the same.
+func (g *Group) unpledged() charter.Set {
+	hash := g.pledgeHash()
+	return slices.DeleteFunc(g.Pledge.Signers(), func(id ceremony.ID) bool { return id == g.self || g.peer(id).pledged == hash })
 }
 
 func (g *Group) pledgeHash() charter.Hash {

@@ -92,8 +92,8 @@ func (g *Group) Trouble() string {
 		return ""
 	case len(g.forked()) > 0:
 		return fmt.Sprintf("its log differs from that of %s, so it signs nothing until every signer takes part in forming the log again", list(g.forked()))
-	case g.Pledge.Exists() && len(g.Absent(g.Pledge.Signers())) > 0:
-		return "the log is being formed, and waits for " + list(g.Absent(g.Pledge.Signers()))
+	case len(g.unpledged()) > 0:
+		return "the log is being formed, and waits for " + list(g.unpledged())
 	case !g.Charter.Exists() && !g.Pledge.Exists() && !slices.ContainsFunc(g.peers, func(p *peer) bool { return p.status != nil && p.status.Charter.Exists() }):
 		return g.whyUnfounded()
 	case len(absent) > 0 && len(g.survivors()) < voters.Majority() && len(voters)-len(absent) >= voters.Majority():

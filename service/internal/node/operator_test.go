@@ -69,6 +69,12 @@ func withPending(t *testing.T, test func(*cluster, api.Request)) {
 
 func (c *cluster) decide(i int, yes bool) {
 	c.Helper()
+	c.answerAsOperator(i, yes)
+	time.Sleep(4 * poll)
+}
+
+func (c *cluster) answerAsOperator(i int, yes bool) {
+	c.Helper()
 	_, err := homes()[i].Approve(c.Context(), c.key.Name, "", member.Options{ConfirmRequest: func(_ context.Context, r member.Request) (bool, error) {
 		if !r.ForService || r.Summary.Effects[0].Amount.Int64() != 2*unit-5000 {
 			c.Errorf("the operator is shown %+v", r)
@@ -78,7 +84,6 @@ func (c *cluster) decide(i int, yes bool) {
 	if yes && err != nil || !yes && !errors.Is(err, member.ErrDeclined) {
 		c.Fatal(err)
 	}
-	time.Sleep(4 * poll)
 }
 
 func TestApproval(t *testing.T) {
@@ -128,8 +133,9 @@ func TestARevokedCallersPendingRequestIsNotSigned(t *testing.T) {
 		rules := c.config.Rules
 		rules.Callers = map[string]ed25519.PublicKey{caller: make([]byte, ed25519.PublicKeySize)}
 		c.decide(alice, true)
+		c.answerAsOperator(bob, true)
 		c.reload(rules)
-		c.decide(bob, true)
+		time.Sleep(4 * poll)
 		if answer := c.nodes[alice].Lookup(c.Context(), caller, r.ID); answer.State == api.StateSigned {
 			c.Error("it is signed")
 		}

@@ -73,7 +73,7 @@ func TestLedgersOfFormat1ThatDifferAreJoinedBeforeAnythingIsSigned(t *testing.T)
 		c.config.Rules = rulesWith(8 * unit)
 		c.start(alice, bob)
 		c.wantError(c.ask(alice, c.transfer("early", unit)), api.CodeNoQuorum, "start carol")
-		c.wantError(c.ask(bob, c.transfer("early", unit)), api.CodeNoQuorum, "alice")
+		c.wantError(c.ask(bob, c.transfer("early", unit)), api.CodeNoQuorum, "waits for alice")
 		c.start(carol)
 		for i := range 3 {
 			if c.mustSign(i, chosen) != hex.EncodeToString(made[0]) || c.mustSign(i, accepted) != hex.EncodeToString(made[1]) {

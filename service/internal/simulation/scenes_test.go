@@ -386,3 +386,42 @@ func TestAnIdleSignerWritesOnlyItsTime(t *testing.T) {
 		t.Errorf("%d writes in three minutes", counter.writes-before)
 	}
 }
+
+func TestNoCallOutlivesItsRecord(t *testing.T) {
+	s := newScene(t, "two", generous)
+	s.retention = 3 * time.Minute
+	s.start(alice, bob)
+	s.sign(alice, 0)
+	s.pass(2 * time.Minute)
+	s.sign(alice, 0)
+	s.pass(150 * time.Second)
+	if a := s.signers[bob].clerk.Lookup(caller, "0"); a.State != api.StateSigned {
+		t.Errorf("bob has not heard of the retry: %v", a.Error)
+	}
+	s.pass(2 * time.Minute)
+	for _, i := range []int{alice, bob} {
+		if a := s.signers[i].clerk.Lookup(caller, "0"); a.Error == nil || a.Error.Code != api.CodeNotFound {
+			t.Errorf("%s never forgets", names[i])
+		}
+	}
+}
+
+func TestWhatACallersEarlierKeyHasSignedStillCounts(t *testing.T) {
+	s := newScene(t, "three", 2, alice, bob, carol)
+	s.kill(carol)
+	s.pass(4 * time.Second)
+	s.sign(alice, 0)
+	for _, signer := range s.signers {
+		signer.kill()
+		signer.rules = rulesWith("rule", 3, 2)
+		signer.rules.Callers[caller] = make([]byte, 32)
+	}
+	s.start(alice, bob, carol)
+	s.wipe(alice)
+	s.start(alice)
+	for _, signer := range s.signers[:3] {
+		if used := signer.clerk.Usage()[0].Used.Int64(); used != unit || signer.clerk.Lookup(caller, "0").State != api.StateSigned {
+			t.Errorf("%s counts %d", names[signer.self], used)
+		}
+	}
+}

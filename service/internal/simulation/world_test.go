@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"container/heap"
 	"fmt"
 	"log/slog"
@@ -102,8 +103,9 @@ type world struct {
 	trace   func(format string, args ...any)
 	faults  []string
 
-	signers [people]*signer
-	listed  []string
+	signers   [people]*signer
+	listed    []string
+	retention time.Duration
 	// kept is small, so that voters who fall behind must fetch the books.
 	kept int
 
@@ -207,7 +209,7 @@ func (s *signer) start() {
 	s.clerk = clerk.Open(clerk.Config{
 		Identity: homes()[s.self].Identity(), Secret: [32]byte{byte(s.self)}, Store: s.store, Home: s, Effects: s,
 		Random: rand.New(rand.NewPCG(s.random.Uint64(), 0)), Log: slog.New(slog.DiscardHandler),
-		Deadline: 5 * time.Second, MaxHeld: 64, Retention: api.MaxLifetime, Listed: s.listed, NewLedger: s.hasWord, Kept: s.kept,
+		Deadline: 5 * time.Second, MaxHeld: 64, Retention: cmp.Or(s.retention, api.MaxLifetime), Listed: s.listed, NewLedger: s.hasWord, Kept: s.kept,
 	}, s.rules, s.wall())
 	s.hasWord = false
 	s.turn(s.noticeKeys)
