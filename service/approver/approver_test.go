@@ -129,6 +129,27 @@ func testLyingNode(g *group) {
 			}
 		}
 	}
+	dana := g.approver("dana")
+	for _, held := range must(dana.client(g.caller.Nodes[0]).Held(g.Context(), "")).Requests {
+		genuine := must(dana.read(held))
+		for i, change := range []func(*api.HeldKey){
+			func(k *api.HeldKey) { k.Participants, k.ChainCode = nil, strings.Repeat("22", 32) },
+			func(k *api.HeldKey) { k.Participants = []string{generator} },
+			func(k *api.HeldKey) { k.Participants = []string{"02", "zz"} },
+			func(k *api.HeldKey) { k.PublicKey = generator },
+			func(k *api.HeldKey) { k.PublicKey = "" },
+			func(k *api.HeldKey) { k.Algorithm = "" },
+			func(k *api.HeldKey) {
+				k.Purpose = map[string]string{"bitcoin": "message", "message": "ethereum"}[k.Purpose]
+			},
+		} {
+			forged := held
+			change(&forged.Key)
+			if r, err := dana.read(forged); err == nil && (r.ID == genuine.ID || r.answer == genuine.answer) {
+				g.Errorf("the false key %d passes for that of %q", i, genuine.CallerID)
+			}
+		}
+	}
 	g.await("lied about", "pending [dana erin frank]")
 	g.await("disguised", "pending [bob dana]")
 }
