@@ -3,7 +3,6 @@ package books
 import (
 	"fmt"
 	"iter"
-	"math/big"
 	"slices"
 	"time"
 
@@ -111,22 +110,8 @@ func (b *Books) Disown(key string) {
 	b.state.Unread = slices.DeleteFunc(b.state.Unread, func(u unread) bool { return u.Key == key })
 }
 
-// A Usage is what one limit's window holds.
-type Usage struct {
-	Rule, Asset  string
-	Per          time.Duration
-	Amount, Used *big.Int
-}
-
 // Usage lists every limit, with all that is signed or may be.
-func (b *Books) Usage() (all []Usage) {
-	for i := range b.policy {
-		for asset, limit := range b.policy[i].Limits() {
-			all = append(all, Usage{b.policy[i].Name, asset.Name, limit.Per.Duration, &limit.Amount.Int, b.all.Used(limit, b.now())})
-		}
-	}
-	return all
-}
+func (b *Books) Usage() []policy.Usage { return b.all.Usage(b.policy, b.now()) }
 
 type account struct {
 	meter policy.Meter

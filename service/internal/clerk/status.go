@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/booktime"
 	"github.com/tutti/tutti/service/internal/call"
+	"github.com/tutti/tutti/service/internal/policy"
 	"github.com/tutti/tutti/service/internal/refusal"
 )
 
@@ -116,4 +117,4 @@ func (c *Clerk) Status() Status {
 }
 
 // Usage lists what each limit has used. It is too low while [Status.IsCatchingUp].
-func (c *Clerk) Usage() []books.Usage { return c.books.Usage() }
+func (c *Clerk) Usage() []policy.Usage { return c.books.Usage() }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/node"
+	"github.com/tutti/tutti/service/internal/policy"
 )
 
 // usagePatience is how long a scrape waits for the limits, before it goes without them.
@@ -19,7 +19,7 @@ const usagePatience = time.Second
 type watcher struct {
 	node interface {
 		Status() node.Status
-		Usage(context.Context) ([]books.Usage, error)
+		Usage(context.Context) ([]policy.Usage, error)
 	}
 }
 
@@ -72,7 +72,7 @@ func (w watcher) collectHeadroom(out chan<- prometheus.Metric) {
 }
 
 // headroom is coarse because anyone may read it. With exact ratios, one known payment would give away the amounts of all others.
-func headroom(u books.Usage) float64 {
+func headroom(u policy.Usage) float64 {
 	if u.Used.Cmp(u.Amount) >= 0 {
 		return 0
 	}

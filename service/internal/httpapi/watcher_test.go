@@ -9,14 +9,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/clerk"
 	"github.com/tutti/tutti/service/internal/node"
+	"github.com/tutti/tutti/service/internal/policy"
 )
 
 type watchedNode struct {
 	status node.Status
-	usage  []books.Usage
+	usage  []policy.Usage
 	looks  int
 }
 
@@ -25,15 +25,15 @@ func (n *watchedNode) Status() node.Status {
 	return n.status
 }
 
-func (n *watchedNode) Usage(context.Context) ([]books.Usage, error) { return n.usage, nil }
+func (n *watchedNode) Usage(context.Context) ([]policy.Usage, error) { return n.usage, nil }
 
 func TestAScrapeLooksOnceAndShowsNoAmount(t *testing.T) {
-	limit := func(rule string, amount, used int64) books.Usage {
-		return books.Usage{Rule: rule, Asset: "coin", Per: 30 * 24 * time.Hour, Amount: big.NewInt(amount), Used: big.NewInt(used)}
+	limit := func(rule string, amount, used int64) policy.Usage {
+		return policy.Usage{Rule: rule, Asset: "coin", Per: 30 * 24 * time.Hour, Amount: big.NewInt(amount), Used: big.NewInt(used)}
 	}
 	n := &watchedNode{
 		status: node.Status{Status: clerk.Status{IsForked: true, Held: 2, Skew: 1500 * time.Millisecond, Lag: time.Minute}, FailedWrites: 3},
-		usage: []books.Usage{
+		usage: []policy.Usage{
 			limit("fine", 1_000_000, 123_456), limit("unused", 7, 0), limit("passed", 5, 9), limit("zero", 0, 0), limit("twins", 100, 30), limit("twins", 200, 30),
 		},
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
-	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/clerk"
 	"github.com/tutti/tutti/service/internal/policy"
@@ -88,7 +87,7 @@ func (n *Node) Answer(ctx context.Context, proof []byte) error {
 }
 
 // Usage lists what each limit has used. It may be too low while the node is catching up.
-func (n *Node) Usage(ctx context.Context) ([]books.Usage, error) { return ask(ctx, n, n.clerk.Usage) }
+func (n *Node) Usage(ctx context.Context) ([]policy.Usage, error) { return ask(ctx, n, n.clerk.Usage) }
 
 // A Status is a node's view of itself and its peers.
 type Status struct {

@@ -73,8 +73,24 @@ func (m Meter) change(match *Match, at, now time.Time, sign func(result, amount 
 	}
 }
 
-// Used is what a limit's window holds.
-func (m Meter) Used(limit *Limit, now time.Time) *big.Int {
+// A Usage is what one limit's window holds.
+type Usage struct {
+	Rule, Asset  string
+	Per          time.Duration
+	Amount, Used *big.Int
+}
+
+// Usage lists every limit of a policy.
+func (m Meter) Usage(p Policy, now time.Time) (all []Usage) {
+	for i := range p {
+		for asset, limit := range p[i].Limits() {
+			all = append(all, Usage{p[i].Name, asset.Name, limit.Per.Duration, &limit.Amount.Int, m.used(limit, now)})
+		}
+	}
+	return all
+}
+
+func (m Meter) used(limit *Limit, now time.Time) *big.Int {
 	return new(big.Int).Set(&m.window(limit, now).sum)
 }
 
@@ -82,7 +98,7 @@ func (m Meter) Used(limit *Limit, now time.Time) *big.Int {
 func (m Meter) Check(match *Match, now time.Time) *Denial {
 	for asset, limit := range match.Rule.Limits() {
 		if amount := match.amounts[asset]; amount != nil {
-			if total := m.Used(limit, now); total.Add(total, amount).Cmp(&limit.Amount.Int) > 0 {
+			if total := m.used(limit, now); total.Add(total, amount).Cmp(&limit.Amount.Int) > 0 {
 				return &Denial{match.Rule.Name, fmt.Sprintf("%v of %s within %v would pass its limit of %v", total, asset.Name, limit.Per.Duration, &limit.Amount.Int)}
 			}
 		}
