@@ -162,6 +162,9 @@ func (c *Carrier) Carry(ctx context.Context, key *home.Signer, name Name, run *h
 	timer := time.NewTimer(patience)
 	defer timer.Stop()
 	for {
+		if len(out) > 0 && ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
 		if len(out) > 0 {
 			err = errors.Join(err, c.broadcast(key, in.signers, &Frame{Name: name, Envelopes: out}))
 			timer.Reset(patience) // which chatter does not put off

@@ -27,6 +27,9 @@ const (
 type state struct {
 	_     struct{} `cbor:",toarray"`
 	Clock booktime.Clock
+	// Leapt is the time that the clock last jumped to, while some records were dated behind the wall clock.
+	Leapt     booktime.Time
+	HasLagged bool
 	// Last is the highest number of a record.
 	Last uint64
 	// Accounting is that of the policy which the meter is for. Records below the number Uncounted are not in it yet.
@@ -37,15 +40,18 @@ type state struct {
 
 // A change is a record's place in the order of changes.
 type change struct {
-	_  struct{} `cbor:",toarray"`
-	ID [32]byte
-	At booktime.Time
+	_   struct{} `cbor:",toarray"`
+	ID  [32]byte
+	Key string
+	// Lag is as in a record.
+	At, Lag booktime.Time
 }
 
 // Books are not safe for concurrent use. A record is valid until the next call that could change it.
 type Books struct {
 	store *ledger.Ledger
 	state state
+	wall  booktime.Time
 	cache *simplelru.LRU[[32]byte, *Record]
 
 	policy policy.Policy
@@ -90,7 +96,8 @@ func (b *Books) Get(id [32]byte) *Record {
 	if len(r.Facts) > 0 && json.Unmarshal(r.Facts, &r.facts) != nil {
 		r.IsRead, r.facts = false, nil
 	}
-	r.counted = r.spend()
+	r.Tried, r.Lag = b.redate(r.Tried, r.Lag)
+	r.counted, r.dated = r.spend(), r.Tried
 	b.keep(r)
 	return r
 }
@@ -110,6 +117,9 @@ func (b *Books) put(r *Record, at booktime.Time) {
 	if r.IsReleased() {
 		r.IsAdmitted = false
 	}
+	if r.Tried != r.dated {
+		r.dated, r.Lag = r.Tried, b.lag()
+	}
 	if now := r.spend(); now != r.counted || r.Number < b.state.Uncounted {
 		b.uncount(r)
 		r.counted = now
@@ -120,7 +130,7 @@ func (b *Books) put(r *Record, at booktime.Time) {
 	}
 	b.state.Last++
 	r.Number = b.state.Last
-	b.store.Put(ledger.Changes, ledger.Number(r.Number), change{ID: r.id, At: at})
+	b.store.Put(ledger.Changes, ledger.Number(r.Number), change{ID: r.id, Key: r.Key, At: at, Lag: b.lag()})
 	b.store.Put(ledger.Requests, string(r.id[:]), r)
 	b.keep(r)
 }
@@ -139,6 +149,7 @@ func (b *Books) forget(id [32]byte) {
 
 func (b *Books) changes(from uint64, backward bool, visit func(number uint64, c *change) bool) {
 	ledger.Scan(b.store, ledger.Changes, ledger.Number(from), backward, func(key string, c *change) bool {
+		c.At, c.Lag = b.redate(c.At, c.Lag)
 		return visit(ledger.ParseNumber(key), c)
 	})
 }

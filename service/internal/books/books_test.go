@@ -121,7 +121,7 @@ func TestPruningLeavesOnlyWhatHasChangedLately(t *testing.T) {
 			t.Errorf("%d is kept: %v", i, !isKept)
 		}
 	}
-	if page, _, _ := b.Page(0, func(*Record) bool { return true }); len(page) != 11 || rounds < 2 {
+	if page, _, _ := b.Page(0, "", func(*Record) bool { return true }); len(page) != 11 || rounds < 2 {
 		t.Errorf("%d are left after %d rounds", len(page), rounds)
 	}
 }
@@ -135,7 +135,7 @@ func TestPagesGiveEachRecordOnce(t *testing.T) {
 		got, pages := 0, 0
 		for through, more := after, true; more; pages++ {
 			var page []Shared
-			page, through, more = b.Page(through, func(*Record) bool { return true })
+			page, through, more = b.Page(through, "", func(*Record) bool { return true })
 			got += len(page)
 		}
 		if got != want || pages != want/stride+1 {

@@ -43,7 +43,8 @@ func (b *Books) Upgrade(now booktime.Time, own [16]byte) (keys []string, peers [
 			delete(byContent, holder.Content)
 			holders[r.id] = r
 		} else if holder != r {
-			r.id, r.IsBlocked, holder.IsBlocked = content, true, true
+			holder.outrank(r)
+			holder.IsBlocked = true
 		}
 	})
 	changed := func(r *Record) booktime.Time { return max(r.Seen, r.Tried) }

@@ -6,29 +6,34 @@ import (
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/transcript"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 // The bounds on one page.
 const (
 	maxPageSize    = 1 << 20
 	maxPageScanned = 16 * stride
+	statementSize  = 1 << 10
 )
 
-// Page returns what is wanted of the records that have changed after a number. Their times are ages.
-func (b *Books) Page(after uint64, isWanted func(*Record) bool) (page []Shared, through uint64, more bool) {
-	size, scanned := 0, 0
+// Page returns what is wanted of the records that have changed after a number, of one key if that is named. Their times are ages.
+func (b *Books) Page(after uint64, key string, isWanted func(*Record) bool) (page []Shared, through uint64, more bool) {
+	size, scanned, passed := 0, 0, 0
 	through = min(after, b.state.Last)
 	b.changes(through+1, false, func(number uint64, c *change) bool {
-		if more = len(page) == stride || size > maxPageSize || scanned == maxPageScanned; more {
+		if more = len(page) == stride || size > maxPageSize || scanned+passed/16 >= maxPageScanned; more {
 			return false
+		}
+		if through = number; key != "" && c.Key != key {
+			passed++
+			return true
 		}
 		if r := b.Get(c.ID); r != nil && r.Witness == nil && isWanted(r) {
 			s := r.Shared
 			s.Seen, s.Tried = b.state.Clock.Now-s.Seen, b.state.Clock.Now-s.Tried
 			s.Chosen, s.Waivers, s.Answers = slices.Clone(s.Chosen), slices.Clone(s.Waivers), slices.Clone(s.Answers)
-			page, size = append(page, s), size+len(s.Call.Body)+len(s.Signatures)
+			page, size = append(page, s), size+len(s.Call.Body)+len(s.Signatures)+(len(s.Waivers)+len(s.Answers))*statementSize
 		}
-		through = number
 		scanned++
 		return true
 	})
@@ -37,20 +42,23 @@ func (b *Books) Page(after uint64, isWanted func(*Record) bool) (page []Shared, 
 
 // Find returns the record with this content, whether or not that holds its id.
 func (b *Books) Find(id, content [32]byte) *Record {
-	if r := b.Get(id); r == nil || r.Content == content {
-		return r
+	for _, key := range [][32]byte{id, content} {
+		if r := b.Get(key); r != nil && r.Content == content && r.Request() == id && r.Witness == nil {
+			return r
+		}
 	}
-	return b.Get(content)
+	return nil
 }
 
-// Merge adds a record that has been verified, and returns the result if that is new. Where an id has been
-// begun with two contents both count, and neither is signed again.
+// Merge adds a record that has been verified, and returns the result if that is new.
+// Where an id has been begun with two contents, both count.
 func (b *Books) Merge(in *Record) *Record {
 	if own := b.Find(in.id, in.Content); own != nil {
 		if !own.merge(in) {
 			return nil
 		}
 		b.Put(own)
+		b.Block(own)
 		return own
 	}
 	holder := b.Get(in.id)
@@ -62,14 +70,54 @@ func (b *Books) Merge(in *Record) *Record {
 		b.remove(holder)
 	case in.IsSigned() && !holder.IsSigned():
 		b.remove(holder)
-		holder.id, holder.IsBlocked = holder.Content, true
+		in.Rivals, holder.Rivals = holder.Rivals, nil
+		in.outrank(holder)
 		b.Put(holder)
 	default:
-		in.id, in.IsBlocked, holder.IsBlocked = in.Content, true, true
-		b.Put(holder)
+		b.AddRival(holder, in)
 	}
 	b.Put(in)
+	b.Block(in)
 	return in
+}
+
+// AddRival is for a new record whose id is held by other content. This signer will not sign it, but others may.
+func (b *Books) AddRival(holder, rival *Record) {
+	holder.outrank(rival)
+	b.Put(holder)
+}
+
+func (r *Record) outrank(rival *Record) {
+	rival.RivalOf, rival.id = new(r.id), rival.Content
+	if rival.Runs == 0 && rival.Denial == nil {
+		rival.Denial = &refusal.Denial{Reason: "its id has other content"}
+	}
+	if len(r.Rivals) < maxRivals {
+		r.Rivals = append(r.Rivals, rival.Content)
+	} else {
+		r.IsBlocked = true
+	}
+}
+
+const maxRivals = 16
+
+// Block keeps an id from being signed again, if this record is a rival that will never be released.
+func (b *Books) Block(rival *Record) {
+	if rival.RivalOf == nil || !rival.IsSigned() && !rival.IsMigrated() {
+		return
+	}
+	if holder := b.Get(*rival.RivalOf); holder != nil && !holder.IsBlocked {
+		holder.IsBlocked = true
+		b.Put(holder)
+	}
+}
+
+// HasLiveRival reports whether other content of the record's id may be signed.
+func (b *Books) HasLiveRival(r *Record) bool {
+	return slices.ContainsFunc(r.Rivals, func(content [32]byte) bool {
+		rival := b.Get(content)
+		return rival != nil && !rival.IsReleased()
+	})
 }
 
 func (r *Record) binds() bool { return len(r.Chosen) > 0 || r.IsSettled() }
@@ -106,8 +154,8 @@ func (r *Record) merge(in *Record) (isChanged bool) {
 	if note(in.Denial != nil && r.Denial == nil && r.Runs == 0) {
 		r.Denial = in.Denial
 	}
-	if note(in.Verdict != nil && r.Verdict == nil && r.Runs == 0 && r.IsReleased()) {
-		r.Verdict = in.Verdict
+	if note(in.WasFinal && !r.WasFinal) {
+		r.WasFinal = true
 	}
 	if r.IsSigned() || r.Accepted != nil {
 		r.Verdict = nil

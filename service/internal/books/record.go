@@ -1,6 +1,7 @@
 package books
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -57,7 +58,7 @@ type Record struct {
 	// IsAnnounced says that this signer itself has.
 	IsHeld      bool `cbor:"21,keyasint,omitempty"`
 	IsAnnounced bool `cbor:"28,keyasint,omitempty"`
-	// IsBlocked says that the id has been begun with other content too.
+	// IsBlocked says that other content of the id is signed, or may be for good.
 	IsBlocked bool `cbor:"22,keyasint,omitempty"`
 
 	// The rest is this signer's own conduct, which nothing from a peer undoes.
@@ -67,12 +68,21 @@ type Record struct {
 	Runs   int             `cbor:"24,keyasint,omitempty"`
 	Denial *refusal.Denial `cbor:"25,keyasint,omitempty"`
 
+	// Lag is how far the books' time was behind the wall clock when Tried was set.
+	Lag booktime.Time `cbor:"29,keyasint,omitempty"`
+	// Rivals has the other contents that have been begun under this id, in other logs or in a race.
+	// The record of each is kept under its content, and has the id in RivalOf.
+	Rivals  [][32]byte `cbor:"30,keyasint,omitempty"`
+	RivalOf *[32]byte  `cbor:"31,keyasint,omitempty"`
+	// WasFinal says that a peer has called its denial final.
+	WasFinal bool `cbor:"32,keyasint,omitempty"`
 	// Witness is the one peer who has shown a signed request whose call this signer cannot verify. Such a record has nothing else.
 	Witness *ceremony.ID `cbor:"26,keyasint,omitempty"`
 	// Number orders the records by their last change.
 	Number uint64 `cbor:"27,keyasint"`
 
 	id      [32]byte
+	dated   booktime.Time
 	facts   *policy.Facts
 	counted spend
 }
@@ -112,6 +122,9 @@ type Accepted struct {
 
 // ID is that of the caller and its id, or the content's hash for a record that lost a conflict.
 func (r *Record) ID() [32]byte { return r.id }
+
+// Request is the hash of the caller and its id, also for a rival.
+func (r *Record) Request() [32]byte { return *cmp.Or(r.RivalOf, &r.id) }
 
 // Read keeps what this signer has decoded, so that counting again needs no key.
 func (r *Record) Read(facts policy.Facts) {
@@ -202,6 +215,9 @@ func (s *Shared) IsReleased() bool {
 	mayHaveSigned := func(c Choice) bool { return s.Waiver(c.Signer).Through < c.Attempt }
 	return !s.IsSigned() && !slices.ContainsFunc(s.Chosen, mayHaveSigned)
 }
+
+// IsReleased also heeds what this signer has done itself, whatever the waivers say.
+func (r *Record) IsReleased() bool { return r.Runs == 0 && r.Shared.IsReleased() }
 
 // Denies reports whether a signer has promised never to join.
 func (s *Shared) Denies(signer ceremony.ID) bool { return s.Waiver(signer).Denial != nil }

@@ -13,6 +13,8 @@ import (
 const (
 	// tolerance is how far clocks may differ, and the longest gap that is believed without a witness.
 	tolerance = Time(5 * time.Minute / time.Millisecond)
+	// farAhead is more than any honest clock is wrong by.
+	farAhead = Time(366 * 24 * time.Hour / time.Millisecond)
 	// Probation is how long every voter's clock must agree before a longer gap is believed.
 	Probation = time.Hour
 )
@@ -80,7 +82,7 @@ func (c *Clock) Begin(wall Time, peers []Reading) {
 	}
 	walls := []Time{wall}
 	for _, peer := range peers {
-		if walls = append(walls, peer.Wall); peer.Books > c.Now {
+		if walls = append(walls, peer.Wall); peer.Books > c.Now && peer.Books < wall+farAhead {
 			c.Began, c.Now = peer.Began, peer.Books
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/call"
+	"github.com/tutti/tutti/service/internal/group"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/refusal"
 )
@@ -30,7 +31,13 @@ type callerKey struct {
 	Until int64
 }
 
-func (f *formerCallers) update(store *ledger.Ledger, callers map[string]ed25519.PublicKey, now time.Time, retention time.Duration) {
+// update returns the callers who have a new key.
+func (f *formerCallers) update(store *ledger.Ledger, callers map[string]ed25519.PublicKey, now time.Time, retention time.Duration) (added []string) {
+	for _, name := range slices.Sorted(maps.Keys(callers)) {
+		if !slices.ContainsFunc(*f, func(k callerKey) bool { return k.Name == name && bytes.Equal(k.Key, callers[name]) }) {
+			added = append(added, name)
+		}
+	}
 	isCurrent := func(k callerKey) bool { return bytes.Equal(callers[k.Name], k.Key) }
 	kept := slices.DeleteFunc(*f, func(k callerKey) bool { return isCurrent(k) || k.Until != 0 && k.Until < now.Add(-2*retention).Unix() })
 	for i := range kept {
@@ -43,6 +50,17 @@ func (f *formerCallers) update(store *ledger.Ledger, callers map[string]ed25519.
 	}
 	*f = kept
 	store.Put(ledger.State, callersKey, kept)
+	return added
+}
+
+// These name why a signer has had to pass over what others may have signed.
+func callerCause(name string) string { return "caller " + name }
+func keyCause(name string) string    { return "key " + name }
+
+func (c *Clerk) missCaller(g *group.Group, signed call.Call) {
+	if r, err := call.Parse(signed); err == nil {
+		g.Miss(callerCause(r.Caller))
+	}
 }
 
 // verify takes a caller's present key, or an earlier one for a call that could be from its time.

@@ -24,6 +24,8 @@ type carrying struct {
 	askAt      time.Duration
 	pause      time.Duration
 	waitingFor charter.Set
+	// hasPast says that some signer has served the key before.
+	hasPast bool
 }
 
 func (c *Clerk) carryKeys() {
@@ -121,7 +123,7 @@ func (c *Clerk) carry(name string) {
 	// Every entry was stored by a majority, so half of the voters cannot all have missed one.
 	hasHalf := func(some, of charter.Set) bool { return 2*len(some.Within(of)) >= len(of) }
 	isWhole := len(logs) > 0
-	p.waitingFor = nil
+	p.waitingFor, p.hasPast = nil, isWhole
 	for _, log := range logs {
 		wasReady := slices.ContainsFunc(logs, func(same group.PastLog) bool { return same.Roster == log.Roster && same.WasReady })
 		p.waitingFor = p.waitingFor.With(slices.DeleteFunc(log.Voters.Within(g.Roster), answered.Has)...)

@@ -18,6 +18,7 @@ import (
 	"github.com/tutti/tutti/service/internal/attempt"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/books"
+	"github.com/tutti/tutti/service/internal/booktime"
 	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/charter"
 	"github.com/tutti/tutti/service/internal/ledger"
@@ -139,8 +140,11 @@ func Open(config Config, rules *Rules, wall time.Time) *Clerk {
 	if c.store.IsFormat1 {
 		c.upgrade()
 	}
-	c.SetRules(rules)
+	c.rules = rules
+	c.books.At(booktime.At(wall), 0)
+	c.books.SetPolicy(rules.Policy)
 	c.openGroups()
+	c.SetRules(rules)
 	ledger.Scan(c.store, ledger.Open, "", false, func(key string, _ *bool) bool {
 		var id [32]byte
 		copy(id[:], key)
@@ -154,7 +158,11 @@ func Open(config Config, rules *Rules, wall time.Time) *Clerk {
 func (c *Clerk) SetRules(rules *Rules) {
 	c.rules, c.reaches = rules, nil
 	c.books.SetPolicy(rules.Policy)
-	c.former.update(c.store, rules.Callers, c.wall, c.config.Retention)
+	for _, name := range c.former.update(c.store, rules.Callers, c.wall, c.config.Retention) {
+		for _, g := range c.groups {
+			g.Refetch(callerCause(name))
+		}
+	}
 	c.wakeAll(func(*request) bool { return true })
 }
 
@@ -162,12 +170,13 @@ func (c *Clerk) SetRules(rules *Rules) {
 func (c *Clerk) At(wall time.Time, running time.Duration) {
 	elapsed := (running - c.now).Truncate(time.Millisecond)
 	c.wall, c.now = wall, c.now+elapsed
-	c.books.Clock().Advance(elapsed)
+	c.books.At(booktime.At(wall), elapsed)
 }
 
 // Tick does what is due.
 func (c *Clerk) Tick() {
 	c.ticks++
+	c.config.HasLostLedger = false // a roster that comes later is new
 	for _, g := range c.groups {
 		g.Tick()
 		c.followTime(g)
@@ -178,6 +187,7 @@ func (c *Clerk) Tick() {
 	}
 	if c.ticks%reviewTicks == 0 {
 		c.reviewKeys()
+		c.config.NewLedger = c.config.NewLedger && c.Status().IsCatchingUp // the word is not for a later loss
 	}
 	if c.ticks%saveTicks == 0 {
 		c.isPruning = true

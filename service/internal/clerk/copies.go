@@ -8,6 +8,7 @@ import (
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/call"
+	"github.com/tutti/tutti/service/internal/charter"
 	"github.com/tutti/tutti/service/internal/group"
 )
 
@@ -24,9 +25,9 @@ func (o owner) Page(g *group.Group, name string, after uint64) (page group.Page,
 		if err != nil || o.keys[key.Name].Roster != g.Name {
 			return page, false // until this signer has the reshared key, it could still sign in the old log
 		}
-		page.Past, isWanted = o.past(key), func(r *books.Record) bool { return r.Key == key.Name }
+		page.Past, name, isWanted = o.past(key), key.Name, func(*books.Record) bool { return true }
 	}
-	page.Records, page.Through, page.More = o.books.Page(after, isWanted)
+	page.Records, page.Through, page.More = o.books.Page(after, name, isWanted)
 	return page, true
 }
 
@@ -37,7 +38,7 @@ func (o owner) Merge(g *group.Group, from ceremony.ID, page *group.Page) {
 		if in == nil {
 			continue
 		}
-		if r := o.books.Merge(in); r != nil && r.ID() != r.Content && (o.requests[r.ID()] != nil || o.mayNeedWork(r)) {
+		if r := o.books.Merge(in); r != nil && (o.requests[r.ID()] != nil || o.mayNeedWork(r)) {
 			o.touch(r.ID())
 		}
 	}
@@ -53,7 +54,7 @@ func (o owner) Merge(g *group.Group, from ceremony.ID, page *group.Page) {
 }
 
 func (c *Clerk) mayNeedWork(r *books.Record) bool {
-	return !r.IsSettled() && (r.Expires > c.wall.Unix() || r.ChosenFor(c.self) > 0 || len(r.Waivers) > 0)
+	return !r.IsSettled() && !r.WasFinal && (r.Expires > c.wall.Unix() || r.ChosenFor(c.self) > 0 || len(r.Waivers) > 0)
 }
 
 // verifyCopy returns the record that a peer's copy proves, or nil.
@@ -75,6 +76,8 @@ func (c *Clerk) verifyCopy(g *group.Group, from ceremony.ID, s *books.Shared, pa
 	if key != nil {
 		d, _ = parsed.Decode(key)
 		c.read(in, d)
+	} else if len(s.Signatures) > 0 {
+		g.Miss(keyCause(in.Key))
 	}
 	if fits(d, s.Signatures) {
 		in.Signatures = s.Signatures
@@ -83,13 +86,20 @@ func (c *Clerk) verifyCopy(g *group.Group, from ceremony.ID, s *books.Shared, pa
 	case err == nil:
 		in.Hear(parsed, seen)
 	case own != nil:
-	// Its caller's key may have been replaced before this ledger began.
-	case in.IsSigned() && (len(g.Roster) == 2 || len(page.Charter.Voters) == 2 && page.Charter.Signers().Has(c.self) || c.books.IsWitnessed(parsed.Content, from)):
+	case in.IsSigned() && c.books.Get(parsed.ID) == nil && c.isWitnessed(g, from, in, page):
 		in.Hear(parsed, seen)
 	default:
+		c.missCaller(g, s.Call)
 		return nil
 	}
+	own = cmp.Or(own, new(books.Record))
+	outsiders := len(own.Chosen)
 	for _, choice := range s.Chosen {
+		if !g.Roster.Has(choice.Signer) && choice.Signer != (ceremony.ID{}) && own.ChosenFor(choice.Signer) == 0 {
+			if outsiders++; outsiders > len(g.Roster)+maxFormerSigners {
+				choice.Signer = ceremony.ID{1} // who stands for all the rest, and waives nothing
+			}
+		}
 		in.Choose(choice.Signer, min(choice.Attempt, maxCopiedAttempt))
 	}
 	if s.Accepted != nil && fits(d, s.Accepted.Signatures) {
@@ -97,7 +107,8 @@ func (c *Clerk) verifyCopy(g *group.Group, from ceremony.ID, s *books.Shared, pa
 	}
 	if !in.IsSigned() {
 		c.verifyStatements(g, in, own, d, s)
-		c.takeVerdict(in, s, page)
+		// Honouring a denial costs no more than one request that its caller has signed, so a peer's word is enough.
+		in.Denial, in.WasFinal = s.Verdict.Clipped(), s.Verdict != nil
 	}
 	return in
 }
@@ -111,11 +122,10 @@ func fits(d *call.Decoded, signatures []byte) bool {
 }
 
 func (c *Clerk) verifyStatements(g *group.Group, in, own *books.Record, d *call.Decoded, s *books.Shared) {
-	own = cmp.Or(own, new(books.Record))
 	for _, claimed := range s.Waivers[:min(len(s.Waivers), len(s.Chosen)+len(g.Roster)+maxFormerSigners)] {
 		if known := own.Waiver(claimed.Signer); len(known.Proof) > 0 && string(known.Proof) == string(claimed.Proof) {
 			in.Waive(known)
-		} else if id, content, w, ok := openWaiver(claimed.Proof); ok && id == in.ID() && content == in.Content {
+		} else if id, content, w, ok := openWaiver(claimed.Proof); ok && id == in.ID() && content == in.Content && (g.Roster.Has(w.Signer) || in.ChosenFor(w.Signer) > 0) {
 			in.Waive(w)
 		}
 	}
@@ -129,21 +139,13 @@ func (c *Clerk) verifyStatements(g *group.Group, in, own *books.Record, d *call.
 // maxFormerSigners is room for the statements of those who are no longer members or approvers.
 const maxFormerSigners = 16
 
-// takeVerdict honours a denial that a peer calls final. That costs no more than one request, which its caller has
-// signed, so a peer's word is enough. To repeat it as final takes the waivers of all the other voters.
-func (c *Clerk) takeVerdict(in *books.Record, s *books.Shared, page *group.Page) {
-	if s.Verdict == nil {
-		return
-	}
-	in.Denial = s.Verdict.Clipped()
-	others := slices.DeleteFunc(page.Charter.Signers(), func(id ceremony.ID) bool { return id == c.self })
-	g := c.groupOf(in.Key, in.Roster)
-	if g != nil {
-		others = others.With(slices.DeleteFunc(g.Voters(), func(id ceremony.ID) bool { return id == c.self })...)
-	}
-	if len(others) > 0 && in.IsReleased() && !slices.ContainsFunc(others, func(id ceremony.ID) bool { return !in.Denies(id) }) {
-		in.Verdict = in.Denial
-	}
+// isWitnessed is for a signed request whose caller's key may have been replaced before this ledger began.
+// It takes two peers, unless this signer is catching up and has only one.
+func (c *Clerk) isWitnessed(g *group.Group, from ceremony.ID, in *books.Record, page *group.Page) bool {
+	pair := charter.Set{}.With(from, c.self)
+	isCatchingUp := !g.IsVoter() || c.keys[in.Key] != nil && !c.keys[in.Key].isCarried()
+	isPair := slices.Equal(g.Roster, pair) || slices.Equal(g.Up(), pair) && pair.Covers(g.Voters()) && slices.Equal(page.Charter.Signers(), pair)
+	return isCatchingUp && isPair || c.books.IsWitnessed(in.Content, from)
 }
 
 // vouchingLedger is zero where this signer may have had a part in older calls that it no longer knows of.

@@ -49,9 +49,18 @@ type waiter struct {
 // waits for a person, or passes the deadline.
 func (c *Clerk) Submit(d *call.Decoded, reply func(api.Answer)) {
 	refuse := func(answer api.Answer) { c.later(func() { reply(answer) }) }
-	c.Notice(d.Key.Name)
+	_, err := c.key(d.Key.Name)
 	record, r := c.books.Get(d.ID), c.requests[d.ID]
+	if rival := c.books.Find(d.ID, d.Content); rival != nil && rival.IsSigned() {
+		record = rival
+	}
+	if g := c.groupFor(nil, record); g != nil && g.IsReady() {
+		c.finalize(g.Group, record)
+	}
 	switch {
+	case err != nil:
+		refuse(refusal.Answer(d.Body.ID, err))
+		return
 	case record != nil && record.Content != d.Content || record == nil && r != nil && len(r.waiters) > 0 && r.call.Content != d.Content:
 		refuse(conflict(d))
 		return
@@ -69,7 +78,7 @@ func (c *Clerk) Submit(d *call.Decoded, reply func(api.Answer)) {
 	case c.config.Home.IsFrozen(d.Key.Name):
 		refuse(refusal.Answer(d.Body.ID, frozen(d).Err()))
 		return
-	case record == nil && c.held >= c.config.MaxHeld && c.keys[d.Key.Name] != nil && c.judge(d, nil).vote == VotePending:
+	case record == nil && c.held >= c.config.MaxHeld && c.judge(d, nil).vote == VotePending:
 		refuse(refusal.Answer(d.Body.ID, refusal.New(api.CodeBusy, "too many requests wait for a person at this signer")))
 		return
 	}

@@ -46,9 +46,9 @@ type callEntry struct {
 
 // The first signedEntry with valid signatures is the request's one answer.
 type signedEntry struct {
-	_          struct{} `cbor:",toarray"`
-	Request    [32]byte
-	Signatures []byte
+	_                struct{} `cbor:",toarray"`
+	Request, Content [32]byte
+	Signatures       []byte
 }
 
 func (o owner) Apply(g *group.Group, data []byte) { o.apply(g, data, 0) }
@@ -63,7 +63,7 @@ func (c *Clerk) apply(g *group.Group, data []byte, rank uint64) {
 	case e.Call != nil:
 		c.applyCall(g, e.Call, data, rank == 0)
 	case e.Signed != nil:
-		c.applySigned(e.Signed, rank)
+		c.applySigned(g, e.Signed, rank)
 	case e.Waiver != nil:
 		c.applyWaiver(g, e.Waiver, rank == 0)
 	case e.Answer != nil:
@@ -77,6 +77,7 @@ func (c *Clerk) readCall(g *group.Group, e *callEntry, known *call.Decoded) (r *
 	if known != nil && known.Call.Equal(e.Call) {
 		r = known.Request
 	} else if r, err = c.verify(e.Call); err != nil {
+		c.missCaller(g, e.Call)
 		return nil, nil
 	}
 	expires := booktime.At(r.Expires)
@@ -111,14 +112,18 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	if parsed == nil {
 		return
 	}
-	record := c.books.Get(parsed.ID)
+	record := c.books.Find(parsed.ID, parsed.Content)
 	if record == nil {
-		record = books.New(parsed, g.Name, [16]byte{})
-		if record.Ledger = c.marks.Own().Ledger; !isCommitted || c.keys[record.Key] != nil && !c.keys[record.Key].isCarried() {
+		record = books.New(parsed, g.Name, c.marks.Own().Ledger)
+		if p := c.keys[record.Key]; !isCommitted || p != nil && !p.isCarried() {
 			record.Ledger = c.vouchingLedger(g, record.Key)
 		}
-	} else if record.Content != parsed.Content {
-		return
+		// Another log, or a ledger that has not heard of the first content, may sign the second.
+		if holder := c.books.Get(parsed.ID); holder != nil && len(e.Signers) == 0 {
+			return
+		} else if holder != nil {
+			c.books.AddRival(holder, record)
+		}
 	}
 	// It is dated by the last moment at which a signer could have joined it.
 	age := c.age(g, e)
@@ -129,14 +134,14 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	if record.IsSettled() {
 		c.books.Put(record)
 		if record.IsSigned() && len(e.Signers) > 0 && e.Number > record.Attempts && isCommitted {
-			g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: parsed.ID, Signatures: record.Signatures}})) // its proposer has missed that
+			g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: parsed.ID, Content: parsed.Content, Signatures: record.Signatures}})) // its proposer has missed that
 		}
 		if w, isOwed := c.owedWaiver(record); isOwed && record.Verdict != nil {
 			g.Propose(c.waiverEntry(w)) // a denial from format 1 is final at the others only then
 		}
 		return
 	}
-	r := c.touch(parsed.ID)
+	r := c.touch(record.ID())
 	r.hear(c, d, isCommitted)
 	isAttempt := len(e.Signers) > 0 && e.Number > 0 && e.Number <= record.Attempts+maxAttemptLeap && !slices.ContainsFunc(e.Signers, record.Denies)
 	isNext := isAttempt && isCommitted && e.Number > record.Attempts
@@ -156,14 +161,15 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	}
 }
 
-func (c *Clerk) applySigned(e *signedEntry, rank uint64) {
-	record := c.books.Get(e.Request)
+func (c *Clerk) applySigned(g *group.Group, e *signedEntry, rank uint64) {
+	record := c.books.Find(e.Request, e.Content)
 	isOutranked := rank > 0 && record != nil && record.Accepted != nil && record.Accepted.Rank >= rank
 	if record == nil || isOutranked || record.IsSigned() || record.IsReleased() || record.Verdict != nil && !record.IsMigrated() {
 		return
 	}
-	r := c.touch(e.Request)
+	r := c.touch(record.ID())
 	if c.refresh(r, record) != nil {
+		g.Miss(keyCause(record.Key))
 		return
 	}
 	answer, err := r.answerFor(e.Signatures)
@@ -181,6 +187,7 @@ func (c *Clerk) applySigned(e *signedEntry, rank uint64) {
 	}
 	record.Signatures, record.Verdict, record.Accepted = e.Signatures, nil, nil
 	c.books.Put(record)
+	c.books.Block(record)
 	if a := r.attempt; a != nil && !a.isOver {
 		c.report(r, map[bool]string{false: "signed", true: "presigned"}[len(a.Presignature) > 0])
 	}

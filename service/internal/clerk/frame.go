@@ -60,7 +60,8 @@ func (c *Clerk) Receive(from ceremony.ID, f *Frame) {
 	}
 	for i := range f.Groups {
 		m := &f.Groups[i]
-		if c.group(m.Roster) == nil && m.Status != nil {
+		// Anyone can send a frame, so a stranger's opens one key. The next may open another.
+		if c.group(m.Roster) == nil && m.Status != nil && (c.peers[from] != nil || i == c.ticks%len(f.Groups)) {
 			_, _ = c.key(m.Status.Key) // this home may have a key that no call has named yet
 		}
 		if g := c.group(m.Roster); g != nil && g.Roster.Has(from) && from != c.self {
@@ -71,8 +72,8 @@ func (c *Clerk) Receive(from ceremony.ID, f *Frame) {
 			}
 		}
 	}
-	for _, s := range f.Stances {
-		c.hearStance(from, s)
+	for i := 0; i < len(f.Stances) && c.peers[from] != nil; i++ {
+		c.hearStance(from, f.Stances[i])
 	}
 }
 
@@ -107,7 +108,7 @@ func (c *Clerk) followTime(g *circle) {
 		g.agreedSince = c.now
 	}
 	if g.Charter.Exists() {
-		c.books.Clock().Follow(wall, readings, len(voters), c.now-g.agreedSince >= booktime.Probation)
+		c.books.Follow(readings, len(voters), c.now-g.agreedSince >= booktime.Probation)
 	}
 }
 

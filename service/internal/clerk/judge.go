@@ -71,6 +71,11 @@ func (c *Clerk) judge(d *call.Decoded, record *books.Record) judgement {
 	return j
 }
 
+func (c *Clerk) isAllowed(d *call.Decoded) bool {
+	match, _ := c.rules.Policy.Judge(d.Facts)
+	return match != nil && !c.isRevoked(d.Request)
+}
+
 func frozen(d *call.Decoded) *refusal.Denial {
 	return &refusal.Denial{Signer: d.Key.Self, Rule: RuleFreeze, Reason: "signing is frozen"}
 }
@@ -80,7 +85,8 @@ func (c *Clerk) judgeByRules(d *call.Decoded, record *books.Record) judgement {
 	var denial *policy.Denial
 	j.match, denial = c.rules.Policy.Judge(d.Facts)
 	if record != nil && record.Denial != nil {
-		j.vote, j.denial = VoteDenied, record.Denial
+		j.vote, j.denial = VoteDenied, new(*record.Denial)
+		j.denial.Signer = cmp.Or(j.denial.Signer, d.Key.Self)
 		return j
 	}
 	if err := c.checkCall(d.Request); err != nil {
@@ -92,6 +98,9 @@ func (c *Clerk) judgeByRules(d *call.Decoded, record *books.Record) judgement {
 	if denial != nil {
 		return j.denied(d, denial.Rule, denial.Reason)
 	}
+	if record != nil && c.books.HasLiveRival(record) {
+		return j.unable("other content of this id may be signed")
+	}
 	if j.isWithin = !j.match.Limited(); j.isWithin {
 		return j
 	}
@@ -100,7 +109,7 @@ func (c *Clerk) judgeByRules(d *call.Decoded, record *books.Record) judgement {
 		return j.denied(d, over.Rule, over.Reason)
 	}
 	j.isWithin = !c.books.IsCounting()
-	if why := cmp.Or(c.books.Doubt(j.match.Rule), c.whyOutOfReach(j.match.Rule, c.keys[d.Key.Name].Roster)); why != "" {
+	if why := cmp.Or(c.books.Doubt(j.match.Rule), c.whyOutOfReach(j.match.Rule, d.Key)); why != "" {
 		return j.unable(why)
 	}
 	if crowded != nil {
@@ -159,8 +168,8 @@ func (c *Clerk) decide(r *request, record *books.Record, j judgement) {
 // A reach is all the logs whose requests a rule's limits count.
 type reach struct {
 	groups []*circle
-	// uncarried is a key of the rule's whose past is not in the books yet.
-	uncarried string
+	// uncarried has the rule's keys whose past is not in the books yet.
+	uncarried []string
 }
 
 func (c *Clerk) reach(rule *policy.Rule) *reach {
@@ -175,7 +184,7 @@ func (c *Clerk) reach(rule *policy.Rule) *reach {
 				found.groups = append(found.groups, g)
 			}
 			if !p.isCarried() {
-				found.uncarried = name
+				found.uncarried = append(found.uncarried, name)
 			}
 		}
 	}
@@ -186,14 +195,22 @@ func (c *Clerk) reach(rule *policy.Rule) *reach {
 	return found
 }
 
+// otherLogs lists those, beside a key's own, in which something may have been signed that a rule's limits count.
+func (c *Clerk) otherLogs(rule *policy.Rule, key *home.Signer) []*circle {
+	own := c.group(c.keys[key.Name].Roster)
+	return slices.DeleteFunc(slices.Clone(c.reach(rule).groups), func(g *circle) bool { return own == nil || g == own || g.IsUnserved(own.Roster) })
+}
+
 // whyOutOfReach says why this signer cannot know what the keys of other rosters have used of a rule's limits.
-func (c *Clerk) whyOutOfReach(rule *policy.Rule, own [32]byte) string {
-	found := c.reach(rule)
-	if found.uncarried != "" {
-		return c.whyUncarried(found.uncarried)
+func (c *Clerk) whyOutOfReach(rule *policy.Rule, key *home.Signer) string {
+	others := c.otherLogs(rule, key)
+	for _, name := range c.reach(rule).uncarried {
+		if roster := c.keys[name].Roster; roster == c.keys[key.Name].Roster || slices.Contains(others, c.group(roster)) || c.keys[name].hasPast {
+			return c.whyUncarried(name)
+		}
 	}
-	for _, g := range found.groups {
-		if g.Name != own && !g.IsReady() {
+	for _, g := range others {
+		if !g.IsReady() {
 			return fmt.Sprintf("the rule %q also counts the keys of %s, such as %q, where %s", rule.Name, list(g.Names(g.Roster)), g.Key, g.Trouble())
 		}
 	}

@@ -61,7 +61,7 @@ func (c *Clerk) group(name charter.Hash) *circle {
 func (c *Clerk) openGroup(state group.State, key string) *circle {
 	g := &circle{agreedSince: c.now, Group: group.Open(group.Config{
 		Store: c.store, Identity: c.config.Identity, Ledger: c.marks.Own().Ledger, Owner: owner{c}, Random: c.config.Random,
-		Listed: c.config.Listed, NewLedger: c.config.NewLedger, Kept: c.config.Kept,
+		Listed: c.config.Listed, NewLedger: &c.config.NewLedger, Kept: c.config.Kept,
 	}, state)}
 	g.Key, c.groups, c.reaches = key, append(c.groups, g), nil
 	g.Begin()
@@ -114,9 +114,9 @@ func (c *Clerk) key(name string) (*home.Signer, error) {
 	switch {
 	case err == nil && (p == nil || p.transcript != string(key.Transcript) || p.isGone || c.group(p.Roster) == nil):
 		c.place(key)
-	// A damaged file may be mended, and its log must go on meanwhile.
-	case err != nil && p != nil && !p.isGone && refusal.Explain(err).Code != api.CodeFault:
-		p.isGone, c.reaches = true, nil
+	case err != nil && p != nil && !p.isGone:
+		// A damaged file may be mended, and its log must go on meanwhile.
+		p.transcript, p.isGone, c.reaches = "", refusal.Explain(err).Code != api.CodeFault, nil
 	}
 	return key, err
 }
@@ -151,7 +151,8 @@ func (c *Clerk) place(key *home.Signer) {
 		}
 		g = c.openGroup(state, key.Name)
 	}
-	g.Threshold = max(g.Threshold, key.Threshold)
+	g.Threshold, p.hasPast = max(g.Threshold, key.Threshold), p.hasPast || len(c.pastLogs(p, key)) > 0
+	g.Refetch(keyCause(key.Name))
 	if isNew && key.IsRestored() && len(c.pastLogs(p, key)) == 0 {
 		g.Doubt()
 	}

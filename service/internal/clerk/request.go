@@ -125,7 +125,7 @@ func (r *request) hear(c *Clerk, d *call.Decoded, isCommitted bool) {
 }
 
 func conflict(d *call.Decoded) api.Answer {
-	return refusal.Answer(d.Body.ID, refusal.New(api.CodeConflict, "this id was used for another request"))
+	return refusal.Answer(d.Body.ID, new(refusal.Denial).Err())
 }
 
 // refresh makes the request's call fit its record, which may be nil, and the key's present epoch.
@@ -182,6 +182,9 @@ func (c *Clerk) step(r *request) {
 		c.settle(r, record, err)
 		return
 	}
+	if len(r.jobs) > 0 && (err != nil || r.own.rules != c.rules && !c.isAllowed(r.call)) {
+		c.stopJobs(r) // also while the log has no leader
+	}
 	isLive := false
 	if err == nil {
 		c.consider(r, record, g)
@@ -214,7 +217,7 @@ func (c *Clerk) consider(r *request, record *books.Record, g *circle) {
 		c.decide(r, record, c.judge(r.call, record))
 	}
 	if r.result != nil && c.now >= r.resultAt && isInformed {
-		g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: r.id, Signatures: r.result}}))
+		g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: r.call.ID, Content: r.call.Content, Signatures: r.result}}))
 	}
 	c.drive(r, record, g)
 }
@@ -251,7 +254,7 @@ func settled(d *call.Decoded, record *books.Record) api.Answer {
 
 func finalDenial(id string, verdict *refusal.Denial) api.Answer {
 	answer := refusal.Answer(id, verdict.Err())
-	answer.Final = true
+	answer.Final = !verdict.IsConflict() // the id's other content may be signed
 	return answer
 }
 

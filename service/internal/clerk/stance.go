@@ -19,6 +19,7 @@ const (
 // A Stance is a signer's vote on a request that is taking longer than one attempt.
 type Stance struct {
 	Request    [32]byte        `cbor:"1,keyasint"`
+	Content    [32]byte        `cbor:"8,keyasint"`
 	Vote       Vote            `cbor:"2,keyasint"`
 	Denial     *refusal.Denial `cbor:"3,keyasint,omitempty"`
 	Detail     string          `cbor:"4,keyasint,omitempty"`
@@ -43,7 +44,7 @@ type heardStance struct {
 }
 
 func (r *request) ownStance() Stance {
-	return Stance{Request: r.id, Vote: r.own.vote, Denial: r.own.denial, Detail: r.own.detail, WaitingFor: r.own.waitingFor, Failure: r.failure}
+	return Stance{Vote: r.own.vote, Denial: r.own.denial, Detail: r.own.detail, WaitingFor: r.own.waitingFor, Failure: r.failure}
 }
 
 func (c *Clerk) tell(r *request, record *books.Record, g *circle) {
@@ -52,7 +53,7 @@ func (c *Clerk) tell(r *request, record *books.Record, g *circle) {
 	}
 	r.mustTell, r.told = false, c.now
 	s := r.ownStance()
-	s.Attempts = record.Attempts
+	s.Request, s.Content, s.Attempts = record.Request(), record.Content, record.Attempts
 	for _, id := range g.Up() {
 		if id != c.self {
 			c.peer(id).stances = append(c.peer(id).stances, s)
@@ -61,7 +62,12 @@ func (c *Clerk) tell(r *request, record *books.Record, g *circle) {
 }
 
 func (c *Clerk) hearStance(from ceremony.ID, s Stance) {
-	r, record := c.requests[s.Request], c.books.Get(s.Request)
+	r, record := c.requests[s.Request], c.books.Find(s.Request, s.Content)
+	if record != nil {
+		r = c.requests[record.ID()]
+	} else if r == nil || r.call == nil || r.call.Content != s.Content {
+		return
+	}
 	g := c.groupFor(r, record) // a stance may overtake its request's entry
 	if g == nil || !g.Roster.Has(from) || from == c.self || record != nil && record.IsSettled() {
 		return
@@ -69,7 +75,7 @@ func (c *Clerk) hearStance(from ceremony.ID, s Stance) {
 	if s.Vote == VotePending && record != nil && !record.IsHeld && record.Expires > c.wall.Unix() {
 		record.IsHeld = true
 		c.books.Put(record)
-		r = c.touch(s.Request)
+		r = c.touch(record.ID())
 	}
 	if r == nil {
 		return

@@ -19,6 +19,9 @@ import (
 // Lookup returns what this signer knows of a caller's id. It may be given out once the ledger is committed.
 func (c *Clerk) Lookup(caller, id string) api.Answer {
 	record, r := c.books.Get(call.ID(caller, id)), c.requests[call.ID(caller, id)]
+	if g := c.groupFor(nil, record); g != nil && g.IsReady() {
+		c.finalize(g.Group, record)
+	}
 	switch {
 	case record != nil && record.IsSigned() || record != nil && record.IsBlocked:
 		d, err := c.recall(record)
@@ -91,7 +94,8 @@ func (c *Clerk) Status() Status {
 		}
 		ready := 1 + len(slices.DeleteFunc(others, func(id ceremony.ID) bool { return !g.MayJoin(id) }))
 		trouble := g.Trouble()
-		if s.IsCatchingUp = s.IsCatchingUp || trouble != ""; trouble == "" && ready < g.Threshold {
+		s.IsCatchingUp = s.IsCatchingUp || trouble != "" && (g.HasForgotten || !g.IsUnserved(nil))
+		if trouble == "" && ready < g.Threshold {
 			trouble = fmt.Sprintf("%d of the %d signers that it needs are ready", ready, g.Threshold)
 		}
 		if trouble != "" {
@@ -101,7 +105,7 @@ func (c *Clerk) Status() Status {
 	}
 	for name, p := range c.keys {
 		if why := c.whyUncarried(name); why != "" && !p.isGone {
-			s.Troubles, s.IsCatchingUp = append(s.Troubles, why), true
+			s.Troubles, s.IsCatchingUp = append(s.Troubles, why), s.IsCatchingUp || p.hasPast || !c.group(p.Roster).IsUnserved(nil)
 		}
 	}
 	for i := range c.rules.Policy {

@@ -62,13 +62,11 @@ func (c *Clerk) begin(r *request, record *books.Record, t *turn) {
 	r.turn = t
 	if j.vote == VoteYes && j.match.Limited() {
 		// Of two racers in different logs, the one that was committed later is then sure to see the other.
-		for _, g := range c.reach(j.match.Rule).groups {
-			if g.Name != t.group {
-				if t.tickets == nil {
-					t.tickets, c.blocked = map[*circle]uint64{}, append(c.blocked, r)
-				}
-				t.tickets[g] = g.Barrier()
+		for _, g := range c.otherLogs(j.match.Rule, r.call.Key) {
+			if t.tickets == nil {
+				t.tickets, c.blocked = map[*circle]uint64{}, append(c.blocked, r)
 			}
+			t.tickets[g] = g.Barrier()
 		}
 	}
 	if t.tickets == nil {
@@ -97,7 +95,8 @@ func (c *Clerk) join(r *request, record *books.Record) {
 		why = "its other logs have not caught up in time"
 	case c.keys[d.Key.Name].Roster != t.group || !bytes.Equal(t.Shares, d.Key.Transcript):
 		why = "it has other shares of the key"
-	case !d.Key.IsQuorum(signers) || record.Attempts != t.Number || record.Accepted != nil && !record.IsReleased():
+	case !d.Key.IsQuorum(signers) || record.Attempts != t.Number || record.ChosenFor(c.self) != t.Number || record.Waiver(c.self).Through >= t.Number ||
+		record.Accepted != nil && !record.IsReleased():
 		why = "the attempt is out of order"
 	case err != nil:
 		why = refusal.Explain(err).Message
@@ -139,13 +138,13 @@ func (c *Clerk) stopJobs(r *request) {
 // End takes the outcome of a job.
 func (c *Clerk) End(o attempt.Outcome) {
 	d := o.Job.Request
-	r, record := c.requests[d.ID], c.books.Get(d.ID)
+	r, record := c.requests[d.ID], c.books.Find(d.ID, d.Content)
 	if r == nil {
 		return
 	}
 	c.wake(r)
 	r.jobs = slices.DeleteFunc(r.jobs, func(job *attempt.Job) bool { return job == o.Job })
-	if record == nil || record.Content != d.Content || c.refresh(r, record) != nil {
+	if record == nil || record.RivalOf != nil || c.refresh(r, record) != nil {
 		return
 	}
 	if !o.HasContributed && !record.IsSigned() {

@@ -32,7 +32,7 @@ func firstDenial(g *circle, record *books.Record) (denial *refusal.Denial, left 
 	left = len(voters)
 	for _, w := range record.Waivers {
 		if w.Denial != nil && voters.Has(w.Signer) {
-			if left--; denial == nil {
+			if left--; denial == nil || w.Denial.IsConflict() {
 				denial = ownDenial(g, w.Signer, w.Denial)
 			}
 		}
@@ -60,7 +60,7 @@ func (c *Clerk) waive(r *request, record *books.Record, g *circle) (isOwed bool)
 func (c *Clerk) owedWaiver(record *books.Record) (_ statement.Waiver, isOwed bool) {
 	given := record.Waiver(c.self)
 	isGiven := given.Through >= record.ChosenFor(c.self) && (record.Denial == nil || given.Denial != nil)
-	w := statement.Waiver{Request: record.ID(), Content: record.Content, Through: max(record.Attempts, given.Through), Denial: cmp.Or(given.Denial, record.Denial)}
+	w := statement.Waiver{Request: record.Request(), Content: record.Content, Through: max(record.Attempts, given.Through), Denial: cmp.Or(given.Denial, record.Denial)}
 	return w, !isGiven && record.Runs == 0 && record.Ledger == c.marks.Own().Ledger
 }
 
@@ -78,14 +78,14 @@ func (c *Clerk) applyWaiver(g *group.Group, proof []byte, isCommitted bool) {
 	if !ok || !g.Roster.Has(w.Signer) {
 		return
 	}
-	record := c.books.Get(id)
-	if record == nil || record.Content != content || record.IsSettled() || !record.Waive(w) {
+	record := c.books.Find(id, content)
+	if record == nil || record.IsSettled() || !record.Waive(w) {
 		return
 	}
 	if c.books.Put(record); isCommitted {
 		c.finalize(g, record)
 	}
-	c.touch(id)
+	c.touch(record.ID())
 }
 
 // finalize makes a denial final once nothing has been signed, and every voter has promised never to.
@@ -94,10 +94,14 @@ func (c *Clerk) finalize(g *group.Group, record *books.Record) {
 		return
 	}
 	current := c.groupOf(record.Key, record.Roster)
-	mayStillSign := func(id ceremony.ID) bool { return !record.Denies(id) }
+	mayStillSign := func(id ceremony.ID) bool {
+		// A signer that came later need only have promised it to itself.
+		return !record.Denies(id) && (id != c.self || !record.WasFinal || record.Denial == nil)
+	}
 	if current == nil || current.Group != g || !record.IsReleased() || record.Runs > 0 || slices.ContainsFunc(g.Voters(), mayStillSign) {
 		return
 	}
-	record.Verdict, _ = firstDenial(current, record)
-	c.books.Put(record)
+	if record.Verdict, _ = firstDenial(current, record); record.Verdict != nil {
+		c.books.Put(record)
+	}
 }

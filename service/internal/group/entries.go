@@ -27,7 +27,9 @@ type barriers struct {
 func (g *Group) isVoting() bool { return g.log != nil && !g.isForked }
 
 // IsReady reports whether this signer votes, has a majority with it, and has caught up.
-func (g *Group) IsReady() bool { return g.isVoting() && g.readyAt != 0 && g.passed >= g.readyAt }
+func (g *Group) IsReady() bool {
+	return g.isVoting() && !g.IsMending && g.readyAt != 0 && g.passed >= g.readyAt
+}
 
 // IsVoter reports whether this signer may take part in what the log orders.
 func (g *Group) IsVoter() bool { return g.isVoting() }

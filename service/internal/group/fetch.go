@@ -105,7 +105,7 @@ func (g *Group) fetchBooks() {
 // FetchKey asks a peer for all that it has of a key. [Owner.Merge] gets the pages, the last with its past.
 func (g *Group) FetchKey(from ceremony.ID, key string) {
 	if p := g.peer(from); p != nil && p.status != nil && g.hasStarted && p.fetch(key) == nil {
-		g.begin(p, Ask{Key: key})
+		g.begin(p, Ask{Key: key, Ledger: p.keys[key].Ledger, After: p.keys[key].After})
 	}
 }
 
@@ -145,7 +145,13 @@ func (g *Group) take(p *peer, ledger [16]byte, page *Page) {
 	if f.Key == "" || page.More || page.Past != nil && page.Past.Key != f.Key {
 		page.Past = nil
 	}
+	if at := [2]uint64{page.Charter.Number, page.Applied}; slices.Compare(at[:], g.Ahead[:]) > 0 {
+		g.Ahead, g.isUnsaved = at, true
+	}
 	g.config.Owner.Merge(g, p.id, page)
+	if i = slices.Index(p.fetches, f); i < 0 {
+		return // the books are being fetched anew
+	}
 	if c := g.cursor(p); f.Key == "" {
 		c.Ledger, c.Number, c.Charter, g.isUnsaved = ledger, page.Through, charter.Hash{}, true
 	}
@@ -155,6 +161,10 @@ func (g *Group) take(p *peer, ledger [16]byte, page *Page) {
 		return
 	}
 	if p.fetches = slices.Delete(p.fetches, i, i+1); f.Key != "" {
+		if p.keys == nil {
+			p.keys = map[string]Ask{}
+		}
+		p.keys[f.Key] = Ask{Ledger: ledger, After: page.Through}
 		return
 	}
 	g.cursor(p).Charter, p.pledged, g.isDue = page.Charter.Hash(), page.Pledge, true
@@ -163,4 +173,31 @@ func (g *Group) take(p *peer, ledger [16]byte, page *Page) {
 	} else if g.isLeader(p) && page.Charter.Equal(g.Charter) {
 		g.log.Cover(page.Applied)
 	}
+}
+
+// maxMissed bounds the causes that are told apart.
+const maxMissed = 64
+
+// Miss notes that this signer has passed over a request which it could not verify, and why.
+func (g *Group) Miss(cause string) {
+	if len(g.Missed) <= maxMissed && !slices.Contains(g.Missed, cause) {
+		g.Missed, g.isUnsaved = append(g.Missed, cause), true
+	}
+}
+
+// Refetch is for a cause that is gone. If it has cost this signer a request, it is not ready until it has the peers' books anew.
+func (g *Group) Refetch(cause string) {
+	if len(g.Missed) <= maxMissed && !slices.Contains(g.Missed, cause) {
+		return
+	}
+	g.Missed, g.Cursors, g.IsMending, g.isUnsaved, g.isDue = nil, nil, true, true, true
+	for _, p := range g.peers {
+		p.fetches, p.keys = nil, nil
+	}
+}
+
+// isMended reports whether no quorum is left whose books this signer has not had.
+func (g *Group) isMended() bool {
+	unheard := slices.DeleteFunc(g.Voters(), func(id ceremony.ID) bool { return id == g.self || g.cursor(g.peer(id)).Charter == g.tag })
+	return len(unheard) < max(g.Threshold, 1) && !g.isFetching()
 }

@@ -34,13 +34,16 @@ func (g *Group) govern() {
 	if g.isVoting() {
 		g.admitLearners()
 	}
+	if g.IsMending && g.isMended() {
+		g.IsMending, g.isUnsaved = false, true
+	}
 	g.watchReadiness()
 }
 
 // expected is the members that the operators have listed, or else all.
 func (g *Group) expected() charter.Set {
 	listed := slices.DeleteFunc(slices.Clone(g.Members), func(m roster.Peer) bool { return !slices.Contains(g.config.Listed, m.Name) })
-	if set := Members(listed); set.Has(g.self) && len(set) >= max(g.Threshold, 1) {
+	if set := Members(listed); len(set) >= max(g.Threshold, 1) {
 		return set
 	}
 	return g.Roster
@@ -68,6 +71,8 @@ func (g *Group) founders() charter.Set {
 		}
 	}
 	switch isAll := up.Covers(expected); {
+	case !expected.Has(g.self) && !slices.ContainsFunc(g.peers, func(p *peer) bool { return p.status != nil && p.status.Pledge.Signers().Has(g.self) }):
+		return nil
 	case isAll && (hasMigrated || entitled >= expected.Majority()):
 	case entitled < needed:
 		return nil
@@ -76,6 +81,22 @@ func (g *Group) founders() charter.Set {
 		return nil
 	}
 	return up
+}
+
+// IsUnserved reports whether the roster has no log that a signer of another roster could wait for: it knows
+// of none, and either none can have been founded, or the members outside that other roster can sign alone.
+func (g *Group) IsUnserved(other charter.Set) bool {
+	hasLog := func(p *peer) bool {
+		return p.status != nil && (p.status.Charter.Exists() || p.status.Pledge.Exists() || p.status.IsMigrated)
+	}
+	if g.HasBooks() || g.Pledge.Exists() || slices.ContainsFunc(g.peers, hasLog) {
+		return false
+	}
+	mayHaveFounded := len(g.Absent(g.expected()))
+	if g.HasForgotten {
+		mayHaveFounded++
+	}
+	return mayHaveFounded < g.expected().Majority() || len(g.Roster)-len(g.Roster.Within(other)) >= g.Threshold
 }
 
 // survivors lists the voters who are up with the ledger that the charter names.
@@ -164,7 +185,8 @@ func (g *Group) fold(entries []raftlog.Entry) {
 // mayAdopt reports whether this signer would go on to a charter, given the books of a peer who has.
 func (g *Group) mayAdopt(c charter.Charter) bool {
 	if !g.Pledge.Exists() {
-		return c.Follows(g.Charter)
+		// Fewer voters than a quorum could all be liars.
+		return c.Follows(g.Charter) && len(c.Voters) >= min(g.Threshold, g.Roster.Majority())
 	}
 	return c.Equal(g.Pledge) || c.Number >= g.Pledge.Number && c.Origin == g.Pledge.Origin && c.Signers().Covers(g.Pledge.Signers())
 }

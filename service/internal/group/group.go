@@ -53,7 +53,7 @@ type Config struct {
 	// Listed names the members who serve, if the operators have said.
 	Listed []string
 	// NewLedger is the operator's word that books which no signer has are given up.
-	NewLedger bool
+	NewLedger *bool
 	// Kept is [raftlog.Config.Kept].
 	Kept int
 }
@@ -70,6 +70,11 @@ type State struct {
 	// Servers is set for books from format 1: this signer, and those whom it knows to have signed.
 	Servers charter.Set `cbor:"6,keyasint,omitempty"`
 	Cursors []cursor    `cbor:"7,keyasint,omitempty"`
+	// Ahead is the furthest that a peer's log was when its books were fetched: a charter's number, and an index.
+	Ahead [2]uint64 `cbor:"8,keyasint"`
+	// Missed names why this signer has passed over some requests. IsMending is set while it fetches them again.
+	Missed    []string `cbor:"9,keyasint,omitempty"`
+	IsMending bool     `cbor:"10,keyasint,omitempty"`
 }
 
 // Stored returns the state of a roster's group, whether or not it still has a key.
@@ -120,7 +125,9 @@ type peer struct {
 	// pledged is what the peer had pledged when this signer last fetched all its books.
 	pledged charter.Hash
 	fetches []*fetch
-	out     Message
+	// keys has where each fetch of one key has ended.
+	keys map[string]Ask
+	out  Message
 }
 
 // Members returns a key's as a set.

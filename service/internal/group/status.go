@@ -21,7 +21,7 @@ type Status struct {
 	// IsAsking is for a learner that has caught up.
 	IsAsking bool `cbor:"7,keyasint,omitempty"`
 	IsReady  bool `cbor:"8,keyasint,omitempty"`
-	// Applied is its log so far, which has taken its books to the number Last.
+	// Applied is its log so far, which has taken its books to the number Last. That is 0 while they have more.
 	Applied raftlog.Point `cbor:"9,keyasint"`
 	Term    uint64        `cbor:"10,keyasint,omitempty"`
 	Last    uint64        `cbor:"11,keyasint,omitempty"`
@@ -31,11 +31,14 @@ type Status struct {
 
 func (g *Group) status() Status {
 	s := Status{
-		Key: g.Key, Candidacy: g.candidacy, Charter: g.Charter, Pledge: g.Pledge, MayFound: !g.HasForgotten || g.config.NewLedger,
+		Key: g.Key, Candidacy: g.candidacy, Charter: g.Charter, Pledge: g.Pledge, MayFound: !g.HasForgotten || *g.config.NewLedger,
 		IsMigrated: len(g.Servers) > 0, IsAsking: g.isAsking, IsReady: g.IsReady() && !g.IsLeaving, beat: g.ticks/statusTicks + 1,
 	}
 	if g.log != nil {
-		s.Applied, s.Term, s.Last = g.log.Applied(), g.log.Term(), g.config.Owner.Last()
+		s.Applied, s.Term = g.log.Applied(), g.log.Term()
+	}
+	if slices.Compare([]uint64{g.Charter.Number, s.Applied.Index}, g.Ahead[:]) >= 0 {
+		s.Last = g.config.Owner.Last()
 	}
 	return s
 }
@@ -111,7 +114,7 @@ func (g *Group) whyUnfounded() string {
 		return fmt.Sprintf("the ledgers of the earlier release must be joined: start %s, or list those who serve in the setting signers", absent)
 	case absent == "" && g.hasStarted && g.founders() == nil:
 		return "no signer has a ledger, yet some have served before: put the state folders back, or give up the earlier ids and spends by starting the signers with --new-ledger"
-	case g.HasForgotten && !g.config.NewLedger && absent != "":
+	case g.HasForgotten && !*g.config.NewLedger && absent != "":
 		return fmt.Sprintf("this signer has lost its ledger or was restored: start %s; if no ledger survives, start the signers with --new-ledger", absent)
 	case absent != "":
 		return fmt.Sprintf("too few members serve to begin the log: start %s, or list those who serve in the setting signers", absent)

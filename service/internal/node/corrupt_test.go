@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/attempt"
 	"github.com/tutti/tutti/service/internal/booktime"
+	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/clerk"
 	"github.com/tutti/tutti/service/internal/peers"
 	"github.com/tutti/tutti/service/internal/presign"
@@ -21,19 +22,19 @@ import (
 // The lies about the log and the books are in the simulation's tests.
 func TestTwoHonestNodesSignWhateverTheThirdSendsOfARequest(t *testing.T) {
 	junk := bytes.Repeat([]byte{1}, 64)
-	says := func(s clerk.Stance) func(*packet, [32]byte) {
-		return func(p *packet, id [32]byte) {
-			if s.Request = id; p.kind == peers.Run {
+	says := func(s clerk.Stance) func(*packet, *call.Decoded) {
+		return func(p *packet, d *call.Decoded) {
+			if s.Request, s.Content = d.ID, d.Content; p.kind == peers.Run {
 				drop(p)
 			}
 			p.books.Stances = []clerk.Stance{s}
 		}
 	}
-	for name, alter := range map[string]func(*packet, [32]byte){
-		"junk envelopes":        func(p *packet, _ [32]byte) { p.Envelopes = [][]byte{junk, {}} },
-		"no envelopes":          func(p *packet, _ [32]byte) { inRuns(drop)(p) },
-		"no last envelope":      func(p *packet, _ [32]byte) { p.Envelopes = p.Envelopes[:len(p.Envelopes)*(1-min(p.nth/3, 1))] },
-		"a denial":              says(clerk.Stance{Vote: clerk.VoteDenied, Denial: &refusal.Denial{Signer: "carol"}}),
+	for name, alter := range map[string]func(*packet, *call.Decoded){
+		"junk envelopes":        func(p *packet, _ *call.Decoded) { p.Envelopes = [][]byte{junk, {}} },
+		"no envelopes":          func(p *packet, _ *call.Decoded) { inRuns(drop)(p) },
+		"no last envelope":      func(p *packet, _ *call.Decoded) { p.Envelopes = p.Envelopes[:len(p.Envelopes)*(1-min(p.nth/3, 1))] },
+		"a denial":              says(clerk.Stance{Vote: clerk.VoteDenied, Denial: &refusal.Denial{Signer: "carol", Rule: "a lie"}}),
 		"a person to wait for":  says(clerk.Stance{Vote: clerk.VotePending}),
 		"the last attempt ever": says(clerk.Stance{Vote: clerk.VoteYes, Attempts: 1<<32 - 1}),
 	} {
@@ -41,10 +42,10 @@ func TestTwoHonestNodesSignWhateverTheThirdSendsOfARequest(t *testing.T) {
 			withCluster(t, solanaKey, func(c *cluster) {
 				c.startAll()
 				r := c.transfer("id", unit)
-				id := c.decoded(alice, r).ID
+				d := c.decoded(alice, r)
 				c.intercept(func(p *packet) {
 					if p.from == bob { // who is chosen first
-						alter(p, id)
+						alter(p, d)
 					}
 				})
 				c.mustSign(alice, r)
@@ -120,7 +121,7 @@ func TestAPeerParksNoLargeFrames(t *testing.T) {
 			r := c.transfer(fmt.Sprint(i), unit)
 			c.begin(alice, r)
 			synctest.Wait()
-			stance := clerk.Stance{Request: c.decoded(alice, r).ID, Vote: clerk.VoteDenied, Detail: string(junk), WaitingFor: []string{string(junk)}, Denial: &refusal.Denial{Reason: string(junk)}}
+			stance := clerk.Stance{Request: c.decoded(alice, r).ID, Content: c.decoded(alice, r).Content, Vote: clerk.VoteDenied, Detail: string(junk), WaitingFor: []string{string(junk)}, Denial: &refusal.Denial{Reason: string(junk)}}
 			c.inject(carol, alice, peers.Books, wire.Marshal(clerk.Frame{Clock: booktime.Reading{Wall: 1}, Stances: []clerk.Stance{stance}}))
 			c.inject(carol, alice, peers.Run, wire.Marshal(attempt.Frame{Name: attempt.Name{byte(i)}, Envelopes: [][]byte{junk}}))
 			for j := range 128 {

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -31,6 +32,9 @@ func (h homeView) Withdraw(content [32]byte) {
 	_ = h.config.Home.Withdraw(roster.TaskID(content[:])) // it goes by itself when it expires
 }
 
+// anyServedMark is missing from a home that has served only under format 1.
+const anyServedMark = "served"
+
 func servedMark(name charter.Hash) string { return fmt.Sprintf("roster %x", name) }
 
 func (h homeView) HasServed(name charter.Hash) (bool, error) {
@@ -38,7 +42,7 @@ func (h homeView) HasServed(name charter.Hash) (bool, error) {
 }
 
 func (h homeView) MarkServed(name charter.Hash) error {
-	return h.config.Home.SetMark(servedMark(name), true)
+	return errors.Join(h.config.Home.SetMark(anyServedMark, true), h.config.Home.SetMark(servedMark(name), true))
 }
 
 func (h homeView) Presignature(d *call.Decoded, signers []int) []byte {

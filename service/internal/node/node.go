@@ -155,6 +155,10 @@ func (n *Node) openClerk() (err error) {
 	if err != nil {
 		return err
 	}
+	hasMarks, err := n.config.Home.HasMark(anyServedMark)
+	if err != nil {
+		return err
+	}
 	var seed [32]byte
 	hedge.Read(seed[:])
 	n.begin()
@@ -162,7 +166,7 @@ func (n *Node) openClerk() (err error) {
 		Identity: n.config.Home.Identity(), Secret: n.config.Home.ServiceSecret(), Store: n.store, Home: homeView{n}, Effects: effects{n},
 		Random: rand.New(rand.NewChaCha8(seed)), Log: n.config.Log, Deadline: n.config.Deadline, MaxHeld: n.config.MaxInFlight,
 		Retention: n.config.Retention, Listed: n.config.Signers, NewLedger: hasWord, Kept: keptEntries,
-		HasLostLedger: n.store.IsNew && n.audit.Head().Entries > 0,
+		HasLostLedger: n.store.IsNew && !hasMarks && n.audit.Head().Entries > 0,
 	}, n.Rules(), now())
 	names, err := n.knownKeys(n.Rules())
 	for _, name := range names {

@@ -1,6 +1,7 @@
 package raftlog
 
 import (
+	"math"
 	"slices"
 
 	pb "go.etcd.io/raft/v3/raftpb"
@@ -59,6 +60,9 @@ func (l *Log) Receive(from int, m Message) {
 		}
 		return
 	}
+	if m.Term > l.state.Term+maxTermLeap {
+		m = Message{Type: pb.MsgHeartbeatResp, Term: l.state.Term + maxTermLeap} // which only brings the term closer
+	}
 	if !l.isSound(from, m) {
 		return
 	}
@@ -81,7 +85,7 @@ func (l *Log) Receive(from int, m Message) {
 
 // isSound rules out all that would make Raft panic.
 func (l *Log) isSound(from int, m Message) bool {
-	if m.Term == 0 || m.Term > l.state.Term+maxTermLeap || max(m.Term, m.Index, m.Commit, m.Hint) > maxNumber || m.LogTerm > m.Term {
+	if m.Term == 0 || max(m.Term, m.Index, m.Commit, m.Hint) > maxNumber || m.LogTerm > m.Term {
 		return false
 	}
 	leader := l.Leader()
@@ -95,7 +99,7 @@ func (l *Log) isSound(from int, m Message) bool {
 			}
 			term = e.Term
 		}
-		return mayLead && m.LogTerm > 0
+		return mayLead && m.LogTerm > 0 && l.hasRoom(m)
 	case pb.MsgHeartbeat:
 		return mayLead && m.Commit <= l.last()
 	case pb.MsgSnap:
@@ -106,4 +110,17 @@ func (l *Log) isSound(from int, m Message) bool {
 		return true
 	}
 	return false
+}
+
+// hasRoom bounds what a leader can have this voter store without committing it, at twice what Raft lets an honest one.
+func (l *Log) hasRoom(m Message) bool {
+	const entryCost = 128
+	size, first, last := 0, l.state.Applied+uint64(len(l.committed))+1, min(m.Index, l.last())
+	if first <= last && len(m.Entries) > 0 {
+		kept, _ := l.storage.Entries(first, last+1, math.MaxUint64) // they are within the log
+		for _, e := range kept {
+			size += len(e.Data) + entryCost
+		}
+	}
+	return size <= 2*maxUnsettled
 }

@@ -23,8 +23,14 @@ type Denial struct {
 	Signer, Rule, Reason string
 }
 
+// IsConflict is true for a denial by no rule, which is for an id that has other content.
+func (d *Denial) IsConflict() bool { return d.Rule == "" }
+
 // Err is the denial as a caller gets it.
 func (d *Denial) Err() *api.Error {
+	if d.IsConflict() {
+		return New(api.CodeConflict, "this id was used for another request")
+	}
 	e := New(api.CodeDenied, "denied by the rule %q: %s", d.Rule, d.Reason)
 	e.Rule, e.Signer = d.Rule, d.Signer
 	return e

@@ -264,7 +264,7 @@ func (s *story) call() {
 	t := transfer{ID: len(s.transfers), Units: 1 + s.random.IntN(3), Key: s.keys[s.random.IntN(len(s.keys))]}
 	if len(s.transfers) > 0 && s.random.IntN(4) == 0 {
 		old := s.transfers[s.random.IntN(len(s.transfers))]
-		if t.ID, t.Key = old.ID, old.Key; s.random.IntN(2) == 0 {
+		if t.ID = old.ID; s.random.IntN(2) == 0 {
 			t = old
 		}
 	}
@@ -356,7 +356,7 @@ func (s *story) checkEnd(t transfer, answers map[transfer]api.Answer) {
 	case a.State == api.StateSigned:
 	case a.Error == nil:
 		s.fail("%+v has no answer", t)
-	case a.Error.Code == api.CodeConflict && slices.ContainsFunc(s.transfers, isRival):
+	case (a.Error.Code == api.CodeConflict || strings.Contains(a.Error.Message, "other content")) && slices.ContainsFunc(s.transfers, isRival):
 	case s.wasStrict && strings.Contains(a.Error.Message, "no rule lets"):
 	case s.limit < generous && strings.Contains(a.Error.Message, "would pass its limit"):
 	default:

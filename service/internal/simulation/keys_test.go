@@ -74,6 +74,7 @@ var rosters = map[string][][]int{
 	"two":   {{alice, bob}, {alice, carol}},
 	"three": {{alice, bob, carol}, {alice, bob, dave}, {alice, dave, erin}},
 	"four":  {{alice, bob, carol, dave}, {alice, bob, carol, erin}},
+	"five":  {{alice, bob, carol, dave, erin}},
 	"other": {{alice, bob, erin}},
 }
 

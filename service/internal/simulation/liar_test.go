@@ -188,7 +188,7 @@ func TestALiarInventsNoEntry(t *testing.T) {
 		s.attemptEntry(forge(s.callFor(transfer{2, 3, s.key})), liar, liar, one), s.attemptEntry(altered, liar, liar, one), s.attemptEntry(expired, liar, liar, one),
 		s.attemptEntry(s.callFor(transfer{3, 9, s.key}), liar, liar, one), s.attemptEntry(s.callFor(transfer{4, 3, s.key}), liar, dave, erin),
 		ownerEntry(1, map[int]any{1: genuine, 2: ceremony.ID{}, 3: booktime.Reading{Wall: 1, Books: 1}}),
-		ownerEntry(2, []any{call.ID(caller, "0"), bytes.Repeat([]byte{1}, 64)}),
+		ownerEntry(2, []any{call.ID(caller, "0"), sure(call.Parse(genuine)).Content, bytes.Repeat([]byte{1}, 64)}),
 		ownerEntry(3, waiver(liar, genuine, lie)), ownerEntry(3, waiver(dave, genuine, lie)), ownerEntry(3, []byte("junk")), ownerEntry(4, waiver(liar, genuine, nil)),
 		append([]byte{2}, wire.Marshal(eviction)...), append([]byte{2}, wire.Marshal(charter.Stand(homes()[dave].Identity(), roster, [16]byte{1}, 1))...),
 		[]byte{0}, []byte{1}, []byte{2}, []byte{9, 9})
@@ -364,4 +364,88 @@ func FuzzFrame(f *testing.F) {
 			t.Error(s.faults)
 		}
 	})
+}
+
+// offer has bob show a new ledger for a moment, so that his books are fetched, and puts records in their place.
+func (s *scene) offer(to int, records ...books.Shared) {
+	hasShown := false
+	s.meddle = func(from, receiver int, f *clerk.Frame) *clerk.Frame {
+		for i := 0; from == bob && receiver == to && i < len(f.Groups); i++ {
+			m := &f.Groups[i]
+			if m.Status != nil && !hasShown {
+				m.Status.Candidacy, hasShown = charter.Stand(homes()[bob].Identity(), m.Roster, [16]byte{9}, 1), true
+			}
+			for j := range m.Pages {
+				pair := charter.Set{}.With(homes()[bob].ID(), homes()[to].ID())
+				m.Pages[j].Records, m.Pages[j].Charter = records, charter.Charter{Voters: []charter.Voter{{Signer: pair[0]}, {Signer: pair[1]}}}
+			}
+		}
+		return f
+	}
+	s.signers[to].start()
+	s.pass(2 * time.Second)
+	s.meddle = nil
+	s.pass(3 * time.Second)
+}
+
+func TestALiarsCopyMakesNoSignedIDDenied(t *testing.T) {
+	for seed := range uint64(4) {
+		s := newScene(t, "three", 1)
+		s.random = rand.New(rand.NewPCG(seed, 0))
+		s.start(alice, bob)
+		s.sign(alice, 0)
+		c, lie := s.callFor(transfer{0, 1, s.key}), &refusal.Denial{Rule: "a lie"}
+		s.offer(carol, books.Shared{Call: c, Verdict: lie, Waivers: []books.Waiver{{Proof: waiver(bob, c, lie)}}})
+		s.sign(carol, 0)
+	}
+}
+
+func TestALiarsCopyPutsNoSignatureUnderAnotherID(t *testing.T) {
+	s := newScene(t, "three", 1, alice, bob, carol)
+	s.sign(alice, 0)
+	s.refuse(alice, 1, overLimit)
+	c := s.callFor(transfer{0, 1, s.key})
+	under := func(id string) books.Shared {
+		moved := call.Call{Authorization: c.Authorization, Body: bytes.Replace(c.Body, []byte(`"id":"0"`), []byte(`"id":"`+id+`"`), 1)}
+		return books.Shared{Call: moved, Signatures: signature(sure(sure(call.Parse(c)).Decode(epochs()[s.key][0][alice])), 1)}
+	}
+	s.offer(alice, under("1"), under("2"))
+	if one, two := s.signers[alice].clerk.Lookup(caller, "1"), s.signers[alice].clerk.Lookup(caller, "2"); one.State != api.StateDenied || two.State != api.StateFailed {
+		t.Errorf("the ids are %s and %s", one.State, two.State)
+	}
+}
+
+func TestALiarsCopyHidesNothingFromTheMeter(t *testing.T) {
+	s := newScene(t, "two", 1)
+	s.signers[bob].rules = rulesWith("rule", 3, generous)
+	s.start(alice, bob)
+	var records []books.Shared
+	for id := range 2 {
+		record := books.Shared{Call: s.callFor(transfer{id, 1, s.key})}
+		r := sure(call.Parse(record.Call))
+		for i := range 512 {
+			invented := ceremony.NewIdentity([32]byte{byte(i), byte(i >> 8), 1})
+			proof := statement.Sign(invented, statement.Waiver{Request: r.ID, Content: r.Content, Through: 1000})
+			record.Chosen, record.Waivers = append(record.Chosen, books.Choice{Signer: invented.ID(), Attempt: 1}), append(record.Waivers, books.Waiver{Proof: proof})
+		}
+		records = append(records, record)
+	}
+	s.offer(alice, records...)
+	s.ask(bob, 0)
+	s.ask(bob, 1)
+	s.checkHistory(1)
+}
+
+func TestALiarsClockSilencesNoNewLedger(t *testing.T) {
+	s := newScene(t, "three", 1, alice, bob)
+	s.meddle = func(from, _ int, f *clerk.Frame) *clerk.Frame {
+		if from == bob {
+			f.Clock.Books = 1<<43 - 1000
+		}
+		return f
+	}
+	s.start(carol)
+	s.kill(bob)
+	s.pass(10 * time.Second)
+	s.sign(carol, 0)
 }

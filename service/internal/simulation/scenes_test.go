@@ -6,9 +6,13 @@ import (
 	"testing"
 	"time"
 
+	pb "go.etcd.io/raft/v3/raftpb"
+
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/booktime"
+	"github.com/tutti/tutti/service/internal/clerk"
 	"github.com/tutti/tutti/service/internal/ledger"
+	"github.com/tutti/tutti/service/internal/raftlog"
 )
 
 const day = 24 * time.Hour
@@ -311,6 +315,23 @@ func TestTimeInWhichNobodyRanCountsOnceAllClocksHaveAgreedForLong(t *testing.T) 
 	}
 }
 
+func TestWhatIsSignedAfterAnOutageCountsForItsWholeWindow(t *testing.T) {
+	s := newScene(t, "two", 1, alice, bob)
+	s.kill(alice, bob)
+	s.pass(2 * day)
+	s.start(alice, bob)
+	s.sign(alice, 0)
+	if s.pass(booktime.Probation + time.Minute); s.signers[alice].clerk.Status().Lag > time.Second {
+		t.Fatal("the gap has not been made up")
+	}
+	s.refuse(alice, 1, overLimit)
+	s.wipe(bob)
+	s.start(bob)
+	if used := s.signers[bob].clerk.Usage()[0].Used.Int64(); used != unit {
+		t.Errorf("a new ledger counts %d", used)
+	}
+}
+
 func TestAKeyWhoseFileIsGoneStillCounts(t *testing.T) {
 	s := newScene(t, "three", 2)
 	for _, signer := range s.signers {
@@ -423,5 +444,92 @@ func TestWhatACallersEarlierKeyHasSignedStillCounts(t *testing.T) {
 		if used := signer.clerk.Usage()[0].Used.Int64(); used != unit || signer.clerk.Lookup(caller, "0").State != api.StateSigned {
 			t.Errorf("%s counts %d", names[signer.self], used)
 		}
+	}
+}
+
+func TestOneIDInTwoLogsIsSignedOnce(t *testing.T) {
+	s := newScene(t, "three", generous)
+	for _, signer := range s.signers {
+		signer.epochs["other"] = 0
+	}
+	s.start(alice, bob, carol, erin)
+	s.side[bob], s.side[erin] = 1, 1
+	s.pass(4 * time.Second)
+	for range 3 {
+		for id := range 4 {
+			s.signers[alice].ask(transfer{id, 1, "three"}, func(api.Answer) {})
+			s.signers[bob].ask(transfer{id, 1, "other"}, func(api.Answer) {})
+		}
+		s.pass(7 * time.Second)
+		s.side = [people]int{}
+	}
+	if s.checkHistory(4); s.signed() == 0 {
+		t.Error("nothing is signed")
+	}
+}
+
+func TestASignerFetchesWhatItPassedOverOnceItKnowsTheCaller(t *testing.T) {
+	s := newScene(t, "four", 2)
+	s.signers[carol].rules, s.signers[dave].rules = new(clerk.Rules), new(clerk.Rules)
+	s.start(alice, bob, carol, dave)
+	for range 3 {
+		s.ask(alice, 0)
+		s.ask(alice, 1)
+	}
+	s.sign(alice, 0, 1)
+	s.kill(alice, bob, carol)
+	s.signers[carol].rules, s.signers[dave].rules = rulesWith("rule", 3, 2), rulesWith("rule", 3, 2)
+	s.signers[dave].turn(func() { s.signers[dave].clerk.SetRules(s.signers[dave].rules) })
+	s.start(bob, carol)
+	for _, at := range []int{carol, dave} {
+		s.sign(at, 0)
+		s.refuse(at, 2+at, overLimit)
+	}
+	s.checkHistory(2)
+}
+
+func TestOneWhoIsBehindTakesNoWordOfAnotherWhoIs(t *testing.T) {
+	s := newScene(t, "five", generous, alice, bob, carol, dave, erin)
+	s.kill(dave, erin)
+	s.pass(5 * time.Second)
+	s.sign(alice, 0, 1, 2, 3, 4, 5, 6, 7)
+	// Dave gets the books but not yet the log's position, and Erin hears his status meanwhile.
+	const fetching, fetched, placed, leading = 0, 1, 2, 3
+	phase := fetching
+	s.meddle = func(from, to int, f *clerk.Frame) *clerk.Frame {
+		for i := range f.Groups {
+			m := &f.Groups[i]
+			if phase == fetching && to == dave && len(m.Pages) > 0 {
+				phase = fetched
+			}
+			if phase < leading && to == erin {
+				m.Pages = nil
+			}
+			m.Raft = slices.DeleteFunc(m.Raft, func(r raftlog.Message) bool {
+				return phase == fetched && to == dave && r.Type == pb.MsgSnap || phase == leading && from != dave && r.Type == pb.MsgPreVote
+			})
+		}
+		return f
+	}
+	s.start(dave, erin)
+	phase = placed
+	s.pass(time.Second)
+	s.kill(alice, bob, carol)
+	s.pass(4 * time.Second)
+	phase = leading
+	s.start(carol)
+	s.await(20*time.Second, s.signers[erin].isReady)
+	if used := s.signers[erin].clerk.Usage()[0].Used.Int64(); used != 8*unit || !s.signers[erin].isReady() {
+		t.Errorf("erin counts %d", used)
+	}
+}
+
+func TestAKeyThatNobodyElseServesStopsNoOther(t *testing.T) {
+	s := newScene(t, "other", 1)
+	s.signers[alice].epochs["two"] = 1
+	s.start(alice, bob, erin)
+	s.sign(alice, 0)
+	if a := s.signers[alice].clerk.Lookup(caller, "1"); a.Error.Code != api.CodeNotFound {
+		t.Errorf("an unknown id gets %v", a.Error)
 	}
 }
