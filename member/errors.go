@@ -112,3 +112,7 @@ type OverrideError = work.OverrideError
 // group needs an answer from [Options.ConfirmRequest], or its id in the call. It
 // names the Key, the id of the Request, and whom that is From.
 type ConsentError = approval.ConsentError
+
+// A ServingError is a request's timeout, where it has waited for members who serve the
+// key unattended and whose operators have not approved. It names the Key and those Members.
+type ServingError = task.ServingError

@@ -78,6 +78,10 @@ type Trace struct {
 	Progress func(Progress)
 	// Waiting is called whenever the call waits for something new.
 	Waiting func(Wait)
+	// Serving gets the members that this member's request to sign waits for, and that have said over
+	// NATS that they serve the key unattended. A service answers only its callers, so the
+	// request stays open for their operators to approve. See also [ServingError].
+	Serving func(key string, members []string)
 }
 
 // A Wait is what a task needs before it can go on.
@@ -112,7 +116,7 @@ func (o Options) inner() task.Options {
 			Invite: o.Trace.Invite, Connecting: o.Trace.Connecting, PassedOver: o.Trace.PassedOver,
 			Group: telling(o.Trace.Group, groupOf), Request: telling(o.Trace.Request, requestOf),
 			Setback: telling(o.Trace.Setback, public), Progress: telling(o.Trace.Progress, progressOf),
-			Waiting: telling(o.Trace.Waiting, func(w task.Wait) Wait { return Wait(w) }),
+			Waiting: telling(o.Trace.Waiting, func(w task.Wait) Wait { return Wait{For: w.For, Missing: w.Missing} }), Serving: o.Trace.Serving,
 		},
 	}
 	if o.Review != nil {

@@ -28,6 +28,7 @@ type signer struct {
 
 	quorum    quorumState
 	heard     quorumLetters
+	lookout   lookout
 	signature *work.Signed
 }
 
@@ -192,6 +193,7 @@ func (s *signer) succeed(signature []byte) error {
 }
 
 func (s *signer) Advance(context.Context) (bool, error) {
+	s.lookOut()
 	switch {
 	case !s.choosesQuorum():
 	case s.Place == s.requester():
@@ -206,7 +208,10 @@ func (s *signer) Advance(context.Context) (bool, error) {
 
 func (s *signer) Commit() error { return nil }
 
-func (s *signer) Discard() { s.run.Drop() }
+func (s *signer) Discard() {
+	s.run.Drop()
+	s.lookout.close()
+}
 
 func (s *signer) Needs(from task.Sender) (string, bool) {
 	member := s.key.Roster.Index(from.Identity)
@@ -226,6 +231,12 @@ func (s *signer) Needs(from task.Sender) (string, bool) {
 }
 
 func (s *signer) Waiting() task.Wait {
+	wait := s.awaited()
+	wait.Serving = s.serving()
+	return wait
+}
+
+func (s *signer) awaited() task.Wait {
 	switch {
 	case s.signature != nil:
 		return task.Wait{For: "the relay"}

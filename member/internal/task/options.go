@@ -50,6 +50,7 @@ type Trace struct {
 	PassedOver, Setback func(error)
 	Progress            func(home.Progress)
 	Waiting             func(Wait)
+	Serving             func(key string, members []string)
 }
 
 // A Wait is what a task needs before it can go on.
@@ -58,7 +59,20 @@ type Wait struct {
 	For string
 	// Missing names the members in question, as far as they are known.
 	Missing []string
+	// Serving names those of them whose service has said that it is running.
+	Serving []string
 }
+
+// A ServingError is a request's timeout, where it has waited for serving signers.
+type ServingError struct {
+	Key     string
+	Members []string
+	Err     error
+}
+
+func (e *ServingError) Error() string { return e.Err.Error() }
+
+func (e *ServingError) Unwrap() error { return e.Err }
 
 // WaitFor is a wait for some members to do something.
 func WaitFor(missing []string, what string) Wait {
@@ -118,3 +132,13 @@ func (o Options) Connect(remembered string, open func(string) (relay.Relay, erro
 type borrowed struct{ relay.Relay }
 
 func (borrowed) Close() error { return nil }
+
+// Live is nil unless the task's relay also carries live messages.
+func (t *Task) Live() relay.Live {
+	connection := t.Relay
+	if lent, ok := connection.(borrowed); ok {
+		connection = lent.Relay
+	}
+	live, _ := connection.(relay.Live)
+	return live
+}

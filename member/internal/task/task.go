@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tutti/tutti/ceremony"
@@ -101,7 +102,11 @@ func (t *Task) Run(ctx context.Context) (*Result, error) {
 	t.spread = home.SpreadOverCores(ctx, t.Options.Trace.Progress)
 	if err := t.drive(ctx); err != nil {
 		wait := t.Activity.Waiting()
-		return nil, t.Fail(ctx, fault.InTime(ctx, err, wait.For, wait.Missing...))
+		e := *t.Fail(ctx, fault.InTime(ctx, err, wait.For, wait.Missing...))
+		if e.Class == fault.TimedOut && len(wait.Serving) > 0 {
+			e.Err = &ServingError{Key: t.Record.Key, Members: wait.Serving, Err: e.Err}
+		}
+		return nil, &e
 	}
 	result := t.Activity.Result()
 	// The result stands even if tidying up fails; a later command finishes that.
@@ -113,6 +118,7 @@ func (t *Task) drive(ctx context.Context) error {
 	var inbox relay.Inbox
 	defer func() { CloseInbox(inbox) }()
 	var reported string
+	var served []string
 	for stopSeen := false; ; {
 		if inbox == nil || t.Reread {
 			CloseInbox(inbox)
@@ -146,6 +152,11 @@ func (t *Task) drive(ctx context.Context) error {
 		if wait.For != reported {
 			reported = wait.For
 			Report(t.Options.Trace.Waiting, wait)
+		}
+		isNews := func(member string) bool { return !slices.Contains(served, member) }
+		if tell := t.Options.Trace.Serving; tell != nil && slices.ContainsFunc(wait.Serving, isNews) {
+			served = append(served, wait.Serving...)
+			tell(t.Record.Key, wait.Serving)
 		}
 		if err := t.wait(ctx, inbox); err != nil {
 			return err

@@ -3,10 +3,12 @@ package local
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/internal/base/prose"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 )
@@ -42,10 +44,33 @@ func (h *Home) PassedOver(reason error) {
 	}
 }
 
+// Serving says that a request waits for serving signers, and what to do about it.
+func (h *Home) Serving(key string, members []string) {
+	hint := servingAdvice(key, members, "while this request waits")
+	h.u.Progress("%s.", hint)
+	h.u.ResultIfJSON(ui.NewEvent("serving", servingFields{key, members, hint}, hint))
+}
+
+type servingFields struct {
+	Key     string   `json:"key"`
+	Members []string `json:"members"`
+	Hint    string   `json:"hint"`
+}
+
+func servingAdvice(key string, members []string, when string) string {
+	are, operators := "are serving signers", "their operators"
+	if len(members) == 1 {
+		are, operators = "is a serving signer", "its operator"
+	}
+	return fmt.Sprintf("%s %s, and tutti serve does not answer tutti sign: %s can run %s beside the service %s, or a caller of the service can ask with %s",
+		prose.List(members), are, operators, cmdline.Spell("approve", key), when, cmdline.Spell("caller", "sign", key))
+}
+
 func (h *Home) nextStep(e *member.Error) string {
 	stale, isStale := errors.AsType[*member.OutdatedError](e)
 	override, needsOverride := errors.AsType[*member.OverrideError](e)
 	consent, needsConsent := errors.AsType[*member.ConsentError](e)
+	serving, needsOperators := errors.AsType[*member.ServingError](e)
 	switch {
 	case needsConsent:
 		return "to see it and decide, run " + h.Command("approve", consent.Key, "--request", consent.Request)
@@ -85,6 +110,8 @@ func (h *Home) nextStep(e *member.Error) string {
 		return "treat the message as signed; to get the signature, sign the same message again"
 	case e.Class == member.Detached:
 		return "run this command again once a request has arrived"
+	case needsOperators:
+		return servingAdvice(serving.Key, serving.Members, "once you have asked again")
 	case e.Class == member.TimedOut && !errors.Is(e, context.Canceled):
 		return "start again when everyone is there; --timeout waits longer, and where the scheme allows --detach nobody has to wait"
 	case e.Class == member.Misbehaved:

@@ -85,6 +85,7 @@ func Options(u *ui.UI, h *local.Home, f *Flags) member.Options {
 			},
 			Setback:    func(cause error) { u.Progress("That attempt failed, and its nonces are spent: %v.", cause) },
 			PassedOver: h.PassedOver,
+			Serving:    h.Serving,
 			Progress:   show.Work(u),
 			Waiting:    func(w member.Wait) { u.Waiting(w.For) },
 		},
