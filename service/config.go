@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/tutti/tutti/internal/base/savedtext"
+	"github.com/tutti/tutti/service/internal/keymaker"
 	"github.com/tutti/tutti/service/internal/policy"
 )
 
@@ -61,6 +62,7 @@ type settings struct {
 	Callers   []callerSettings   `toml:"caller"`
 	Approvers []approverSettings `toml:"approver"`
 	Rules     policy.Policy      `toml:"rule"`
+	Create    []keymaker.Rule    `toml:"create"`
 }
 
 // LoadConfig reads a file, and finds the mistakes that need no other file. [Config.Check] finds the rest.
@@ -83,7 +85,7 @@ func parseConfig(path, text string) (*Config, error) {
 	c.Home, c.PassphraseFile, c.State = c.resolve(c.file.Home), c.resolve(c.file.PassphraseFile), c.resolve(c.file.State)
 	for _, check := range []func() error{
 		func() error { return c.indexLines(text) },
-		c.checkBounds, c.checkListen, c.checkCallers, c.checkRules, c.checkApprovers, c.checkRelay, c.checkEthereum, c.checkWebhook,
+		c.checkBounds, c.checkListen, c.checkCallers, c.checkRules, c.checkApprovers, c.checkCreate, c.checkRelay, c.checkEthereum, c.checkWebhook,
 	} {
 		if err := check(); err != nil {
 			return nil, err

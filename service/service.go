@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/presence"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/relay/server"
@@ -23,6 +24,7 @@ import (
 	"github.com/tutti/tutti/service/internal/freeze"
 	"github.com/tutti/tutti/service/internal/health"
 	"github.com/tutti/tutti/service/internal/httpapi"
+	"github.com/tutti/tutti/service/internal/keymaker"
 	"github.com/tutti/tutti/service/internal/node"
 )
 
@@ -40,6 +42,7 @@ type Service struct {
 	relay   *flushableRelay
 	freezes *freeze.Attendant
 	node    *node.Node
+	maker   *keymaker.Maker
 	handler *httpapi.Handler
 	servers []*http.Server
 
@@ -85,7 +88,7 @@ func (c *Config) Check(m *member.Member) error {
 	if _, err := c.prepare(h); err != nil {
 		return err
 	}
-	return c.checkKeys(h)
+	return cmp.Or(c.checkKeys(h), c.checkLikes(h))
 }
 
 // Start returns once the service listens. The relay and the peers may come later. log may be nil.
@@ -118,14 +121,21 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 		Home: s.home, Relay: s.relay, Dir: c.State, Rules: rules, Log: s.log,
 		Deadline: c.file.Deadline.Duration, MaxInFlight: c.file.MaxInFlight, Retention: c.file.Retention.Duration,
 		Presignatures: c.file.Presignatures, Signers: c.file.Signers, NewLedger: c.NewLedger,
-		Frozen: s.freezes.Frozen, OnAttempt: s.metrics.Attempt, OnHeld: s.startWebhook(ctx, p.webhook),
+		Frozen: s.freezes.Frozen, OnAttempt: s.metrics.Attempt, OnHeld: s.startWebhook(ctx, p.webhook), Attach: s.attachMaker,
 	})
+	if err == nil {
+		err = s.maker.SetRules(c.createRules())
+	}
+	if err == nil {
+		_, err = presence.Answer(s.home, s.relay) // it ends with the relay
+	}
 	if err != nil {
 		return err
 	}
+	s.maker.Start()
 	s.busy.Go(func() { s.freezes.Run(ctx) })
 	s.busy.Go(func() { health.Report(ctx, func() []string { return s.node.Status().Troubles }, s.log) })
-	s.handler = httpapi.New(s.node, s.freezes.Frozen, s.metrics, s.log)
+	s.handler = httpapi.New(s.node, s.maker, s.freezes.Frozen, s.metrics, s.log)
 	s.handler.SetRates(rates)
 	if s.URL, err = s.listen(c.file.Listen, p.tls, s.handler); err == nil && p.ethereum != nil {
 		p.ethereum.Sign = s.handler.Sign
@@ -147,10 +157,11 @@ func (s *Service) Reload(c *Config) error {
 	}
 	s.metrics.Reloaded(false)
 	s.handler.SetRates(rates)
-	if err != nil {
+	if err = errors.Join(err, s.maker.SetRules(c.createRules())); err != nil {
 		s.log.Error("the new rules apply, but not all went well", "error", err)
 	}
 	rest := c.file
+	rest.Create = s.started.Create
 	if rest.Callers, rest.Approvers, rest.Rules = s.started.Callers, s.started.Approvers, s.started.Rules; !reflect.DeepEqual(rest, s.started) {
 		s.log.Warn("settings other than callers, approvers and rules have changed, and need a restart")
 	}
@@ -189,6 +200,9 @@ func (s *Service) Close(ctx context.Context) (err error) {
 		}
 		s.stop()
 		s.busy.Wait()
+		if s.maker != nil {
+			s.maker.Close()
+		}
 		if s.node != nil {
 			err = s.node.Close(ctx)
 		}

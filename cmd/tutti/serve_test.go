@@ -38,11 +38,11 @@ func TestServeScripts(t *testing.T) {
 	})
 }
 
-// signal VARIABLE HUP|TERM|STOP|CONT signals a launched command.
+// signal VARIABLE HUP|TERM|STOP|CONT|KILL signals a launched command.
 func scriptSignal(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := ts.Value(launchedKey{}).(map[string]launched)[args[0]]
 	ts.Check(cmd.Process.Signal(map[string]syscall.Signal{
-		"HUP": syscall.SIGHUP, "TERM": syscall.SIGTERM, "STOP": syscall.SIGSTOP, "CONT": syscall.SIGCONT,
+		"HUP": syscall.SIGHUP, "TERM": syscall.SIGTERM, "STOP": syscall.SIGSTOP, "CONT": syscall.SIGCONT, "KILL": syscall.SIGKILL,
 	}[args[1]]))
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/health"
+	"github.com/tutti/tutti/service/internal/keymaker"
 	"github.com/tutti/tutti/service/internal/node"
 	"github.com/tutti/tutti/service/internal/refusal"
 )
@@ -28,6 +29,7 @@ var openAPI []byte
 // A Handler serves one node.
 type Handler struct {
 	node    *node.Node
+	maker   *keymaker.Maker
 	frozen  func(key string) bool
 	metrics *Metrics
 	log     *slog.Logger
@@ -39,8 +41,8 @@ type Handler struct {
 }
 
 // New returns a handler that refuses every caller until [Handler.SetRates].
-func New(n *node.Node, frozen func(key string) bool, metrics *Metrics, log *slog.Logger) *Handler {
-	h := &Handler{node: n, frozen: frozen, metrics: metrics, log: log, mux: http.NewServeMux(), bodies: make(bodyReader, maxLargeBodies)}
+func New(n *node.Node, maker *keymaker.Maker, frozen func(key string) bool, metrics *Metrics, log *slog.Logger) *Handler {
+	h := &Handler{node: n, maker: maker, frozen: frozen, metrics: metrics, log: log, mux: http.NewServeMux(), bodies: make(bodyReader, maxLargeBodies)}
 	h.callers.Store(new(map[string]*allowance))
 	metrics.watch(n)
 	for pattern, serve := range h.routes() {
@@ -53,6 +55,7 @@ func (h *Handler) routes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"POST " + signTarget:           h.serveSign,
 		"GET /v1/requests":             h.reading(h.lookup),
+		"POST " + keymaker.Target:      h.serveCreate,
 		"GET /v1/keys":                 h.reading(h.listKeys),
 		"GET /v1/keys/{key}":           h.reading(h.findKey),
 		"GET /v1/keys/{key}/addresses": h.reading(h.addresses),

@@ -69,6 +69,8 @@ type Config struct {
 	// OnAttempt and OnHeld, if set, are as in [clerk.Effects]. They must not block.
 	OnAttempt func(scheme, outcome string)
 	OnHeld    func(request *call.Decoded, rule string, waitingFor []string)
+	// Attach, if set, is called once before the lines listen, to handle further kinds of frame.
+	Attach func(*peers.Lines)
 }
 
 // A Node is safe for concurrent use.
@@ -206,6 +208,9 @@ func (n *Node) listen(stop *func()) error {
 			n.stock.Deliver(from.ID, f)
 		}
 	})
+	if n.config.Attach != nil {
+		n.config.Attach(n.lines)
+	}
 	listening, err := n.lines.Listen()
 	if err == nil {
 		*stop = listening
@@ -286,6 +291,9 @@ func (n *Node) Rules() *Rules { return n.rules.Load() }
 func (n *Node) Note(at time.Time, event, detail string) error {
 	return n.audit.Append(audit.Entry{Time: at, Event: event, Detail: detail})
 }
+
+// Record returns once the audit log has an entry.
+func (n *Node) Record(e audit.Entry) error { return n.audit.Append(e) }
 
 // Settle waits for the steps under way, which may have asked Frozen before its answer changed.
 func (n *Node) Settle() { n.carrier.Settle() }

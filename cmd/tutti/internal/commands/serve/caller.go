@@ -32,7 +32,7 @@ key in a [[caller]] of every signer's configuration.`,
 	generate.RunE = cmdline.Action(func(_ context.Context, args []string) error { return makeCallerKey(u, args[0]) })
 	sign := callerSignCommand(u)
 	parent := &cobra.Command{Use: "caller", Short: "Ask a signing service, as one of its callers", Example: generate.Example + "\n" + sign.Example}
-	return cmdline.WithSubcommands(parent, generate, sign, callerStatusCommand(u))
+	return cmdline.WithSubcommands(parent, generate, sign, callerStatusCommand(u), callerCreateCommand(u))
 }
 
 func makeCallerKey(u *ui.UI, path string) error {
@@ -61,8 +61,8 @@ const (
 	callerTimeout  = time.Minute
 )
 
-// callerAction adds the flags that name a service and a caller, and prints the answer.
-func callerAction(u *ui.UI, cmd *cobra.Command, ask func(ctx context.Context, client *api.Client, argument string) (api.Answer, error)) {
+// asCaller adds the flags that name a service and a caller.
+func asCaller(u *ui.UI, cmd *cobra.Command, run func(ctx context.Context, client *api.Client, argument string) error) {
 	client := new(api.Client)
 	cmd.Flags().StringSliceVar(&client.Nodes, "url", []string{"http://127.0.0.1:8420"}, "the signers' `URLS`, tried in turn")
 	cmd.Flags().StringVar(&client.Caller, "as", "", "the caller's `NAME`")
@@ -77,7 +77,14 @@ func callerAction(u *ui.UI, cmd *cobra.Command, ask func(ctx context.Context, cl
 		if client.Key, err = api.ParseCallerKey([]byte(saved)); err != nil {
 			return ui.Fail(ui.Usage, "--caller-key: %w", err)
 		}
-		answer, err := ask(ctx, client, args[0])
+		return run(ctx, client, args[0])
+	})
+}
+
+// callerAction prints the answer to a request.
+func callerAction(u *ui.UI, cmd *cobra.Command, ask func(ctx context.Context, client *api.Client, argument string) (api.Answer, error)) {
+	asCaller(u, cmd, func(ctx context.Context, client *api.Client, argument string) error {
+		answer, err := ask(ctx, client, argument)
 		if answer.State == api.StateSigned || answer.State != "" && u.JSON {
 			u.Result(answerEvent(answer))
 		}
@@ -144,17 +151,23 @@ func answerFailure(answer api.Answer, err error) error {
 	case !refused:
 		e = new(api.Error)
 	}
-	f := ui.Fail(cmp.Or(map[api.Code]ui.Class{
-		api.CodeBadRequest: ui.Usage, api.CodeTooLarge: ui.Usage, api.CodeNotFound: ui.Usage, api.CodeFault: ui.Local,
-		api.CodeUnauthenticated: ui.Refused, api.CodeExpired: ui.Refused, api.CodeDenied: ui.Refused, api.CodeConflict: ui.Refused,
-	}[e.Code], ui.Timeout), "%w", err)
-	f.Missing, f.Culprits = e.Missing, e.Culprits
+	f := refusalFailure(e, err)
 	switch {
 	case !answer.Final && (f.Class == ui.Timeout || e.Code == api.CodeFault || e.Code == api.CodeDenied || e.Code == api.CodeExpired):
 		f.Hint, f.MayBeSigned = again, true
 	case e.Code == api.CodeDenied:
 		f.Hint = "this id stays denied; once a rule allows the request, send it with a new id"
-	case e.Code == api.CodeUnauthenticated:
+	}
+	return f
+}
+
+func refusalFailure(e *api.Error, err error) *ui.Failure {
+	f := ui.Fail(cmp.Or(map[api.Code]ui.Class{
+		api.CodeBadRequest: ui.Usage, api.CodeTooLarge: ui.Usage, api.CodeNotFound: ui.Usage, api.CodeFault: ui.Local,
+		api.CodeUnauthenticated: ui.Refused, api.CodeExpired: ui.Refused, api.CodeDenied: ui.Refused, api.CodeConflict: ui.Refused,
+	}[e.Code], ui.Timeout), "%w", err)
+	f.Missing, f.Culprits = e.Missing, e.Culprits
+	if e.Code == api.CodeUnauthenticated {
 		f.Hint = "--as and --caller-key must match a [[caller]] in the signers' configuration"
 	}
 	return f
