@@ -177,8 +177,8 @@ func (s *site) checkAnswers(answers []api.Answer, limit int) {
 		}
 	}
 	s.Logf("%d signed under a limit of %d; %d denied, %d of them only for now", signed, limit, len(answers)-signed, undecided)
-	// Requests that race for the last of a limit count, and may all be refused.
-	if signed > limit || signed < limit-2*callers {
+	// Racers cost nothing, and the retries have finished the attempts that a fault had cut.
+	if signed != limit {
 		s.Errorf("%d are signed under a limit of %d", signed, limit)
 	}
 }

@@ -22,6 +22,7 @@ type process struct {
 	stage *clitest.Stage
 	name  string
 	args  []string
+	env   []string
 	cmd   *exec.Cmd
 }
 
@@ -43,7 +44,7 @@ func (p *process) start() {
 	log, err := os.OpenFile(p.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	p.stage.Check(err)
 	p.cmd = p.stage.Command(p.stage.Context(), p.name, p.stage.Binary(), p.args...)
-	p.cmd.Stdout, p.cmd.Stderr = log, log
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.Env = log, log, append(p.cmd.Env, p.env...)
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // also if the test times out
 	p.stage.Check(p.cmd.Start())
 	p.stage.Check(log.Close())
@@ -59,6 +60,16 @@ func (p *process) kill() {
 		p.stage.Errorf("%s had ended by itself: %v", p.name, p.cmd.ProcessState)
 	}
 	p.cmd = nil
+}
+
+func (p *process) signal(s syscall.Signal) { p.stage.Check(p.cmd.Process.Signal(s)) }
+
+// stop lets a signer tell its peers to choose others.
+func (p *process) stop() {
+	p.signal(syscall.SIGTERM)
+	err := p.cmd.Wait()
+	p.cmd = nil
+	p.stage.Check(err)
 }
 
 // field reads the number that comes some words after a label, in one of the process's files in /proc.
@@ -80,12 +91,17 @@ func (p *process) cpu() time.Duration {
 	return time.Duration(p.field("stat", ") ", 11)+p.field("stat", ") ", 12)) * tick
 }
 
+// taken has the addresses of all sites, since a process that is down needs its own back.
+var taken sync.Map
+
 // freeAddress is below the ports of outgoing connections, which could take it during a restart.
-func freeAddress(stage *clitest.Stage, taken map[string]bool) string {
+func freeAddress(stage *clitest.Stage) string {
 	for range 100 {
 		address := fmt.Sprint("127.0.0.1:", 20000+rand.IntN(10000))
-		if l, err := net.Listen("tcp", address); err == nil && l.Close() == nil && !taken[address] {
-			taken[address] = true
+		if _, isTaken := taken.LoadOrStore(address, true); isTaken {
+			continue
+		}
+		if l, err := net.Listen("tcp", address); err == nil && l.Close() == nil {
 			return address
 		}
 	}

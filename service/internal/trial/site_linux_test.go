@@ -63,7 +63,7 @@ max = "100000"
 limits = [{ amount = "%d", per = "24h" }]
 `
 
-// A site is three signers and their relays.
+// A site is some signers and their relays.
 type site struct {
 	*clitest.Stage
 	publicKeys      map[string][]byte
@@ -91,26 +91,10 @@ type layout struct {
 
 func (s *site) state(signer string) string { return filepath.Join(s.Dir, signer+"-state") }
 
+func (s *site) config(signer string) string { return filepath.Join(s.Dir, signer+".toml") }
+
 func (s *site) start(l layout) {
-	var relays, routes []string
-	taken := map[string]bool{}
-	for range l.relays {
-		relays, routes = append(relays, freeAddress(s.Stage, taken)), append(routes, freeAddress(s.Stage, taken))
-	}
-	for i, address := range relays {
-		name := fmt.Sprint("relay", i)
-		args := []string{"relay", "--listen", address, "--dir", filepath.Join(s.Dir, name+"-store")}
-		if l.relays > 1 {
-			args = append(args, "--cluster-listen", routes[i], "--routes", strings.Join(routes, ","))
-		}
-		s.relays = append(s.relays, startProcess(s.Stage, name, args...))
-	}
-	for _, address := range relays {
-		s.await("a relay", func() bool {
-			conn, err := net.Dial("tcp", address)
-			return err == nil && conn.Close() == nil
-		})
-	}
+	relays := s.startRelays(l.relays)
 	for _, name := range signerNames {
 		var urls []string
 		c := &cable{open: map[net.Conn]bool{}}
@@ -120,15 +104,46 @@ func (s *site) start(l layout) {
 			}
 			urls = append(urls, "nats://"+address)
 		}
-		address, path := freeAddress(s.Stage, taken), filepath.Join(s.Dir, name+".toml")
-		s.Check(os.WriteFile(path, fmt.Appendf(nil, configuration, address, s.state(name), strings.Join(urls, ","), callerKey.Public(), l.limit*cost), 0o600))
-		s.signers = append(s.signers, startProcess(s.Stage, name, "serve", "--config", path))
-		s.cables, s.urls = append(s.cables, c), append(s.urls, "http://"+address)
+		s.addSigner(name, func(address string) string {
+			return fmt.Sprintf(configuration, address, s.state(name), strings.Join(urls, ","), callerKey.Public(), l.limit*cost)
+		})
+		s.cables = append(s.cables, c)
 	}
 	s.awaitAll()
 }
 
+func (s *site) startRelays(count int) (addresses []string) {
+	var routes []string
+	for range count {
+		addresses, routes = append(addresses, freeAddress(s.Stage)), append(routes, freeAddress(s.Stage))
+	}
+	for i, address := range addresses {
+		name := fmt.Sprint("relay", i)
+		args := []string{"relay", "--listen", address, "--dir", filepath.Join(s.Dir, name+"-store")}
+		if count > 1 {
+			args = append(args, "--cluster-listen", routes[i], "--routes", strings.Join(routes, ","))
+		}
+		s.relays = append(s.relays, startProcess(s.Stage, name, args...))
+	}
+	for _, address := range addresses {
+		s.await("a relay", func() bool {
+			conn, err := net.Dial("tcp", address)
+			return err == nil && conn.Close() == nil
+		})
+	}
+	return addresses
+}
+
+// addSigner starts one with the configuration for a free address.
+func (s *site) addSigner(name string, configure func(address string) string) {
+	address := freeAddress(s.Stage)
+	s.Check(os.WriteFile(s.config(name), []byte(configure(address)), 0o600))
+	s.signers = append(s.signers, startProcess(s.Stage, name, "serve", "--config", s.config(name)))
+	s.urls = append(s.urls, "http://"+address)
+}
+
 func (s *site) await(what string, holds func() bool) {
+	s.Helper()
 	for end := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
 			s.Fatal("waited in vain for ", what)
@@ -153,18 +168,27 @@ func (s *site) client(first int) *api.Client {
 	return &api.Client{Nodes: slices.Concat(s.urls[first:], s.urls[:first]), Caller: "backend", Key: callerKey}
 }
 
+var recipient = bytes.Repeat([]byte{0x11}, 32)
+
+func nonceOf(number int) []byte { return binary.BigEndian.AppendUint32(nil, 1<<31+uint32(number)) }
+
+// solanaTransfer takes the total with the fee.
+func solanaTransfer(from []byte, number int, total uint64) []byte {
+	message := slices.Concat([]byte{1, 0, 1, 3}, from, recipient, make([]byte, 32), bytes.Repeat(nonceOf(number), 8), []byte{1, 2, 2, 0, 1, 12, 2, 0, 0, 0})
+	return binary.LittleEndian.AppendUint64(message, total-5000)
+}
+
 // transfer returns a request, and the bytes that its signature must cover, built without Tutti.
 // The key frost has a plain message instead.
 func (s *site) transfer(key string, number int) (r api.Request, message []byte) {
 	r = api.Request{ID: fmt.Sprint(key, "-", number), Key: key}
-	nonce, recipient := binary.BigEndian.AppendUint32(nil, 1<<31+uint32(number)), bytes.Repeat([]byte{0x11}, 32)
+	nonce := nonceOf(number)
 	if key == "frost" {
 		r.PayloadBase64 = bytes.Repeat(nonce, 8)
 		return r, r.PayloadBase64
 	}
 	if key == "solana" {
-		message = slices.Concat([]byte{1, 0, 1, 3}, s.publicKeys[key], recipient, make([]byte, 32), bytes.Repeat(nonce, 8), []byte{1, 2, 2, 0, 1, 12, 2, 0, 0, 0})
-		r.Chain, r.PayloadBase64 = "solana", binary.LittleEndian.AppendUint64(message, cost-5000)
+		r.Chain, r.PayloadBase64 = "solana", solanaTransfer(s.publicKeys[key], number, cost)
 		return r, r.PayloadBase64
 	}
 	const value = cost - 21000
