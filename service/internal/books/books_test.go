@@ -11,6 +11,7 @@ import (
 	"github.com/tutti/tutti/service/internal/booktime"
 	"github.com/tutti/tutti/service/internal/ledger"
 	"github.com/tutti/tutti/service/internal/policy"
+	"github.com/tutti/tutti/service/internal/refusal"
 )
 
 const window = time.Hour
@@ -50,11 +51,16 @@ func newBooks(t *testing.T) (b *Books, restart func(policy.Policy) *Books) {
 
 func idOf(i int) [32]byte { return [32]byte{byte(i), byte(i >> 8), 1} }
 
+func newRecord(i int) *Record {
+	r := &Record{id: idOf(i), Content: idOf(i), Key: "key", IsAllowed: true}
+	r.Read(policy.Facts{Key: "key", Chain: "chain", Effects: []payload.Effect{{Action: payload.Transfer, To: "you", Amount: big.NewInt(int64(1 + i%100))}}})
+	return r
+}
+
 func (b *Books) try(i int) {
 	r := b.Get(idOf(i))
 	if r == nil {
-		r = &Record{id: idOf(i), Content: idOf(i), Key: "key", IsAllowed: true}
-		r.Read(policy.Facts{Key: "key", Chain: "chain", Effects: []payload.Effect{{Action: payload.Transfer, To: "you", Amount: big.NewInt(int64(1 + i%100))}}})
+		r = newRecord(i)
 	}
 	r.Choose(signer, r.Attempts+1)
 	r.Tried = b.Clock().Now
@@ -140,6 +146,32 @@ func TestPagesGiveEachRecordOnce(t *testing.T) {
 		}
 		if got != want || pages != want/stride+1 {
 			t.Errorf("after %d: %d records in %d pages", after, got, pages)
+		}
+	}
+}
+
+func TestARacerWhoHasLostCostsNothingWhileAChosenSignerIsDown(t *testing.T) {
+	down, other := ceremony.ID{2}, ceremony.ID{3}
+	for name, c := range map[string]struct {
+		change func(*Record)
+		used   int64
+	}{
+		"denied here":          {func(*Record) {}, 0},
+		"admitted before":      {func(r *Record) { r.IsAdmitted = true }, 1},
+		"not denied here":      {func(r *Record) { r.Denial = nil }, 1},
+		"tried by others too":  {func(r *Record) { r.Try([]ceremony.ID{down, other}, 2, r.Tried) }, 1},
+		"tried by one alone":   {func(r *Record) { r.Try([]ceremony.ID{down}, 2, r.Tried) }, 1},
+		"heard of from a peer": {func(r *Record) { r.merge(&Record{Shared: Shared{Chosen: []Choice{{Signer: down, Attempt: 2}}}}) }, 1},
+		"signed all the same":  {func(r *Record) { r.Signatures = []byte{1} }, 1},
+	} {
+		b, _ := newBooks(t)
+		r := newRecord(0)
+		r.Try([]ceremony.ID{signer, down}, 1, b.Clock().Now)
+		r.Denial = new(refusal.Denial)
+		r.Waive(Waiver{Signer: signer, Through: 1})
+		c.change(r)
+		if b.Put(r); b.Usage()[0].Used.Int64() != c.used {
+			t.Errorf("%s: %v is used, want %d", name, b.Usage()[0].Used, c.used)
 		}
 	}
 }

@@ -135,7 +135,7 @@ func (r *Record) merge(in *Record) (isChanged bool) {
 	}
 	for _, c := range in.Chosen {
 		if note(r.Choose(c.Signer, c.Attempt)) || c.Signer == (ceremony.ID{}) && in.Tried > r.Tried+sameTime && note(true) {
-			r.Tried = max(r.Tried, in.Tried)
+			r.Tried, r.Quorum = max(r.Tried, in.Tried), 0
 		}
 	}
 	for _, w := range in.Waivers {

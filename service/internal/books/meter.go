@@ -19,7 +19,7 @@ type spend struct {
 }
 
 func (r *Record) spend() spend {
-	if r.IsReleased() {
+	if r.IsReleased() || r.hasLost() {
 		return spend{}
 	}
 	isOut := r.IsSigned() || r.IsMigrated()

@@ -68,6 +68,8 @@ type Record struct {
 	Runs   int             `cbor:"24,keyasint,omitempty"`
 	Denial *refusal.Denial `cbor:"25,keyasint,omitempty"`
 
+	// Quorum is the fewest signers that an attempt has had, or 0 if this signer has not seen every attempt.
+	Quorum int `cbor:"33,keyasint,omitempty"`
 	// Lag is how far the books' time was behind the wall clock when Tried was set.
 	Lag booktime.Time `cbor:"29,keyasint,omitempty"`
 	// Rivals has the other contents that have been begun under this id, in other logs or in a race.
@@ -152,6 +154,17 @@ func (r *Record) Remember(nonce [16]byte) bool {
 	return true
 }
 
+// Try notes an attempt from the log.
+func (r *Record) Try(signers []ceremony.ID, attempt uint32, at booktime.Time) {
+	if len(r.Chosen) == 0 {
+		r.Quorum = len(signers)
+	}
+	r.Quorum, r.Tried = min(r.Quorum, len(signers)), max(r.Tried, at)
+	for _, signer := range signers {
+		r.Choose(signer, attempt)
+	}
+}
+
 // Choose notes that a signer may contribute to an attempt, and reports whether that is new.
 func (s *Shared) Choose(signer ceremony.ID, attempt uint32) bool {
 	switch i := slices.IndexFunc(s.Chosen, func(c Choice) bool { return c.Signer == signer }); {
@@ -218,6 +231,21 @@ func (s *Shared) IsReleased() bool {
 
 // IsReleased also heeds what this signer has done itself, whatever the waivers say.
 func (r *Record) IsReleased() bool { return r.Runs == 0 && r.Shared.IsReleased() }
+
+// hasLost is for a racer that this signer has denied without ever admitting it, and for which no quorum is
+// left that has not waived. It was never a spend here, so it need not wait for the word of a signer who is down.
+func (r *Record) hasLost() bool {
+	if r.Denial == nil || r.IsAdmitted || r.Runs > 0 || r.IsSigned() || r.Accepted != nil || r.IsMigrated() {
+		return false
+	}
+	left := 0
+	for _, c := range r.Chosen {
+		if r.Waiver(c.Signer).Through < c.Attempt {
+			left++
+		}
+	}
+	return left < r.Quorum
+}
 
 // Denies reports whether a signer has promised never to join.
 func (s *Shared) Denies(signer ceremony.ID) bool { return s.Waiver(signer).Denial != nil }

@@ -145,9 +145,8 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	r.hear(c, d, isCommitted)
 	isAttempt := len(e.Signers) > 0 && e.Number > 0 && e.Number <= record.Attempts+maxAttemptLeap && !slices.ContainsFunc(e.Signers, record.Denies)
 	isNext := isAttempt && isCommitted && e.Number > record.Attempts
-	for i := 0; isAttempt && i < len(e.Signers); i++ {
-		record.Choose(e.Signers[i], e.Number)
-		record.Tried = max(record.Tried, at)
+	if isAttempt {
+		record.Try(e.Signers, e.Number, at)
 	}
 	c.books.Put(record)
 	switch {

@@ -86,6 +86,9 @@ func (c *Clerk) Status() Status {
 	if now := c.books.Clock().Now; now != 0 {
 		s.Lag = time.Duration(max(wall-now, 0)) * time.Millisecond
 	}
+	// A signer that is at work takes a roster without a log for one whose members do not serve. One that is alone cannot tell.
+	isAtWork := slices.ContainsFunc(c.groups, func(g *circle) bool { return g.IsReady() })
+	mayLackBooks := func(g *circle) bool { return !g.IsUnserved(nil) || !isAtWork && !g.IsUnserved(g.Roster) }
 	for _, g := range c.groups {
 		others := slices.DeleteFunc(slices.Clone(g.Roster), func(id ceremony.ID) bool { return id == c.self })
 		s.Up, s.Missing = append(s.Up, g.Names(g.Up().Within(others))...), append(s.Missing, g.Names(g.Absent(others))...)
@@ -94,7 +97,7 @@ func (c *Clerk) Status() Status {
 		}
 		ready := 1 + len(slices.DeleteFunc(others, func(id ceremony.ID) bool { return !g.MayJoin(id) }))
 		trouble := g.Trouble()
-		s.IsCatchingUp = s.IsCatchingUp || trouble != "" && (g.HasForgotten || !g.IsUnserved(nil))
+		s.IsCatchingUp = s.IsCatchingUp || trouble != "" && (g.HasForgotten || mayLackBooks(g))
 		if trouble == "" && ready < g.Threshold {
 			trouble = fmt.Sprintf("%d of the %d signers that it needs are ready", ready, g.Threshold)
 		}
