@@ -26,11 +26,10 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require github.com/hashicorp/golang-lru/v2 v2.0.7
-
 require (
-	github.com/anishathalye/porcupine v1.3.1 // indirect
-	go.etcd.io/raft/v3 v3.7.0 // indirect
+	github.com/anishathalye/porcupine v1.3.1
+	github.com/hashicorp/golang-lru/v2 v2.0.7
+	go.etcd.io/raft/v3 v3.7.0
 )
 
 require (

@@ -404,7 +404,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestASeedTellsOneStory(t *testing.T) {
-	for seed := range len(layouts) {
+	for seed := range layouts {
 		var stories [2]strings.Builder
 		for i := range stories {
 			tell(seed, func(format string, args ...any) { fmt.Fprintf(&stories[i], format+"\n", args...) })

@@ -60,15 +60,6 @@ var homes = sync.OnceValue(func() (all [people]*home.Home) {
 // An epoch has each member's share of a key, or nil.
 type epoch [people]*home.Signer
 
-func (e *epoch) holders() (holders []int) {
-	for i, share := range e {
-		if share != nil {
-			holders = append(holders, i)
-		}
-	}
-	return holders
-}
-
 // rosters has those through which each key is really reshared. Every threshold is 2.
 var rosters = map[string][][]int{
 	"two":   {{alice, bob}, {alice, carol}},
