@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/curve"
@@ -50,14 +49,18 @@ func (a *Approver) read(held api.Held) (*Request, error) {
 	}
 	r := &Request{
 		Caller: parsed.Caller, CallerID: parsed.Body.ID, Key: roster.CleanName(parsed.Body.Key), PublicKey: key.PublicKey,
-		answer: statement.Answer{Request: parsed.ID, Content: parsed.Content, Key: statement.KeyDigest(purpose, key)},
+		Payload: member.Payload(parsed.Payload(purpose)),
+		answer:  statement.Answer{Request: parsed.ID, Content: parsed.Content, Key: statement.KeyDigest(purpose, key)},
 	}
 	r.ID = fmt.Sprintf("%x", transcript.Sum("tutti/service/held", r.answer.Content[:], r.answer.Key[:]))
 	if key.Algorithm == payload.BIP340 {
 		r.PublicKey = key.PublicKey[1:]
 	}
-	if r.Payload, err = payloadOf(parsed.Body, purpose); err != nil || purpose == member.PurposeMessage {
-		return r, err
+	if p := r.Payload; p.Prehashed && len(p.Data) != 32 || purpose == member.PurposeMessage && len(p.Params) > 0 {
+		return nil, errors.New("no signer would take its payload")
+	}
+	if purpose == member.PurposeMessage {
+		return r, nil
 	}
 	if kind, known := payload.Lookup(purpose); known && !slices.Contains(kind.Algorithms, key.Algorithm) {
 		return nil, errors.New("its key cannot have that purpose")
@@ -68,21 +71,6 @@ func (a *Approver) read(held api.Held) (*Request, error) {
 	summary, err := member.Inspect(r.Payload, key)
 	r.Summary, r.warned.Warnings = &summary, slices.Clone(summary.Warnings)
 	return r, err
-}
-
-// payloadOf takes a body that has been parsed, and so has exactly one form of payload.
-func payloadOf(body api.Request, purpose payload.Purpose) (p member.Payload, err error) {
-	p = member.Payload{Kind: purpose, Data: append([]byte(body.Payload), body.PayloadBase64...), Params: body.Params, Prehashed: body.Digest != ""}
-	if p.Prehashed {
-		p.Data, err = hex.DecodeString(strings.TrimPrefix(body.Digest, "0x"))
-	}
-	if err == nil && body.Path != "" {
-		p.Path, err = derive.ParsePath(body.Path)
-	}
-	if p.Prehashed && len(p.Data) != 32 || purpose == member.PurposeMessage && len(p.Params) > 0 {
-		return p, errors.New("no signer would take its payload")
-	}
-	return p, err
 }
 
 // readKey refuses what no signer could have, since decoders take their key on trust.

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/auth"
 	"github.com/tutti/tutti/service/internal/refusal"
@@ -95,6 +96,13 @@ func Parse(c Call) (r *Request, err error) {
 	r.ID = ID(r.Caller, b.ID)
 	r.Content = transcript.Sum("tutti/service/content", r.ID[:], wire.Marshal([]any{b.Key, b.Chain, p.Path, p.Prehashed, p.Params}), p.Data)
 	return r, nil
+}
+
+// Payload is what the call asks of a key with that purpose. It shares its bytes with the request.
+func (r *Request) Payload(purpose payload.Purpose) work.Payload {
+	p := r.payload
+	p.Kind = purpose
+	return p
 }
 
 func (r *Request) readPayload() (err error) {

@@ -28,8 +28,7 @@ type Decoded struct {
 
 // Decode reads the payload for the key that the request names.
 func (r *Request) Decode(key *home.Signer) (_ *Decoded, err error) {
-	d, p := &Decoded{Request: r, Key: key}, r.payload
-	p.Kind = key.Purpose
+	d, p := &Decoded{Request: r, Key: key}, r.Payload(key.Purpose)
 	if d.Work, err = key.Prepare(p, claimedWallet(p)); err != nil {
 		return nil, err
 	}
