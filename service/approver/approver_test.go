@@ -18,6 +18,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/schemes"
+	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/service/api"
@@ -327,4 +330,28 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("%+v", r)
 		}
 	})
+}
+
+func TestKeysOfEveryCurveCanBeRead(t *testing.T) {
+	stage, seen := clitest.New(t), map[curve.Name]bool{}
+	for _, scheme := range member.Schemes() {
+		on := must(schemes.Curves(scheme))[0]
+		if seen[on] || must(schemes.Find(scheme, on)).IsECDSA() { // those take long, and others have their curves
+			continue
+		}
+		seen[on] = true
+		m := stage.CreateKey(member.KeySpec{Name: scheme, Scheme: scheme, Threshold: 2, Members: 2}, member.Options{})[0]
+		a := &Approver{Member: m}
+		signer := must(a.home().OpenSigner(scheme))
+		key := signer.PayloadKey()
+		r, err := a.read(api.Held{Caller: "backend", Body: []byte(`{"id":"1","key":"k","payload":"x"}`), Key: api.HeldKey{
+			Purpose: "message", Algorithm: string(key.Algorithm), PublicKey: hex.EncodeToString(key.PublicKey), ChainCode: hex.EncodeToString(key.ChainCode[:]),
+		}})
+		if err != nil || !bytes.Equal(r.PublicKey, signer.PublicKey) {
+			t.Errorf("%s: %+v, %v", scheme, r, err)
+		}
+	}
+	if !seen[curve.Ed448] {
+		t.Error("the longest key was not tried")
+	}
 }

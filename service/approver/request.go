@@ -75,7 +75,7 @@ func (a *Approver) read(held api.Held) (*Request, error) {
 
 // readKey refuses what no signer could have, since decoders take their key on trust.
 func readKey(given api.HeldKey) (*payload.Key, error) {
-	const maxKeySize = 33
+	const maxKeySize = 57 // that of Ed448
 	key, isSound := &payload.Key{Algorithm: payload.Algorithm(given.Algorithm)}, len(given.Participants) <= ceremony.MaxParties
 	read := func(text string, c curve.Name) []byte {
 		point, err := hex.DecodeString(text)
