@@ -162,7 +162,7 @@ func (m *Maker) watch(ctx context.Context, e entry, q question) error {
 			case r.is(working) && r.Attempt == e.Attempt:
 				heard[place], hasJoined[place] = time.Now(), true
 			case r.is(made) && r.Attempt == e.Attempt:
-				if time.Since(heard[place]) > reportPatience { // settling has it send the confirmations again
+				if time.Since(heard[place]) > m.pace.confirmations { // settling has it send the confirmations again
 					return refusal.New(api.CodeNoQuorum, "%s says that the key is made, but not every confirmation has arrived", name)
 				}
 			case r.is(refused), r.is(givenUp) && r.Attempt == e.Attempt:

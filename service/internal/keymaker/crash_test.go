@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/testkit/clitest"
@@ -99,6 +100,7 @@ func TestAShareStaysWhileAnyoneMayHaveTheKey(t *testing.T) {
 	k, err := h.Key("c-1")
 	g.Check(err)
 	g.says(carol, &report{Stage: absent})
+	g.pace.report = 20 * time.Millisecond // a script answers at once
 	step := func(fromAlice *report, want stage) {
 		t.Helper()
 		g.says(alice, fromAlice)

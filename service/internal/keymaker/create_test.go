@@ -45,7 +45,9 @@ func TestTheSameCallGivesOneKey(t *testing.T) {
 	_, err = g.signers[bob].home.MarkBackedUp(k)
 	g.Check(err)
 	g.stop(carol)
-	if outcome, err := g.create(t.Context(), alice, named("c-1")); err != nil || !outcome.IsMade || fmt.Sprint(outcome.NotBackedUp) != "[alice carol]" {
+	ctx, cancel := context.WithTimeout(t.Context(), shortWait)
+	defer cancel()
+	if outcome, err := g.create(ctx, alice, named("c-1")); err != nil || !outcome.IsMade || fmt.Sprint(outcome.NotBackedUp) != "[alice carol]" {
 		t.Errorf("while carol is down: %+v, %v", outcome, err)
 	}
 
@@ -176,7 +178,7 @@ func TestKeysAreBounded(t *testing.T) {
 func TestASilentMemberIsNamed(t *testing.T) {
 	g := startGroup(t)
 	g.stop(carol)
-	ctx, cancel := context.WithTimeout(t.Context(), reportPatience)
+	ctx, cancel := context.WithTimeout(t.Context(), shortWait)
 	defer cancel()
 	_, err := g.create(ctx, bob, named("c-1"))
 	if e, ok := errors.AsType[*api.Error](err); !ok || e.Code != api.CodeNoQuorum || fmt.Sprint(e.Missing) != "[carol]" || len(g.events(alice, "key-begun", "c-1")) > 0 {
@@ -203,7 +205,7 @@ func TestASlowKeyOutlastsItsCall(t *testing.T) {
 
 func TestAKeyThatNeedsPrimes(t *testing.T) {
 	sweep.Slow(t)
-	g := startGroup(t)
+	g := newGroup(t).start() // alone, since it takes every core from those that wait briefly
 	for who, s := range g.signers {
 		g.Check(clitest.StockPrimes((*member.Member)(s.home), who*member.PrimesPerKey, member.PrimesPerKey))
 	}

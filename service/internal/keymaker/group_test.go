@@ -28,12 +28,15 @@ import (
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/keyring"
 	"github.com/tutti/tutti/service/internal/peers"
 )
 
 const (
 	alice, bob, carol = 0, 1, 2
 	scheme            = "frost-ed25519"
+	// shortWait is for one that a test must sit out.
+	shortWait = 500 * time.Millisecond
 )
 
 // A group is three signers who share the key "hot", 2 of 3. Alice hosts.
@@ -42,6 +45,7 @@ type group struct {
 	relay   relay.Live
 	key     ed25519.PrivateKey
 	rule    Rule
+	pace    pace
 	signers [3]*signer
 }
 
@@ -63,6 +67,8 @@ func newGroup(t testing.TB) *group {
 		Name: "customers", Callers: []string{"backend"}, Keys: []string{"c-*"}, Like: "hot", MaxKeys: 100,
 		Schemes: []string{scheme, "frost-bip340", "cggmp24", "musig2"}, Purposes: []payload.Purpose{member.PurposeMessage, member.PurposeSolana},
 	}}
+	g.pace = usualPace
+	g.pace.confirmations, g.pace.linger = shortWait, 20*time.Millisecond
 	hosted, err := server.Start(server.Config{Listen: "127.0.0.1:0"})
 	g.Check(err)
 	t.Cleanup(hosted.Close)
@@ -78,7 +84,10 @@ func newGroup(t testing.TB) *group {
 
 func startGroup(t *testing.T) *group {
 	t.Parallel()
-	g := newGroup(t)
+	return newGroup(t).start()
+}
+
+func (g *group) start() *group {
 	for who := range g.signers {
 		g.open(who, g.signers[who].home).Start()
 	}
@@ -89,7 +98,8 @@ func startGroup(t *testing.T) *group {
 func (g *group) open(who int, h *home.Home) (m *Maker) {
 	s := g.signers[who]
 	m = New(Config{
-		Home: h, Log: slog.New(slog.DiscardHandler), Deadline: time.Minute, Key: h.OpenSigner,
+		Home: h, Log: slog.New(slog.DiscardHandler), Deadline: time.Minute,
+		Key:    keyring.New(h, func(*home.Signer) error { return nil }).Key,
 		Relay:  func() relay.Relay { return watched{g.relay, s} },
 		Frozen: func(string) bool { return s.isFrozen.Load() },
 		Send: func(to ceremony.ID, f *Frame) {
@@ -104,6 +114,7 @@ func (g *group) open(who int, h *home.Home) (m *Maker) {
 			return nil
 		},
 	})
+	m.pace = g.pace
 	g.setRules(m, g.rule)
 	s.maker.Store(m)
 	g.Cleanup(m.Close)

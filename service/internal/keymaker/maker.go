@@ -36,6 +36,18 @@ const (
 	firstPause, longestPause = 5 * time.Millisecond, 250 * time.Millisecond
 )
 
+// A pace has the waits that no answer cuts short.
+type pace struct {
+	// report is how long one poll waits for a member.
+	report time.Duration
+	// confirmations is how long an attempt waits for them once a member has the key.
+	confirmations time.Duration
+	// linger is how long a failure is reported, which also spaces the attempts at one name.
+	linger time.Duration
+}
+
+var usualPace = pace{report: 2 * time.Second, confirmations: 2 * time.Second, linger: time.Second}
+
 // Config is a maker's settings. All are needed, but none is called before [Maker.SetRules].
 type Config struct {
 	Home *home.Home
@@ -54,6 +66,7 @@ type Config struct {
 // A Maker is safe for concurrent use.
 type Maker struct {
 	config    Config
+	pace      pace
 	member    *member.Member
 	rules     atomic.Pointer[Rules]
 	questions chan asked
@@ -82,7 +95,7 @@ type asked struct {
 
 // New reads what was unfinished when the signer stopped.
 func New(config Config) *Maker {
-	m := &Maker{config: config, member: (*member.Member)(config.Home), questions: make(chan asked, maxQuestions), jobs: map[string]*job{}}
+	m := &Maker{config: config, pace: usualPace, member: (*member.Member)(config.Home), questions: make(chan asked, maxQuestions), jobs: map[string]*job{}}
 	m.rules.Store(new(Rules))
 	m.denials, _ = lru.New[[16]byte, bool](maxDenials) // it fails only for a size below 1
 	m.ctx, m.stop = context.WithCancel(context.Background())

@@ -11,8 +11,8 @@ import (
 	"github.com/tutti/tutti/service/internal/peers"
 )
 
-// One poll waits so long for a member, and asks it so often.
-const reportPatience, reportTries = 2 * time.Second, 4
+// reportTries is how often one poll asks a member.
+const reportTries = 4
 
 // polls are the questions that wait for reports.
 type polls struct {
@@ -41,7 +41,7 @@ func (m *Maker) poll(ctx context.Context, t terms, q question) []*report {
 		case <-p.full:
 			return p.reports
 		case <-ctx.Done():
-		case <-time.After(reportPatience / reportTries):
+		case <-time.After(m.pace.report / reportTries):
 		}
 	}
 	return p.reports

@@ -18,8 +18,6 @@ import (
 const (
 	relayPatience = 10 * time.Second
 	settlePause   = 2 * time.Second
-	// linger is how long a failure is reported, which also spaces the attempts at one name.
-	linger = time.Second
 	// warnAfter is how long a share may wait for the others before the operator hears of it.
 	warnAfter = time.Minute
 )
@@ -152,7 +150,7 @@ func (m *Maker) closeFailed(ctx context.Context, j *job) error {
 	}
 	m.config.Log.Warn("a key was not made, and its name is free", "key", j.Terms.Name, "error", why)
 	if j.failure != nil {
-		sleep(m.ctx, linger)
+		sleep(m.ctx, m.pace.linger)
 	}
 	m.change(func() { delete(m.jobs, j.Terms.Name) })
 	return nil
