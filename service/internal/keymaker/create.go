@@ -43,6 +43,10 @@ func (m *Maker) Create(ctx context.Context, authorization string, body []byte) (
 		if isOver, err := p.take(reports); isOver {
 			return p.outcome(), err
 		}
+		if p.isMadeHere() && p.isInDoubt() {
+			p.asksByName, q = true, question{Name: o.terms.Name}
+			continue
+		}
 		// A host that has been asked to start, and has not, is not asked without a pause.
 		if q.Start = !q.Start && len(p.at(absent)) == len(reports); q.Start {
 			p.hasBegun, pause = true, firstPause
@@ -67,6 +71,8 @@ type progress struct {
 	reports []*report
 	// hasBegun keeps the failure of an earlier attempt from this call.
 	hasBegun bool
+	// asksByName is set once the question is only who has the key.
+	asksByName bool
 }
 
 func (p *progress) names(match func(*report) bool) (names []string) {
@@ -84,6 +90,9 @@ func (p *progress) at(stages ...stage) []string {
 
 func (p *progress) isMadeHere() bool { return p.reports[p.self].is(made) }
 
+// isInDoubt reports whether a member has only said that it would not make the key now, and not whether it has it.
+func (p *progress) isInDoubt() bool { return !p.asksByName && len(p.at(occupied, refused)) > 0 }
+
 // take reads the next reports.
 func (p *progress) take(reports []*report) (isOver bool, err error) {
 	// Every member had its share before any had the key, so one that lacks it afterwards has lost it.
@@ -100,7 +109,7 @@ func (p *progress) take(reports []*report) (isOver bool, err error) {
 		if others := p.names(isOther); len(others) > 0 {
 			return true, refusal.New(api.CodeConflict, "the name %q stands for another key at %s", p.terms.Name, prose.List(others))
 		}
-		return len(p.at(absent, working, givenUp)) == 0, nil
+		return len(p.at(absent, working, givenUp)) == 0 && !p.isInDoubt(), nil
 	}
 	if err := p.problem(refused); err != nil {
 		return true, err

@@ -1,6 +1,7 @@
 package keymaker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -210,4 +211,31 @@ func TestAKeyThatNeedsPrimes(t *testing.T) {
 		g.Check(clitest.StockPrimes((*member.Member)(s.home), who*member.PrimesPerKey, member.PrimesPerKey))
 	}
 	g.mustMake(bob, api.KeyRequest{Name: "c-1", Scheme: "cggmp24"})
+}
+
+// Carol's refusal to make the key again must not pass for her having it.
+func TestALostShareIsNoticedWhateverItsSignerRefuses(t *testing.T) {
+	g := startGroup(t)
+	first := g.mustMake(alice, named("c-1"))
+	full := g.rule
+	full.MaxKeys = 1
+	g.setRules(g.maker(carol))
+	if !bytes.Equal(g.mustMake(alice, named("c-1")), first) {
+		t.Fatal("it is another key")
+	}
+	g.Check(g.signers[carol].home.Forget("c-1"))
+	g.wantRefusal(alice, named("c-1"), api.CodeConflict, "but not at carol")
+	g.setRules(g.maker(carol), full)
+	g.wantRefusal(alice, named("c-1"), api.CodeConflict, "but not at carol")
+	g.setRules(g.maker(carol), g.rule)
+	g.signers[carol].isFrozen.Store(true)
+	g.wantRefusal(alice, named("c-1"), api.CodeConflict, "but not at carol")
+	g.signers[carol].isFrozen.Store(false)
+	m := g.maker(carol)
+	m.change(func() {
+		for i := range maxRunning {
+			m.jobs[fmt.Sprint("other-", i)] = &job{isRunning: true}
+		}
+	})
+	g.wantRefusal(alice, named("c-1"), api.CodeConflict, "but not at carol")
 }
