@@ -1,6 +1,7 @@
 package keymaker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -61,6 +62,9 @@ func (m *Maker) begin(o *order, invite string) (*report, error) {
 		if err != nil {
 			return nil, err
 		}
+		if parsed.Creator != o.terms.Members[hostPlace].Identity {
+			return nil, refusal.New(api.CodeBadRequest, "the invite is not the host's own")
+		}
 		j.Attempt = attemptOf(parsed)
 	}
 	m.jobs[o.terms.Name] = j
@@ -95,7 +99,11 @@ func (m *Maker) generate(j *job, call signedCall, invite string) *api.Error {
 		return nil
 	}
 	spec := j.Terms.spec(j.Terms.place(m.config.Home.ID()))
-	options := member.Options{Relay: m.gate(j), ConfirmGroup: func(_ context.Context, g member.Group) (bool, error) { return true, checkGroup(g, spec) }}
+	isSeated := false
+	options := member.Options{Relay: m.gate(j), ConfirmGroup: func(_ context.Context, g member.Group) (bool, error) {
+		isSeated = true
+		return true, checkGroup(g, spec)
+	}}
 	var err error
 	if invite == "" {
 		options.Trace.Invite = func(invite string) {
@@ -106,6 +114,10 @@ func (m *Maker) generate(j *job, call signedCall, invite string) *api.Error {
 		_, err = m.member.Create(ctx, spec, options)
 	} else if err = enter(""); err == nil {
 		_, err = m.member.Join(ctx, member.JoinSpec{Invite: invite, As: spec.As, Name: spec.Name, Expect: spec.Expect}, options)
+		// Until the roster stands only the host can misbehave, and it is blamed by the name that it has given itself.
+		if e, ok := errors.AsType[*member.Error](err); ok && e.Class == member.Misbehaved && !isSeated {
+			err = fault.Blame([]string{spec.Expect[hostPlace].Name}, cmp.Or(errors.Unwrap(e.Err), e.Err))
+		}
 	}
 	if errors.Is(err, context.Canceled) {
 		err = context.Cause(ctx)

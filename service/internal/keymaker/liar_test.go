@@ -3,11 +3,13 @@ package keymaker
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/internal/peers"
@@ -83,6 +85,10 @@ func TestAPeerInventsNoKey(t *testing.T) {
 	invite := roster.NewInvite(g.signers[alice].home.ID(), g.relay).Encode()
 	from := func(who int) peers.Sender { return peers.Sender{ID: g.signers[who].home.ID(), IsMember: true} }
 	outsider := peers.Sender{ID: g.Open("dave").Identity()}
+	passedOn := roster.NewInvite(outsider.ID, g.relay).Encode()
+	if r := g.maker(bob).answer(from(alice), &question{Call: &call, Terms: o.terms.digest(), Invite: passedOn}); !r.is(refused) {
+		t.Fatalf("the host passes on an outsider's invite: %+v", r)
+	}
 	for name, c := range map[string]struct {
 		from peers.Sender
 		to   int
@@ -103,5 +109,44 @@ func TestAPeerInventsNoKey(t *testing.T) {
 	}
 	if r := g.maker(bob).answer(outsider, &question{Name: "hot"}); r.Stage != absent {
 		t.Errorf("an outsider learns of a key: %+v", r)
+	}
+}
+
+// A peer sees every call, so it can soon replay more than a signer remembers.
+func TestOldCallsDoNotFillTheAuditLog(t *testing.T) {
+	g := startGroup(t)
+	from := peers.Sender{ID: g.signers[carol].home.ID(), IsMember: true}
+	for lifetime, want := range map[time.Duration]int{-time.Second: 0, time.Minute: 1} {
+		for _, name := range []string{fmt.Sprint("c-", want), fmt.Sprint("other-", want)} {
+			call := g.sign(named(name), lifetime)
+			for range 2 {
+				if r := g.maker(bob).answer(from, &question{Call: &call}); !r.is(refused) {
+					t.Errorf("%s: %+v", name, r)
+				}
+			}
+			if denied := g.events(bob, "key-denied", name); len(denied) != want {
+				t.Errorf("%s: %+v", name, denied)
+			}
+		}
+	}
+}
+
+// Alice makes two offers, and calls herself Carol in them.
+func TestAHostFramesNobody(t *testing.T) {
+	g := startGroup(t)
+	g.stop(alice)
+	host, call := g.signers[alice].home, g.sign(named("c-1"), time.Minute)
+	o, err := g.maker(bob).judge(call)
+	g.Check(err)
+	invite := roster.NewInvite(host.ID(), g.relay)
+	for _, name := range []string{"c-1", "c-2"} {
+		offer := wire.Marshal(roster.Offer{Name: name, Creator: "carol"})
+		g.Check(g.relay.Publish(t.Context(), invite.Channel().Topic(), invite.Channel().Seal(host.Identity(), "offer", nil, offer)))
+	}
+	g.says(alice, &report{Stage: working, Attempt: attemptOf(*invite)})
+	j := &job{entry: entry{Terms: o.terms, Attempt: attemptOf(*invite)}}
+	e := g.maker(bob).generate(j, call, invite.Encode())
+	if e == nil || fmt.Sprint(e.Culprits) != "[alice]" || !strings.Contains(e.Message, "alice misbehaved: two different offers") || strings.Contains(e.Message, "carol") {
+		t.Errorf("%#v", e)
 	}
 }

@@ -198,6 +198,10 @@ func (m *Maker) refuse(o *order, err error) *api.Error {
 	if o == nil || e.Code != api.CodeDenied && e.Code != api.CodeFault {
 		return e
 	}
+	// A peer could replay more old calls than are remembered, without end.
+	if e.Code == api.CodeDenied && o.CheckTime(time.Now()) != nil {
+		return e
+	}
 	if isKnown, _ := m.denials.ContainsOrAdd(o.Nonce, true); isKnown {
 		return e
 	}
