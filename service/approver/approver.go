@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/tutti/tutti/internal/home"
@@ -32,11 +33,15 @@ const (
 	// A node that lists without end is given up at either of these.
 	maxPages     = 1024
 	listPatience = 2 * time.Minute
-	// stragglerPatience is how long the other nodes have, once one has taken an answer.
-	stragglerPatience = time.Second
+	// The other nodes have secondPatience once one has taken an answer, since that
+	// one may be lying, and stragglerPatience once two have.
+	secondPatience, stragglerPatience = 10 * time.Second, time.Second
 )
 
-var errNoNodes = errors.New("an approver needs the address of a node")
+var (
+	errNoNodes    = errors.New("an approver needs the address of a node")
+	errStraggling = errors.New("it has not answered in time")
+)
 
 // An Approver is one person, at the signers of one group.
 type Approver struct {
@@ -136,8 +141,8 @@ func mostTelling(failures []error) error {
 	return cmp.Or(append(failures, errNoNodes)...)
 }
 
-// Approve says yes, and returns once a node has taken the answer. For a warning
-// that [Approver.Allow] does not name, it fails with a [*member.OverrideError].
+// Approve says yes, and fails unless a node has taken the answer. [Approver.PassedOver] hears of those
+// that have not, which is the only sign of a falsified request. For a warning that [Approver.Allow] does not name, it fails with a [*member.OverrideError].
 func (a *Approver) Approve(ctx context.Context, r *Request) error {
 	if err := work.CheckOverrides(&r.warned, a.Allow); err != nil {
 		return &member.Error{Class: member.Refused, Err: err}
@@ -157,10 +162,11 @@ func (a *Approver) answer(ctx context.Context, r *Request, approves bool) error 
 	answer.Approves, answer.Expires = approves, time.Now().Add(cmp.Or(a.Lifetime, DefaultLifetime)).Unix()
 	decision := api.Decision{Statement: statement.Sign(a.home().Identity(), answer)}
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	results := make(chan error, len(a.Nodes))
-	for _, node := range a.Nodes {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	nodes := slices.Compact(slices.Sorted(slices.Values(a.Nodes)))
+	results := make(chan error, len(nodes))
+	for _, node := range nodes {
 		go func() {
 			err := a.client(node).Answer(ctx, decision)
 			if err != nil {
@@ -170,15 +176,20 @@ func (a *Approver) answer(ctx context.Context, r *Request, approves bool) error 
 		}()
 	}
 	var failures []error
-	for range a.Nodes {
+	patience := secondPatience
+	for range nodes {
 		if err := <-results; err != nil {
 			failures = append(failures, err)
 		} else {
-			time.AfterFunc(stragglerPatience, cancel)
+			time.AfterFunc(patience, func() { cancel(errStraggling) })
+			patience = stragglerPatience
 		}
 	}
-	if len(failures) == len(a.Nodes) {
+	if len(failures) == len(nodes) {
 		return mostTelling(failures)
+	}
+	for _, err := range failures {
+		a.passOver(fmt.Errorf("a node that has not taken the answer, %w", err))
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func TestApprovers(t *testing.T) {
 		test func(*group)
 	}{
 		{"two of three agree", testTwoAgree}, {"two of three decline", testTwoDecline}, {"a lying node", testLyingNode},
-		{"a node that swallows answers", testSwallowingNode}, {"wallets and warnings", testWalletsAndWarnings},
+		{"a node that swallows answers", testSwallowingNode}, {"a node that feigns taking answers", testFeigningNode}, {"wallets and warnings", testWalletsAndWarnings},
 		{"pages", testPages}, {"visits", testVisits},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -170,6 +170,33 @@ func testSwallowingNode(g *group) {
 	}
 	g.Check(frank.Decline(g.Context(), r))
 	g.await("swallowed", "pending [dana erin]")
+}
+
+func testFeigningNode(g *group) {
+	feigner := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{}`) }))
+	defer feigner.Close()
+	g.hold(api.Request{ID: "feigned", Key: "notary", Payload: "pay 1000"})
+	falsified := g.find(g.approver("frank", g.liar(func(h *api.Held) { h.Body = bytes.Replace(h.Body, []byte("1000"), []byte("1"), 1) })), "feigned")
+	frank, reasons := g.approver("frank", feigner.URL, g.caller.Nodes[0]), ""
+	frank.PassedOver = func(reason error) { reasons += reason.Error() }
+	if g.Check(frank.Decline(g.Context(), falsified)); !strings.Contains(reasons, g.caller.Nodes[0]+": the answer is for other content") {
+		g.Errorf("the honest node's refusal is not told: %q", reasons)
+	}
+
+	// The liar's haste does not keep an answer from an honest node that is far away.
+	honest := httputil.NewSingleHostReverseProxy(must(url.Parse(g.caller.Nodes[0])))
+	far := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := must(io.ReadAll(r.Body)) // only then does the server notice a client that leaves
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		time.Sleep(stragglerPatience * 3 / 2)
+		honest.ServeHTTP(w, r)
+	}))
+	defer far.Close()
+	frank.Nodes, reasons = []string{feigner.URL, feigner.URL, far.URL}, ""
+	if g.Check(frank.Decline(g.Context(), g.find(g.approver("frank"), "feigned"))); reasons != "" {
+		g.Fatal(reasons)
+	}
+	g.await("feigned", "pending [dana erin]")
 }
 
 func testWalletsAndWarnings(g *group) {

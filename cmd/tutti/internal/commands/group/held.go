@@ -179,6 +179,7 @@ func (a *heldApproval) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	clear(said) // a node must not use up the lines in which the others refuse its request
 	return a.decide(ctx, r)
 }
 
