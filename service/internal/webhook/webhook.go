@@ -76,9 +76,17 @@ type Sender struct {
 // New takes an address that [CheckURL] has passed. It calls lost for each notice that it gives up.
 func New(address string, log *slog.Logger, lost func()) *Sender {
 	return &Sender{address: address, log: log, lost: lost, queue: make(chan Notice, maxQueued), client: &http.Client{
-		Timeout: timeout, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+		Timeout: timeout, Transport: &http.Transport{Proxy: proxyFor, DisableKeepAlives: true},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
+}
+
+// proxyFor gives no proxy a plain request, which would show it the address.
+func proxyFor(request *http.Request) (*url.URL, error) {
+	if request.URL.Scheme != "https" {
+		return nil, nil
+	}
+	return http.ProxyFromEnvironment(request)
 }
 
 // Announce never blocks.

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,7 +16,13 @@ import (
 	"time"
 )
 
-func init() { pauses = []time.Duration{0, 0, 0} }
+func init() {
+	pauses = []time.Duration{0, 0, 0}
+	// Package http reads these once.
+	for name, value := range map[string]string{"HTTP_PROXY": "127.0.0.1:1", "HTTPS_PROXY": "127.0.0.1:1", "NO_PROXY": "", "no_proxy": ""} {
+		_ = os.Setenv(name, value)
+	}
+}
 
 var notice = Notice{Signer: "alice", Rule: "<!channel>", WaitingFor: []string{"dana", "erin"}, Expires: time.Unix(2e9, 0)}
 
@@ -27,6 +34,15 @@ func TestOnlyLoopbackMayGoWithoutTLS(t *testing.T) {
 	} {
 		if err := CheckURL(address); (err == nil) != isFine || err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: %v", address, err)
+		}
+	}
+}
+
+func TestNoProxySeesTheAddress(t *testing.T) {
+	for address, want := range map[string]bool{"https://hooks.example/secret": true, "http://LocalHost/secret": false} {
+		proxy, err := New(address, nil, nil).client.Transport.(*http.Transport).Proxy(httptest.NewRequest(http.MethodPost, address, nil))
+		if err != nil || CheckURL(address) != nil || (proxy != nil) != want {
+			t.Errorf("%s goes through %v: %v", address, proxy, err)
 		}
 	}
 }
