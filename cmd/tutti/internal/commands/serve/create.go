@@ -1,9 +1,11 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +26,9 @@ func callerCreateCommand(u *ui.UI) *cobra.Command {
 		Long: `Have the signers make a key, and print it once every one has confirmed its share.
 Each must be running, with a [[create]] in its configuration that allows the key and
 gives its members and threshold. The same command gives the same key. Exit code 4
-means that it may yet be made: run the same command again.`,
+means that it may yet be made: run the same command again.
+
+With more than one --url, the key is printed only once two signers have given it.`,
 		Example: "  tutti caller create customer-7 --scheme dkls23 --purpose ethereum --as backend --caller-key backend.pem",
 		Args:    cmdline.OneArgument("KEY name"),
 	}
@@ -35,11 +39,15 @@ means that it may yet be made: run the same command again.`,
 	cmdline.Complete(cmd, "scheme", member.Schemes()...)
 	cmdline.Must(cmd.MarkFlagRequired("scheme"))
 	asCaller(u, cmd, func(ctx context.Context, client *api.Client, name string) error {
-		answer, err := client.CreateKey(ctx, api.KeyRequest{
-			Name: name, Scheme: strings.ToLower(text.Trim(*scheme)), Curve: string(on), Purpose: strings.ToLower(text.Trim(*purpose)),
-		})
+		request := api.KeyRequest{Name: name, Scheme: strings.ToLower(text.Trim(*scheme)), Curve: string(on), Purpose: strings.ToLower(text.Trim(*purpose))}
+		answer, err := client.CreateKey(ctx, request)
 		if err != nil {
 			return createFailure(err)
+		}
+		if nodes := distinctNodes(client.Nodes); len(nodes) == 1 {
+			u.Progress("This key is one signer's word. Name a second in --url, and the two are compared.")
+		} else if err := confirmKey(ctx, client, nodes, request, answer.Key); err != nil {
+			return err
 		}
 		u.Result(createdEvent(answer))
 		if answer.Warning != "" {
@@ -48,6 +56,55 @@ means that it may yet be made: run the same command again.`,
 		return nil
 	})
 	return cmd
+}
+
+func distinctNodes(nodes []string) (distinct []string) {
+	for _, node := range nodes {
+		if node = strings.TrimSuffix(node, "/"); !slices.Contains(distinct, node) {
+			distinct = append(distinct, node)
+		}
+	}
+	return distinct
+}
+
+// confirmKey waits until two nodes have given the key, since a corrupt one could give a key that it alone holds.
+func confirmKey(ctx context.Context, client *api.Client, nodes []string, request api.KeyRequest, key *api.Key) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type result struct {
+		node string
+		key  *api.Key
+		err  error
+	}
+	results := make(chan result, len(nodes))
+	for _, node := range nodes {
+		go func() {
+			one := &api.Client{Nodes: []string{node}, Caller: client.Caller, Key: client.Key, HTTP: client.HTTP}
+			answer, err := one.CreateKey(ctx, request)
+			results <- result{node, answer.Key, err}
+		}()
+	}
+	agreed, failure := 0, error(nil)
+	for range nodes {
+		switch r := <-results; {
+		case r.err != nil:
+			failure = cmp.Or(failure, fmt.Errorf("only one signer has given the key; %s: %w", r.node, r.err))
+		case !isSameKey(r.key, key):
+			return ui.Fail(ui.Misbehaved, "the signers give different keys: one %.200s, and %s %.200s", key.PublicKey, r.node, r.key.PublicKey).
+				WithHint("use neither until the operators have compared what tutti keys prints")
+		case agreed == 1:
+			return nil
+		default:
+			agreed++
+		}
+	}
+	return createFailure(failure)
+}
+
+// isSameKey leaves out what a refresh or a freeze changes, at one signer before the other.
+func isSameKey(a, b *api.Key) bool {
+	return a.PublicKey == b.PublicKey && a.Name == b.Name && a.Scheme == b.Scheme && a.Purpose == b.Purpose &&
+		a.Threshold == b.Threshold && slices.Equal(a.Members, b.Members)
 }
 
 func createFailure(err error) error {
