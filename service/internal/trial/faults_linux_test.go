@@ -37,19 +37,28 @@ func TestFaults(t *testing.T) {
 	if *requests == 0 {
 		sweep.Slow(t)
 	}
-	// A soft limit has the 64 MiB that unlocking took given back at once. They would hide a leak.
-	t.Setenv("GOMEMLIMIT", "48MiB")
+	// Frequent collections keep resident memory near what is live, and the trace says how much that is.
+	t.Setenv("GOGC", "100")
+	t.Setenv("GODEBUG", "gctrace=1")
 	for name, relays := range map[string]int{"relay": 1, "cluster": 3} {
 		t.Run(name, func(t *testing.T) {
 			count := cmp.Or(*requests, 240)
-			s, limit := newSite(t, "solana", "dkls"), count*9/10
+			s, limit := newSite(t, "frost", "solana", "dkls"), count*9/10
 			s.start(layout{relays: relays, cables: true, limit: limit})
+			s.warmUp()
+			before := len(s.signers[spared].liveHeaps())
 			answers, memory := s.askAmidFaults(count)
+			s.checkLiveHeap(s.signers[spared].liveHeaps()[before:])
 			s.checkAnswers(answers, limit)
 			s.checkLogs(answers, limit)
 			s.checkMemory(memory)
 		})
 	}
+}
+
+// warmUp fills the caches, with messages that no limit counts, so that a short run does not take them for a leak.
+func (s *site) warmUp() {
+	s.inParallel(inFlight, numbers(0, 1024), func(client *api.Client, number int) { s.ask(client, "frost", number) })()
 }
 
 // ask insists until the request is signed or denied.
@@ -200,7 +209,9 @@ func (s *site) checkLogs(answers []api.Answer, limit int) {
 			if other := byNonce[nonce]; other != "" && other != entry.Detail {
 				s.Errorf("%s and %s share a nonce", other, entry.Detail)
 			}
-			byNonce[nonce], ids[entry.ID] = entry.Detail, true
+			if byNonce[nonce] = entry.Detail; entry.Key != "frost" {
+				ids[entry.ID] = true
+			}
 		}
 	}
 	for _, answer := range answers {
@@ -225,5 +236,17 @@ func (s *site) checkMemory(samples []int64) {
 	s.Logf("anonymous resident memory, median of each quarter: %v KiB", quarters[:4])
 	if quarters[3] > quarters[1]+8<<10 {
 		s.Error("it has grown by more than 8 MiB")
+	}
+}
+
+// checkLiveHeap compares the least of each half, which a leak raises and a burst of requests does not.
+func (s *site) checkLiveHeap(samples []int) {
+	if len(samples) < 4 {
+		s.Fatalf("only %d collections", len(samples))
+	}
+	early, late := slices.Min(samples[:len(samples)/2]), slices.Min(samples[len(samples)/2:])
+	s.Logf("the least live heap of each half: %d and %d MiB, in %d collections", early, late, len(samples))
+	if late > early+2 {
+		s.Error("it has grown by more than 2 MiB")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -83,6 +84,20 @@ func (p *process) field(file, label string, skip int) int64 {
 	n, err := strconv.ParseInt(strings.Fields(rest)[skip], 10, 64)
 	p.stage.Check(err)
 	return n
+}
+
+var collection = regexp.MustCompile(`->(\d+) MB, \d+ MB goal`)
+
+// liveHeaps lists what each collection has left, in MiB, for a process that runs with gctrace.
+func (p *process) liveHeaps() (sizes []int) {
+	log, err := os.ReadFile(p.logPath())
+	p.stage.Check(err)
+	for _, match := range collection.FindAllSubmatch(log, -1) {
+		size, err := strconv.Atoi(string(match[1]))
+		p.stage.Check(err)
+		sizes = append(sizes, size)
+	}
+	return sizes
 }
 
 // cpu is user and system time.

@@ -2,11 +2,16 @@ package trial
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/json"
+	"errors"
+	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/service/api"
@@ -23,12 +28,18 @@ type released struct {
 	AuditHeads map[string]string `json:"audit_heads"`
 }
 
-func TestUpgradeWithLedgersThatDiffer(t *testing.T) {
+var writeFixture = flag.String("write-fixture", "", "the archive to make of the signers of format 1, once this build has converted them")
+
+func TestUpgradeWithLedgersThatDiffer(t *testing.T) { checkFrozenSigners(t, "format-1.zip") }
+
+func TestLedgersOfFormat2(t *testing.T) { checkFrozenSigners(t, "format-2.zip") }
+
+func checkFrozenSigners(t *testing.T, archive string) {
 	sweep.Slow(t)
 	t.Parallel()
 	g, everyone := newGroup(t), []int{alice, bob, carol}
 	g.window, g.retention = ages, ages
-	old := g.thaw()
+	old := g.thaw(archive)
 	signed, denied, held := payments(hotKey, 0, 6), payments(hotKey, 6, 7), forAPerson(7)
 	for _, p := range slices.Concat(signed, denied) {
 		if g.witness(p, reply{Answer: old.Answers[p.id]}); g.finals[p.id].payment != p {
@@ -48,6 +59,11 @@ func TestUpgradeWithLedgersThatDiffer(t *testing.T) {
 		// Its first call has expired.
 		g.expect([]payment{held}, "pending", reply.isPending, signer)
 	}
+	if *writeFixture != "" {
+		g.stop(everyone...)
+		g.archive(*writeFixture)
+		return
+	}
 	g.approveInTurn(held, carol, alice)
 	g.awaitSigned(held, everyone...)
 	g.expectLeft(g.limit-len(signed)-held.size, everyone...)
@@ -59,8 +75,8 @@ func TestUpgradeWithLedgersThatDiffer(t *testing.T) {
 }
 
 // thaw unpacks the homes and state folders.
-func (g *group) thaw() (old released) {
-	archive, err := zip.OpenReader(filepath.Join("testdata", "format-1.zip"))
+func (g *group) thaw(name string) (old released) {
+	archive, err := zip.OpenReader(filepath.Join("testdata", name))
 	g.Check(err)
 	g.Check(os.CopyFS(g.Dir, archive))
 	g.Check(archive.Close())
@@ -69,4 +85,27 @@ func (g *group) thaw() (old released) {
 	g.Check(json.Unmarshal(text, &old))
 	g.publicKeys[hotKey] = old.PublicKey
 	return old
+}
+
+// archive leaves out the files that name this machine's folders.
+func (g *group) archive(path string) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	g.Check(err)
+	kept, all := fstest.MapFS{}, os.DirFS(g.Dir)
+	for _, name := range signerNames {
+		for _, folder := range []string{name, name + "-state"} {
+			g.Check(fs.WalkDir(all, folder, func(path string, entry fs.DirEntry, err error) error {
+				if err != nil || entry.IsDir() {
+					return err
+				}
+				data, err := fs.ReadFile(all, path)
+				if !bytes.Contains(data, []byte(g.Dir)) {
+					kept[path] = &fstest.MapFile{Data: data, Mode: 0o600}
+				}
+				return err
+			}))
+		}
+	}
+	writer := zip.NewWriter(file)
+	g.Check(errors.Join(writer.AddFS(kept), writer.Close(), file.Close()))
 }
