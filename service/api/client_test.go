@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -51,5 +52,18 @@ func TestClientRetriesWithNewSignatures(t *testing.T) {
 	defer cancel()
 	if answer, err := (&Client{Nodes: []string{busy}, Caller: "backend", Key: key}).Sign(ctx, Request{ID: "1"}); answer.Final || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("%+v, %v", answer, err)
+	}
+}
+
+func TestAListOfCountlessValuesIsNotDecoded(t *testing.T) {
+	for count, isRead := range map[int]bool{MaxHeld: true, 1 << 20: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"requests":[{}`+strings.Repeat(",{}", count-1)+"]}")
+		}))
+		defer server.Close()
+		client := ApproverClient{Node: server.URL, Authorization: func(Call) string { return "" }}
+		if list, err := client.Held(t.Context(), ""); (err == nil) != isRead || (len(list.Requests) > 0) != isRead {
+			t.Errorf("%d values give %d requests and %v", count, len(list.Requests), err)
+		}
 	}
 }

@@ -1,10 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -33,13 +37,75 @@ type KeyAnswer struct {
 	NotBackedUp []string `json:"not_backed_up,omitempty"`
 	Warning     string   `json:"warning,omitempty"`
 	Error       *Error   `json:"error,omitempty"`
+	// IsConfirmed says that [Client.CreateKey] has had the same key from two nodes.
+	IsConfirmed bool `json:"-"`
 }
+
+// ErrDifferentKeys means that one of the nodes is corrupt, or belongs to another group.
+var ErrDifferentKeys = errors.New("the signers give different keys")
 
 // CreateKey sends the same request, node after node, until the key is made, the nodes have
 // refused in a way that waiting does not mend, or ctx ends. A scheme that needs safe primes may take minutes.
+// A corrupt node could give a key that it alone holds, so a client with several nodes waits until two have given it.
 //
 // The error is nil only for [StateMade]. After any other answer, the same request is safe to send again.
 func (c *Client) CreateKey(ctx context.Context, request KeyRequest) (KeyAnswer, error) {
+	answer, err := c.createKey(ctx, request)
+	var nodes []string
+	for _, node := range c.Nodes {
+		if node = strings.TrimSuffix(node, "/"); !slices.Contains(nodes, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	if err != nil || len(nodes) == 1 {
+		return answer, err
+	}
+	if err := c.confirmKey(ctx, nodes, request, answer.Key); err != nil {
+		return KeyAnswer{State: StateFailed}, err
+	}
+	answer.IsConfirmed = true
+	return answer, nil
+}
+
+func (c *Client) confirmKey(ctx context.Context, nodes []string, request KeyRequest, key *Key) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type result struct {
+		node string
+		key  *Key
+		err  error
+	}
+	results := make(chan result, len(nodes))
+	for _, node := range nodes {
+		go func() {
+			one := &Client{Nodes: []string{node}, Caller: c.Caller, Key: c.Key, Lifetime: c.Lifetime, HTTP: c.HTTP}
+			answer, err := one.createKey(ctx, request)
+			results <- result{node, answer.Key, err}
+		}()
+	}
+	agreed, failure := 0, error(nil)
+	for range nodes {
+		switch r := <-results; {
+		case r.err != nil:
+			failure = cmp.Or(failure, fmt.Errorf("only one signer has given the key; %s: %w", r.node, r.err))
+		case !isSameKey(r.key, key):
+			return fmt.Errorf("%w: one %.200q, and %s %.200q", ErrDifferentKeys, key.PublicKey, r.node, r.key.PublicKey)
+		case agreed == 1:
+			return nil
+		default:
+			agreed++
+		}
+	}
+	return failure
+}
+
+// isSameKey leaves out what a refresh or a freeze changes, at one signer before the other.
+func isSameKey(a, b *Key) bool {
+	return a.PublicKey == b.PublicKey && a.Name == b.Name && a.Scheme == b.Scheme && a.Purpose == b.Purpose &&
+		a.Threshold == b.Threshold && slices.Equal(a.Members, b.Members)
+}
+
+func (c *Client) createKey(ctx context.Context, request KeyRequest) (KeyAnswer, error) {
 	body, err := json.Marshal(request)
 	if err == nil {
 		err = c.check()

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -43,6 +45,18 @@ type HeldList struct {
 	Next string `json:"next,omitempty"`
 }
 
+// maxHeldValues is far above those of a full page. Each takes far more memory than its text.
+const maxHeldValues = 1 << 17
+
+type boundedList HeldList
+
+func (l *boundedList) UnmarshalJSON(text []byte) error {
+	if bytes.Count(text, []byte(",")) > maxHeldValues {
+		return errors.New("too many values")
+	}
+	return json.Unmarshal(text, (*HeldList)(l))
+}
+
 // A Decision carries an approver's signed yes or no.
 type Decision struct {
 	Statement []byte `json:"statement"`
@@ -64,7 +78,7 @@ func (c *ApproverClient) Held(ctx context.Context, after string) (list HeldList,
 	if after != "" {
 		call.Target += "?after=" + url.QueryEscape(after)
 	}
-	err = c.call(ctx, call, &list)
+	err = c.call(ctx, call, (*boundedList)(&list))
 	return list, err
 }
 

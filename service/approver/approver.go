@@ -33,6 +33,8 @@ const (
 	// A node that lists without end is given up at either of these.
 	maxPages     = 1024
 	listPatience = 2 * time.Minute
+	// pagePause keeps a node that repeats these calls elsewhere from using up the approver's rate there.
+	pagePause = 200 * time.Millisecond
 	// The other nodes have secondPatience once one has taken an answer, since that
 	// one may be lying, and stragglerPatience once two have.
 	secondPatience, stragglerPatience = 10 * time.Second, time.Second
@@ -126,6 +128,12 @@ func eachHeld(ctx context.Context, client *api.ApproverClient, visit func(api.He
 		}
 		if after = list.Next; after == "" {
 			return nil
+		} else if len(list.Requests) == 0 {
+			break
+		}
+		select {
+		case <-time.After(pagePause):
+		case <-ctx.Done():
 		}
 	}
 	return errors.New("its list does not end")

@@ -1,11 +1,9 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,10 +42,8 @@ With more than one --url, the key is printed only once two signers have given it
 		if err != nil {
 			return createFailure(err)
 		}
-		if nodes := distinctNodes(client.Nodes); len(nodes) == 1 {
+		if !answer.IsConfirmed {
 			u.Progress("This key is one signer's word. Name a second in --url, and the two are compared.")
-		} else if err := confirmKey(ctx, client, nodes, request, answer.Key); err != nil {
-			return err
 		}
 		u.Result(createdEvent(answer))
 		if answer.Warning != "" {
@@ -58,56 +54,10 @@ With more than one --url, the key is printed only once two signers have given it
 	return cmd
 }
 
-func distinctNodes(nodes []string) (distinct []string) {
-	for _, node := range nodes {
-		if node = strings.TrimSuffix(node, "/"); !slices.Contains(distinct, node) {
-			distinct = append(distinct, node)
-		}
-	}
-	return distinct
-}
-
-// confirmKey waits until two nodes have given the key, since a corrupt one could give a key that it alone holds.
-func confirmKey(ctx context.Context, client *api.Client, nodes []string, request api.KeyRequest, key *api.Key) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	type result struct {
-		node string
-		key  *api.Key
-		err  error
-	}
-	results := make(chan result, len(nodes))
-	for _, node := range nodes {
-		go func() {
-			one := &api.Client{Nodes: []string{node}, Caller: client.Caller, Key: client.Key, HTTP: client.HTTP}
-			answer, err := one.CreateKey(ctx, request)
-			results <- result{node, answer.Key, err}
-		}()
-	}
-	agreed, failure := 0, error(nil)
-	for range nodes {
-		switch r := <-results; {
-		case r.err != nil:
-			failure = cmp.Or(failure, fmt.Errorf("only one signer has given the key; %s: %w", r.node, r.err))
-		case !isSameKey(r.key, key):
-			return ui.Fail(ui.Misbehaved, "the signers give different keys: one %.200s, and %s %.200s", key.PublicKey, r.node, r.key.PublicKey).
-				WithHint("use neither until the operators have compared what tutti keys prints")
-		case agreed == 1:
-			return nil
-		default:
-			agreed++
-		}
-	}
-	return createFailure(failure)
-}
-
-// isSameKey leaves out what a refresh or a freeze changes, at one signer before the other.
-func isSameKey(a, b *api.Key) bool {
-	return a.PublicKey == b.PublicKey && a.Name == b.Name && a.Scheme == b.Scheme && a.Purpose == b.Purpose &&
-		a.Threshold == b.Threshold && slices.Equal(a.Members, b.Members)
-}
-
 func createFailure(err error) error {
+	if errors.Is(err, api.ErrDifferentKeys) {
+		return ui.Fail(ui.Misbehaved, "%w", err).WithHint("use neither until the operators have compared what tutti keys prints")
+	}
 	e, refused := errors.AsType[*api.Error](err)
 	if !refused {
 		return err
