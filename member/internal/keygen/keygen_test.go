@@ -90,3 +90,12 @@ func FuzzSeatingLetters(f *testing.F) {
 		}
 	})
 }
+
+func TestACreatorCannotPassTheBlameToAnExpectedMember(t *testing.T) {
+	g := &generation{task: &task.Task{Record: task.Record{Invite: &roster.Invite{Creator: ceremony.ID{1}}}}}
+	g.state.Expect = []roster.Peer{{Name: "bob", Identity: ceremony.ID{2}}, {Name: "alice", Identity: ceremony.ID{1}}}
+	g.state.Offer = &roster.Offer{Creator: "bob"}
+	if name := g.creatorName(); name != "alice" {
+		t.Errorf("%s is blamed", name)
+	}
+}

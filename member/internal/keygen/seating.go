@@ -47,7 +47,13 @@ func (g *generation) askForSeat() {
 	g.task.Post(g.task.Channel, kindJoin, g.task.Record.Invite.Voucher(g.ownSeat()), wire.Marshal(g.ownSeat()))
 }
 
+// creatorName prefers what this member knows to what the creator calls itself.
 func (g *generation) creatorName() string {
+	if invite := g.task.Record.Invite; invite != nil {
+		if i := slices.IndexFunc(g.state.Expect, func(p roster.Peer) bool { return p.Identity == invite.Creator }); i >= 0 {
+			return g.state.Expect[i].Name
+		}
+	}
 	if g.state.Offer != nil {
 		return g.state.Offer.Creator
 	}

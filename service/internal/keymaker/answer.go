@@ -73,7 +73,7 @@ func (m *Maker) republish(k *home.Key) {
 
 // reportOrder also begins an attempt, if the question asks for that and all is clear.
 func (m *Maker) reportOrder(from ceremony.ID, o *order, q *question) (*report, error) {
-	frozen := m.checkFreeze(o.terms.Name, o.rule.Like)
+	frozen, banned := m.checkFreeze(o.terms.Name, o.rule.Like), o.checkBans()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if j := m.jobs[o.terms.Name]; j != nil && j.Terms.digest() == q.Terms {
@@ -91,6 +91,8 @@ func (m *Maker) reportOrder(from ceremony.ID, o *order, q *question) (*report, e
 		return nil, err
 	case frozen != nil:
 		return nil, frozen
+	case banned != nil:
+		return nil, banned
 	case m.damage != nil:
 		return nil, m.damage
 	case m.made[o.rule.Name] >= o.rule.MaxKeys:

@@ -132,6 +132,23 @@ func TestAFrozenSignerMakesNoKey(t *testing.T) {
 	g.mustMake(alice, named("c-1"))
 }
 
+func TestABannedMemberGetsNoNewKey(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t)
+	g.rule.Like = "ecdsa"
+	g.CreateKey(member.KeySpec{Name: "ecdsa", Scheme: "dkls23", Members: 3, Threshold: 2}, member.Options{Relay: g.relay})
+	g.start()
+	for _, who := range []int{alice, carol} {
+		h := g.signers[who].home
+		key, err := h.Key("ecdsa")
+		g.Check(err)
+		g.Check(h.Ban(key, bob, errors.New("a failed check")))
+		g.wantRefusal(alice, named("c-1"), api.CodeDenied, "has banned bob")
+		g.Check(h.Unban("ecdsa", "bob"))
+	}
+	g.mustMake(alice, named("c-1"))
+}
+
 func TestKeysAreBounded(t *testing.T) {
 	g := startGroup(t)
 	g.rule.MaxKeys = maxRunning + 2

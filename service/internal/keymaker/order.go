@@ -133,6 +133,16 @@ type order struct {
 	auth.Credential
 	terms terms
 	rule  Rule
+	like  *home.Signer
+}
+
+// checkBans keeps a member who has cheated from getting a share of more keys.
+func (o *order) checkBans() error {
+	banned, err := o.like.Banned()
+	if len(banned) > 0 {
+		return deny(o.rule.Name, "this signer has banned %s, a member of %q", o.like.Members[banned[0]].Name, o.rule.Like)
+	}
+	return err
 }
 
 // judge looks neither at the time nor at what has been made. The order is nil unless the caller is known.
@@ -156,7 +166,7 @@ func (m *Maker) judge(call signedCall) (o *order, err error) {
 		}
 		return o, err
 	}
-	o.terms.Threshold, o.terms.Members = like.Threshold, like.Members
+	o.like, o.terms.Threshold, o.terms.Members = like, like.Threshold, like.Members
 	if err := o.terms.spec(like.Place).Check(); err != nil {
 		return o, refusal.New(api.CodeBadRequest, "%v", err)
 	}
