@@ -8,7 +8,6 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
-	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/booktime"
 	"github.com/tutti/tutti/service/internal/call"
@@ -80,10 +79,9 @@ func (c *Clerk) readCall(g *group.Group, e *callEntry, known *call.Decoded) (r *
 		c.missCaller(g, e.Call)
 		return nil, nil
 	}
-	expires := booktime.At(r.Expires)
-	isForgotten := expires < min(c.books.Horizon(c.config.Retention), booktime.At(c.wall.Add(-api.MaxLifetime)))
+	// Its own clocks have no say: if they were wrong, it would pass over a call that the others sign.
 	key, belongs := c.keyIn(g, r.Body.Key)
-	if !e.Clock.IsSane() || expires <= e.Clock.Wall || isForgotten || !belongs || !slices.Equal(e.Signers, e.Signers.With()) || !g.Roster.Covers(e.Signers) {
+	if !e.Clock.IsSane() || booktime.At(r.Expires) <= e.Clock.Wall || !belongs || !slices.Equal(e.Signers, e.Signers.With()) || !g.Roster.Covers(e.Signers) {
 		return nil, nil
 	}
 	switch {

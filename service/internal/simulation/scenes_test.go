@@ -289,6 +289,19 @@ func TestAJumpOfTheClocksForgetsNothing(t *testing.T) {
 	}
 }
 
+func TestACallCountsAtASignerWhoseClocksCallItAncient(t *testing.T) {
+	s := newScene(t, "three", 1)
+	for _, signer := range s.signers {
+		signer.skew = 40 * day
+	}
+	s.start(alice, bob, carol)
+	s.signers[alice].skew, s.signers[carol].skew = 0, 0
+	s.sign(carol, 0)
+	if s.pass(time.Second); s.signers[bob].clerk.Usage()[0].Used.Int64() != unit {
+		t.Error("Bob has passed it over")
+	}
+}
+
 func TestTimeInWhichOneSignerRanCounts(t *testing.T) {
 	s := newScene(t, "two", 1, alice, bob)
 	s.signers[alice].rules.Policy[0].Assets[0].Limits[0].Per.Duration = 10 * time.Minute
