@@ -46,6 +46,9 @@ type Scheme struct {
 // IsECDSA is false for the Schnorr schemes.
 func (s *Scheme) IsECDSA() bool { return s.Suite == "" }
 
+// IsQuick is false for the schemes with Paillier keys, whose signatures take far longer than their letters.
+func (s *Scheme) IsQuick() bool { return s.newSetup == nil }
+
 // Algorithm is empty for a scheme that signs only plain messages.
 func (s *Scheme) Algorithm() payload.Algorithm {
 	switch {

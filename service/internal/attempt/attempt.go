@@ -34,15 +34,16 @@ var (
 // A Name is the same at all signers of a run, and at no other run.
 type Name = [32]byte
 
-// A Frame has one signer's envelopes of a run.
+// A Frame has one signer's envelopes of a run, or else what [Crew.Offer] takes.
 type Frame struct {
 	_         struct{} `cbor:",toarray"`
 	Name      Name
 	Envelopes [][]byte
+	Offer     []Name
 }
 
 func (f *Frame) size() int {
-	size := frameCost
+	size := frameCost + len(f.Offer)*len(Name{})
 	for _, e := range f.Envelopes {
 		size += len(e) + frameCost
 	}

@@ -2,9 +2,12 @@ package attempt
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/tutti/tutti/ceremony"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/service/internal/call"
 )
@@ -22,6 +25,12 @@ type Job struct {
 	// Presignature is empty, or the id of one that was made for the signer By.
 	By           ceremony.ID
 	Presignature []byte
+	// MayShare lets it run together with others. It is the same at all signers, and never set with a presignature.
+	MayShare bool
+}
+
+func (j *Job) patience(isPresigned bool) time.Duration {
+	return Patience(j.Request.Key.Scheme, j.Number, len(j.Signers), isPresigned)
 }
 
 // Patience grows with each of the first attempts, for a machine that is busy.
@@ -43,17 +52,39 @@ type Outcome struct {
 	Missing        []int
 }
 
-// Sign does a job, and spends the presignature if there is one.
-func (c *Carrier) Sign(ctx context.Context, job *Job, presignature *schemes.Presignature) Outcome {
-	key := job.Request.Key
-	run := key.Sign(Setting(ctx, key, job.Name), job.Signers, job.Request.Work, presignature)
-	o := Outcome{Job: job, Err: c.Carry(ctx, key, job.Name, run, Patience(key.Scheme, job.Number, len(job.Signers), presignature != nil))}
-	if o.HasContributed = run.Begun() && (run.Done() || run.Contributed()); o.Err == nil {
-		o.Signatures = run.Signatures()
-	} else if run.Begun() {
-		o.Missing = run.Missing()
+func failed(jobs []*Job, err error) (outcomes []Outcome) {
+	for _, job := range jobs {
+		outcomes = append(outcomes, Outcome{Job: job, Err: err})
 	}
-	run.Drop()
-	presignature.Discard()
-	return o
+	return outcomes
+}
+
+// sign does jobs in one run, and spends the presignature if there is one.
+func (c *Carrier) sign(ctx context.Context, name Name, jobs []*Job, presignature *schemes.Presignature) []Outcome {
+	key, all := jobs[0].Request.Key, new(work.Work)
+	for _, job := range jobs {
+		all.Jobs = append(all.Jobs, job.Request.Work.Jobs...)
+	}
+	run := key.Sign(Setting(ctx, key, name), jobs[0].Signers, all, presignature)
+	defer presignature.Discard()
+	defer run.Drop()
+	err := c.Carry(ctx, key, name, run, jobs[0].patience(presignature != nil))
+	if len(jobs) > 1 && errors.Is(err, context.Canceled) {
+		err = fmt.Errorf("a request in its run was stopped: %w", err)
+	}
+	var signatures []byte
+	if err == nil {
+		signatures = run.Signatures()
+	}
+	outcomes, size := failed(jobs, err), len(signatures)/len(all.Jobs)
+	for i := range outcomes {
+		o := &outcomes[i]
+		if o.HasContributed = run.Begun() && (run.Done() || run.Contributed()); err == nil {
+			own := size * len(o.Job.Request.Work.Jobs)
+			o.Signatures, signatures = signatures[:own:own], signatures[own:]
+		} else if run.Begun() {
+			o.Missing = run.Missing()
+		}
+	}
+	return outcomes
 }

@@ -120,6 +120,8 @@ type Clerk struct {
 	due      []*request
 	// proposed has those whose call is on its way to the log, by its authorization, so that it is not verified twice.
 	proposed map[string]*request
+	// jobs counts those that have been started, and have not ended.
+	jobs int
 	// blocked wait for other logs to catch up.
 	blocked []*request
 	held    int

@@ -179,6 +179,8 @@ func (c *Clerk) propose(r *request, record *books.Record, g *circle, t *tally) {
 		if signers.Has(c.self) {
 			e.Presignature = c.config.Home.Presignature(d, placesOf(d.Key, signers))
 		}
+		// A lone request waits for no offer, and one that has failed takes no others with it again.
+		e.MayShare = len(c.proposed)+c.jobs > 0 && e.Number == 1 && d.Key.Scheme.IsQuick() && (record == nil || !record.IsHeld)
 		r.retryAt = c.now + pollEvery // in case the log does not take it for an attempt
 	case r.isLogged || r.own.vote == VoteUnable && !c.keys[d.Key.Name].isCarried():
 		return

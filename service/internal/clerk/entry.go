@@ -41,6 +41,8 @@ type callEntry struct {
 	// Shares is the transcript of the key's epoch.
 	Shares       []byte `cbor:"6,keyasint,omitempty"`
 	Presignature []byte `cbor:"7,keyasint,omitempty"`
+	// MayShare is for an attempt that can run together with others.
+	MayShare bool `cbor:"8,keyasint,omitempty"`
 }
 
 // The first signedEntry with valid signatures is the request's one answer.

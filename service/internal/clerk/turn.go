@@ -115,7 +115,8 @@ func (c *Clerk) join(r *request, record *books.Record) {
 	}
 	c.audit(entry)
 	job := &attempt.Job{Name: t.name, Request: d, Number: t.Number, Signers: signers, By: t.By, Presignature: t.Presignature}
-	r.jobs = append(r.jobs, job)
+	job.MayShare = t.MayShare && len(t.Presignature) == 0 && d.Key.Scheme.IsQuick()
+	r.jobs, c.jobs = append(r.jobs, job), c.jobs+1
 	c.later(func() { c.config.Effects.Start(job) })
 }
 
@@ -138,6 +139,7 @@ func (c *Clerk) stopJobs(r *request) {
 // End takes the outcome of a job.
 func (c *Clerk) End(o attempt.Outcome) {
 	d := o.Job.Request
+	c.jobs--
 	r, record := c.requests[d.ID], c.books.Find(d.ID, d.Content)
 	if r == nil {
 		return

@@ -149,6 +149,9 @@ func write(tx *bolt.Tx, bucket Bucket, pairs map[string][]byte) error {
 	if err != nil {
 		return err
 	}
+	if bucket == Entries || bucket == Changes {
+		b.FillPercent = 1 // their keys only rise
+	}
 	for _, key := range slices.Sorted(maps.Keys(pairs)) { // or bbolt takes quadratic time over a large batch
 		if pairs[key] == nil {
 			err = errors.Join(err, b.Delete([]byte(key)))

@@ -78,6 +78,7 @@ func TestASignerWithOtherSharesJoinsNothing(t *testing.T) {
 // FuzzFrames sends alice what bob likes, while she signs with him.
 func FuzzFrames(f *testing.F) {
 	f.Add(byte(peers.Run), wire.Marshal(attempt.Frame{Envelopes: [][]byte{{1}}}))
+	f.Add(byte(peers.Run), wire.Marshal(attempt.Frame{Offer: []attempt.Name{{}, {1}}}))
 	f.Add(byte(peers.Presign), wire.Marshal(presign.Frame{Key: solanaKey.Name, Signers: []int{-1, 99}}))
 	f.Add(byte(peers.Books), wire.Marshal(clerk.Frame{}))
 	f.Add(byte(0), []byte{0xff})

@@ -1,10 +1,8 @@
 package node
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/home"
@@ -15,9 +13,6 @@ import (
 	"github.com/tutti/tutti/service/internal/clerk"
 	"github.com/tutti/tutti/service/internal/peers"
 )
-
-// linger is how long a goroutine waits for another job.
-const linger = 5 * time.Second
 
 // homeView is the node as a [clerk.Home].
 type homeView struct{ *Node }
@@ -52,55 +47,22 @@ func (h homeView) Presignature(d *call.Decoded, signers []int) []byte {
 // effects is the node as [clerk.Effects].
 type effects struct{ *Node }
 
-// jobs belongs to the loop, apart from the channel.
-type jobs struct {
-	stops map[*attempt.Job]context.CancelFunc
-	// idle reaches the goroutines whose job has ended, since growing a stack for signing is costly.
-	idle chan func()
-}
-
-func newJobs() jobs { return jobs{map[*attempt.Job]context.CancelFunc{}, make(chan func())} }
-
 func (e effects) Send(to ceremony.ID, f *clerk.Frame) { e.lines.Send(to, peers.Books, f) }
 
-func (e effects) Start(job *attempt.Job) {
-	ctx, stop := context.WithCancel(e.ctx)
-	e.jobs.stops[job] = stop
-	work := func() {
-		presignature, err := e.stock.Claim(job)
-		outcome := attempt.Outcome{Job: job, Err: err}
-		if err == nil {
-			outcome = e.carrier.Sign(ctx, job, presignature)
-		}
-		stop()
-		select {
-		case e.events <- func() { delete(e.jobs.stops, job); e.clerk.End(outcome) }:
-		case <-e.ctx.Done():
+func (e effects) Start(job *attempt.Job) { e.crew.Start(job) }
+
+func (e effects) Stop(job *attempt.Job) { e.crew.Stop(job) }
+
+// end hands outcomes to the loop, also while it cannot write.
+func (n *Node) end(outcomes []attempt.Outcome) {
+	event := func() {
+		for _, o := range outcomes {
+			n.clerk.End(o)
 		}
 	}
 	select {
-	case e.jobs.idle <- work:
-	default:
-		e.busy.Go(func() { e.serve(work) })
-	}
-}
-
-func (n *Node) serve(work func()) {
-	for {
-		work()
-		select {
-		case work = <-n.jobs.idle:
-		case <-time.After(linger):
-			return
-		case <-n.ctx.Done():
-			return
-		}
-	}
-}
-
-func (e effects) Stop(job *attempt.Job) {
-	if stop := e.jobs.stops[job]; stop != nil {
-		stop()
+	case n.events <- event:
+	case <-n.ctx.Done():
 	}
 }
 

@@ -115,6 +115,7 @@ func (n *Node) write() error {
 		return err
 	}
 	n.clerk.Release()
+	n.crew.Flush()
 	for _, done := range n.done {
 		done()
 	}

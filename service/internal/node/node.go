@@ -80,6 +80,7 @@ type Node struct {
 	keys    *keyring.Keyring
 	lines   *peers.Lines
 	carrier *attempt.Carrier
+	crew    *attempt.Crew
 	stock   *presign.Stock
 	audit   *audit.Log
 	disk    *ledger.Database
@@ -92,7 +93,6 @@ type Node struct {
 
 	leading atomic.Int64
 	closing atomic.Bool
-	jobs    jobs
 
 	ctx  context.Context
 	stop context.CancelFunc
@@ -102,7 +102,7 @@ type Node struct {
 
 // Start opens the ledger, and begins to listen to the peers.
 func Start(config Config) (_ *Node, err error) {
-	n := &Node{config: config, lines: peers.New(config.Home, config.Relay, config.Log), jobs: newJobs()}
+	n := &Node{config: config, lines: peers.New(config.Home, config.Relay, config.Log)}
 	if err := n.checkRules(config.Rules); err != nil {
 		return nil, err
 	}
@@ -122,11 +122,13 @@ func Start(config Config) (_ *Node, err error) {
 		Self: config.Home.ID(), Count: config.Presignatures, Key: n.Key, Carrier: n.carrier, Log: config.Log,
 		Send: func(to ceremony.ID, f *presign.Frame) { n.lines.Send(to, peers.Presign, f) },
 	})
+	n.crew = attempt.NewCrew(n.ctx, n.carrier, n.stock.Claim, n.end)
 	stopListening := func() {}
 	n.shut = sync.OnceValue(func() error {
 		stopListening()
 		n.stop()
 		n.busy.Wait()
+		n.crew.Wait()
 		n.stock.Wait()
 		return errors.Join(n.disk.Close(), n.audit.Close())
 	})
@@ -199,7 +201,11 @@ func (n *Node) takeWord() (bool, error) {
 func (n *Node) listen(stop *func()) error {
 	peers.Handle(n.lines, peers.Books, n.deliver)
 	peers.Handle(n.lines, peers.Run, func(from peers.Sender, f *attempt.Frame) {
-		if from.IsMember {
+		switch {
+		case !from.IsMember:
+		case len(f.Offer) > 0:
+			n.crew.Offer(from.ID, f.Offer)
+		default:
 			n.carrier.Deliver(from.ID, f)
 		}
 	})

@@ -63,8 +63,10 @@ func TestNothingGrows(t *testing.T) {
 		time.Sleep(time.Minute)
 		synctest.Wait()
 		for i, n := range c.nodes[:3] {
-			count := func(field string) int { return reflect.ValueOf(n.clerk).Elem().FieldByName(field).Len() }
-			if kept := sure(ask(c.Context(), n, func() int { return count("requests") + count("proposed") + len(n.jobs.stops) })); kept > 0 || n.leading.Load() != 0 {
+			count := func(of any, field string) int { return reflect.ValueOf(of).Elem().FieldByName(field).Len() }
+			if kept := sure(ask(c.Context(), n, func() int {
+				return count(n.clerk, "requests") + count(n.clerk, "proposed") + count(n.crew, "stops") + count(n.crew, "waiting")
+			})); kept > 0 || n.leading.Load() != 0 {
 				c.Errorf("%s keeps %d requests and jobs", names[i], kept)
 			}
 		}
@@ -89,8 +91,8 @@ func TestRequestsThatWaitForAPersonLeaveRoomForOthers(t *testing.T) {
 		c.wantError(c.ask(alice, c.transfer("one more", 2*unit)), api.CodeBusy, "wait for a person")
 		wantPending("0")
 		c.mustSign(alice, c.transfer("small", unit))
-		time.Sleep(2 * linger)
+		time.Sleep(2 * c.lifetime)
 		wantPending("after those have expired")
-		time.Sleep(3 * linger)
+		time.Sleep(3 * c.lifetime)
 	})
 }

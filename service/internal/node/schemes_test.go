@@ -96,7 +96,8 @@ func TestPresignatures(t *testing.T) {
 		c.stop(bob)
 		c.start(bob)
 		c.mustSign(alice, c.transfer("after a restart", 0))
-		if c.count("failed") != 1 || c.count("presigned") != 2 {
+		// The lost presignature fails once. The next attempt may find a new one.
+		if c.count("failed") != 1 || c.count("presigned")+c.count("signed") != 5 {
 			c.Errorf("outcomes %v", c.outcomes)
 		}
 	})
