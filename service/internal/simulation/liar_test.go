@@ -368,14 +368,15 @@ func FuzzFrame(f *testing.F) {
 
 // offer has bob show a new ledger for a moment, so that his books are fetched, and puts records in their place.
 func (s *scene) offer(to int, records ...books.Shared) {
-	hasShown := false
+	hasShown, pagesLeft := false, 8
 	s.meddle = func(from, receiver int, f *clerk.Frame) *clerk.Frame {
 		for i := 0; from == bob && receiver == to && i < len(f.Groups); i++ {
 			m := &f.Groups[i]
 			if m.Status != nil && !hasShown {
 				m.Status.Candidacy, hasShown = charter.Stand(homes()[bob].Identity(), m.Roster, [16]byte{9}, 1), true
 			}
-			for j := range m.Pages {
+			for j := 0; j < len(m.Pages) && pagesLeft > 0; j++ {
+				pagesLeft--
 				pair := charter.Set{}.With(homes()[bob].ID(), homes()[to].ID())
 				m.Pages[j].Records, m.Pages[j].Charter = records, charter.Charter{Voters: []charter.Voter{{Signer: pair[0]}, {Signer: pair[1]}}}
 			}
@@ -384,7 +385,9 @@ func (s *scene) offer(to int, records ...books.Shared) {
 	}
 	s.signers[to].start()
 	s.pass(2 * time.Second)
-	s.meddle = nil
+	if s.meddle = nil; pagesLeft == 8 {
+		s.Fatal("nothing has been fetched")
+	}
 	s.pass(3 * time.Second)
 }
 
