@@ -1,7 +1,10 @@
 package trial
 
 import (
+	"bytes"
+	"os"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -54,4 +57,35 @@ func BenchmarkService(b *testing.B) {
 			b.ReportMetric(float64(latencies[count*99/100]), "p99-ns")
 		})
 	}
+}
+
+// BenchmarkHistory times a signer's start and reload, after as many spends as -requests says.
+func BenchmarkHistory(b *testing.B) {
+	count := max(*requests, inFlight)
+	s := newSite(b, "solana")
+	s.start(layout{relays: 1, limit: count})
+	s.inParallel(inFlight, numbers(0, count), func(client *api.Client, number int) { s.ask(client, "solana", number) })()
+	signer := s.signers[0]
+	untilLogged := func(text string, act func()) time.Duration {
+		occurrences := func() int {
+			log, err := os.ReadFile(signer.logPath())
+			s.Check(err)
+			return bytes.Count(log, []byte(text))
+		}
+		before, began := occurrences(), time.Now()
+		for act(); occurrences() == before && time.Since(began) < patience; {
+			time.Sleep(time.Millisecond)
+		}
+		return time.Since(began)
+	}
+	var starts, reloads time.Duration
+	for b.Loop() {
+		signer.stop()
+		starts += untilLogged(`"msg":"listening"`, signer.start)
+		s.awaitAll()
+		reloads += untilLogged(`"msg":"reloaded`, func() { signer.signal(syscall.SIGHUP) })
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(starts)/float64(b.N), "start-ns")
+	b.ReportMetric(float64(reloads)/float64(b.N), "reload-ns")
 }
