@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,8 +13,10 @@ import (
 )
 
 const (
-	// maxOffers is how many a peer may have made for jobs that have not begun here.
-	maxOffers = 256
+	// maxOffers is how many a peer may have made for jobs that have not begun here. It is above that of the early frames.
+	maxOffers = 4096
+	// offerLasts outlasts the patience of those who have made it.
+	offerLasts = 2 * stepPatience
 	// linger is how long a goroutine waits for another run.
 	linger = 5 * time.Second
 )
@@ -31,12 +34,20 @@ type Crew struct {
 
 	mu      sync.Mutex
 	waiting map[Name]waitingJob
-	// fresh has those that have begun to wait since the last [Crew.Flush].
+	// fresh has those that have begun to wait since the last [Crew.Flush], and nil for each that is passed.
 	fresh  []*Job
-	offers map[ceremony.ID][][]Name
+	offers map[ceremony.ID][]offer
 	stops  map[*Job]context.CancelFunc
 }
 
+type offer struct {
+	names []Name
+	at    time.Time
+}
+
+var errLeftOut = errors.New("it has not joined another request of the run")
+
+// A waitingJob has no job for an attempt that this signer has passed.
 type waitingJob struct {
 	*Job
 	timer *time.Timer
@@ -46,7 +57,7 @@ type waitingJob struct {
 func NewCrew(ctx context.Context, carrier *Carrier, claim func(*Job) (*schemes.Presignature, error), end func([]Outcome)) *Crew {
 	return &Crew{
 		carrier: carrier, ctx: ctx, claim: claim, end: end, idle: make(chan func()),
-		waiting: map[Name]waitingJob{}, offers: map[ceremony.ID][][]Name{}, stops: map[*Job]context.CancelFunc{},
+		waiting: map[Name]waitingJob{}, offers: map[ceremony.ID][]offer{}, stops: map[*Job]context.CancelFunc{},
 	}
 }
 
@@ -54,7 +65,7 @@ func NewCrew(ctx context.Context, carrier *Carrier, claim func(*Job) (*schemes.P
 func (c *Crew) Start(job *Job) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, isTaken := c.waiting[job.Name]; isTaken || !job.MayShare {
+	if c.waiting[job.Name].Job != nil || !job.MayShare {
 		c.launch(job.Name, []*Job{job})
 		return
 	}
@@ -65,6 +76,23 @@ func (c *Crew) Start(job *Job) {
 	c.waiting[job.Name], c.fresh = waitingJob{job, timer}, append(c.fresh, job)
 }
 
+// Pass says that an attempt which may share a run gets no job, unless it has one. Others then do not wait for it.
+func (c *Crew) Pass(name Name) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, isTaken := c.waiting[name]; isTaken {
+		return
+	}
+	c.fresh = append(c.fresh, nil)
+	c.waiting[name] = waitingJob{timer: time.AfterFunc(offerLasts, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.waiting[name].Job == nil {
+			delete(c.waiting, name)
+		}
+	})}
+}
+
 // Flush offers runs for the jobs that this signer leads, and begins those that it has been offered.
 func (c *Crew) Flush() {
 	c.mu.Lock()
@@ -73,7 +101,7 @@ func (c *Crew) Flush() {
 		return
 	}
 	led := slices.DeleteFunc(c.fresh, func(job *Job) bool {
-		return c.waiting[job.Name].Job != job || job.Signers[0] != job.Request.Key.Place
+		return job == nil || c.waiting[job.Name].Job != job || job.Signers[0] != job.Request.Key.Place
 	})
 	c.fresh = nil
 	for _, jobs := range partition(led) {
@@ -84,7 +112,7 @@ func (c *Crew) Flush() {
 		c.launchShared(jobs)
 	}
 	for from, offers := range c.offers {
-		c.offers[from] = slices.DeleteFunc(offers, func(names []Name) bool { return c.take(from, names) })
+		c.offers[from] = slices.DeleteFunc(offers, func(o offer) bool { return time.Since(o.at) > offerLasts || c.take(from, o.names) })
 	}
 }
 
@@ -93,29 +121,42 @@ func (c *Crew) Offer(from ceremony.ID, names []Name) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if offers := c.offers[from]; len(names) > 0 && len(names) <= maxSharedSignatures && !c.take(from, names) {
-		c.offers[from] = append(offers[max(len(offers)-maxOffers+1, 0):], names)
+		c.offers[from] = append(offers[max(len(offers)-maxOffers+1, 0):], offer{names, time.Now()})
 	}
 }
 
-// take begins an offered run if all its jobs wait here, and belong together under that lead.
-func (c *Crew) take(from ceremony.ID, names []Name) bool {
+// take begins an offered run once all its jobs wait here, if they belong together under that lead. It ends them if one is passed.
+func (c *Crew) take(from ceremony.ID, names []Name) (isDone bool) {
 	var jobs []*Job
 	for _, name := range names {
-		job := c.waiting[name].Job
-		if job == nil || job.Request.Key.Members[job.Signers[0]].Identity != from || slices.Contains(jobs, job) || !fits(jobs, job) {
+		switch w, isKnown := c.waiting[name]; {
+		case !isKnown:
 			return false
+		case w.Job == nil:
+		case w.Request.Key.Members[w.Signers[0]].Identity != from || slices.Contains(jobs, w.Job) || !fits(jobs, w.Job):
+			return true
+		default:
+			jobs = append(jobs, w.Job)
 		}
-		jobs = append(jobs, job)
 	}
-	c.launchShared(jobs)
+	if len(jobs) == len(names) {
+		c.launchShared(jobs)
+		return true
+	}
+	c.remove(jobs...)
+	c.spawn(func() { c.end(failed(jobs, errLeftOut)) })
 	return true
 }
 
-func (c *Crew) launchShared(jobs []*Job) {
+func (c *Crew) remove(jobs ...*Job) {
 	for _, job := range jobs {
 		c.waiting[job.Name].timer.Stop()
 		delete(c.waiting, job.Name)
 	}
+}
+
+func (c *Crew) launchShared(jobs []*Job) {
+	c.remove(jobs...)
 	c.launch(sharedName(jobs), jobs)
 }
 
@@ -154,9 +195,8 @@ func (c *Crew) Stop(job *Job) {
 func (c *Crew) abandon(o Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if w := c.waiting[o.Job.Name]; w.Job == o.Job {
-		w.timer.Stop()
-		delete(c.waiting, o.Job.Name)
+	if c.waiting[o.Job.Name].Job == o.Job {
+		c.remove(o.Job)
 		c.spawn(func() { c.end([]Outcome{o}) })
 	}
 }

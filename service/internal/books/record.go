@@ -156,7 +156,7 @@ func (r *Record) Remember(nonce [16]byte) bool {
 
 // Try notes an attempt from the log.
 func (r *Record) Try(signers []ceremony.ID, attempt uint32, at booktime.Time) {
-	if len(r.Chosen) == 0 {
+	if len(r.Chosen) == 0 && attempt == 1 {
 		r.Quorum = len(signers)
 	}
 	r.Quorum, r.Tried = min(r.Quorum, len(signers)), max(r.Tried, at)

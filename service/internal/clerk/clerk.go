@@ -64,6 +64,8 @@ type Effects interface {
 	// Start must lead to one [Clerk.End], also after Stop.
 	Start(*attempt.Job)
 	Stop(*attempt.Job)
+	// Pass follows each attempt that may share a run, after its Start if it has one.
+	Pass(attempt.Name)
 	// Attempted hears how each attempt that this signer has proposed has ended: "signed", "presigned", "failed" or "stalled".
 	Attempted(request *call.Decoded, signers []int, isPresigned bool, outcome string)
 	// Held hears once of each request for which this signer waits for a person.

@@ -8,6 +8,8 @@ import (
 	"github.com/tutti/tutti/ceremony"
 	"github.com/tutti/tutti/internal/base/transcript"
 	"github.com/tutti/tutti/internal/base/wire"
+	"github.com/tutti/tutti/service/api"
+	"github.com/tutti/tutti/service/internal/attempt"
 	"github.com/tutti/tutti/service/internal/books"
 	"github.com/tutti/tutti/service/internal/booktime"
 	"github.com/tutti/tutti/service/internal/call"
@@ -63,6 +65,9 @@ func (c *Clerk) apply(g *group.Group, data []byte, rank uint64) {
 	case wire.Unmarshal(data, &e) != nil:
 	case e.Call != nil:
 		c.applyCall(g, e.Call, data, rank == 0)
+		if e.Call.MayShare && e.Call.Signers.Has(c.self) && rank == 0 {
+			c.passUnlessJoining(runName(g, data))
+		}
 	case e.Signed != nil:
 		c.applySigned(g, e.Signed, rank)
 	case e.Waiver != nil:
@@ -70,6 +75,10 @@ func (c *Clerk) apply(g *group.Group, data []byte, rank uint64) {
 	case e.Answer != nil:
 		c.applyAnswer(e.Answer)
 	}
+}
+
+func runName(g *group.Group, data []byte) attempt.Name {
+	return transcript.Sum("tutti/service/run", g.Name[:], data)
 }
 
 // readCall returns a nil call for an entry that no honest signer heeds. d is nil if the key cannot be opened.
@@ -118,6 +127,9 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 		if p := c.keys[record.Key]; !isCommitted || p != nil && !p.isCarried() {
 			record.Ledger = c.vouchingLedger(g, record.Key)
 		}
+		if c.mayHaveForgotten(parsed) {
+			record.Ledger = [16]byte{}
+		}
 		// Another log, or a ledger that has not heard of the first content, may sign the second.
 		if holder := c.books.Get(parsed.ID); holder != nil && len(e.Signers) == 0 {
 			return
@@ -151,13 +163,18 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	c.books.Put(record)
 	switch {
 	case isNext:
-		c.begin(r, record, &turn{callEntry: e, name: transcript.Sum("tutti/service/run", g.Name[:], data), group: g.Name, isStale: age > staleAfter})
+		c.begin(r, record, &turn{callEntry: e, name: runName(g, data), group: g.Name, isStale: age > staleAfter})
 	case isAttempt && e.Signers.Has(c.self) && (r.attempt == nil || r.attempt.Number != e.Number):
 		c.fail(r, &failure{Attempt: e.Number, Why: "it has passed that attempt"})
 	case !isAttempt && isCommitted && age <= staleAfter && r.call != nil:
 		c.decide(r, record, c.judge(r.call, record))
 		r.mustTell = true
 	}
+}
+
+// mayHaveForgotten is for a call so old that its id could have been signed and pruned. It counts, and nobody waives it.
+func (c *Clerk) mayHaveForgotten(r *call.Request) bool {
+	return booktime.At(r.Expires) < min(c.books.Horizon(c.config.Retention), booktime.At(c.wall.Add(-api.MaxLifetime)))
 }
 
 func (c *Clerk) applySigned(g *group.Group, e *signedEntry, rank uint64) {

@@ -233,7 +233,11 @@ func (c *Clerk) settle(r *request, record *books.Record, err error) {
 	case len(r.waiters) > 0:
 		c.conclude(r, settled(r.call, record))
 	}
-	if c.stopJobs(r); len(r.jobs) == 0 {
+	// A run that has made the signatures goes on for those who share it.
+	if record == nil || !record.IsSigned() || slices.ContainsFunc(r.jobs, func(job *attempt.Job) bool { return !job.MayShare }) {
+		c.stopJobs(r)
+	}
+	if len(r.jobs) == 0 {
 		c.close(r, record)
 	}
 }

@@ -74,6 +74,13 @@ func (c *Clerk) begin(r *request, record *books.Record, t *turn) {
 	}
 }
 
+// passUnlessJoining follows an attempt's entry, whatever has become of that.
+func (c *Clerk) passUnlessJoining(name attempt.Name) {
+	if n := len(c.blocked); n == 0 || c.blocked[n-1].turn == nil || c.blocked[n-1].turn.name != name {
+		c.later(func() { c.config.Effects.Pass(name) })
+	}
+}
+
 // join starts this signer's part in the attempt that it has been chosen for, or leaves that for good.
 func (c *Clerk) join(r *request, record *books.Record) {
 	t, d, g := r.turn, r.call, c.group(r.turn.group)

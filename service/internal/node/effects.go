@@ -51,6 +51,8 @@ func (e effects) Send(to ceremony.ID, f *clerk.Frame) { e.lines.Send(to, peers.B
 
 func (e effects) Start(job *attempt.Job) { e.crew.Start(job) }
 
+func (e effects) Pass(name attempt.Name) { e.crew.Pass(name) }
+
 func (e effects) Stop(job *attempt.Job) { e.crew.Stop(job) }
 
 // end hands outcomes to the loop, also while it cannot write.

@@ -1,7 +1,9 @@
 package node
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -11,6 +13,8 @@ import (
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/attempt"
+	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/peers"
 )
 
@@ -69,6 +73,34 @@ func TestARequestThatOneSignerDeniesIsInNoRunOfHis(t *testing.T) {
 		}
 		if record := c.record(bob, "large"); record.ChosenFor(homes()[bob].Identity()) == 0 || record.Runs > 0 || c.count("stalled") > 0 {
 			c.Errorf("bob has %+v, with %v", record, c.outcomes)
+		}
+	})
+}
+
+func TestACallerWhomOneSignerLacksHoldsUpNoOther(t *testing.T) {
+	withCluster(t, messageKey("musig2"), func(c *cluster) {
+		c.start(c.key.Everyone()[1:]...)
+		c.config.Rules = rulesWith(1e12)
+		c.config.Rules.Callers["new"], c.config.Rules.Policy[0].Callers = c.config.Rules.Callers[caller], []string{"*"}
+		c.start(alice)
+		release := make(chan struct{})
+		must(c, c.nodes[alice].post(c.Context(), func() { <-release }))
+		var waits []func() api.Answer
+		requests, began := c.transfers(6), time.Now()
+		for i, r := range requests {
+			waits = append(waits, c.begin(alice, r))
+			if time.Sleep(time.Millisecond); i == 3 {
+				stranger := auth.Call{Method: http.MethodPost, Target: call.Target, Body: sure(json.Marshal(r))}
+				must(c, stranger.Sign("new", callerKey, time.Now().Add(time.Minute)))
+				go c.nodes[alice].Sign(c.Context(), stranger.Authorization, stranger.Body)
+			}
+		}
+		close(release)
+		for i, wait := range waits {
+			c.wantSigned(requests[i], wait())
+		}
+		if took := time.Since(began); took >= time.Second || c.count("failed") == 0 {
+			c.Errorf("they have taken %v on the test's clock, with %v", took, c.outcomes)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package simulation
 import (
 	"bytes"
 	"crypto/ed25519"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"net/http"
@@ -389,6 +390,22 @@ func (s *scene) offer(to int, records ...books.Shared) {
 		s.Fatal("nothing has been fetched")
 	}
 	s.pass(3 * time.Second)
+}
+
+func TestALiarGetsNoFinalDenialOfACallThatMayBeForgotten(t *testing.T) {
+	s := newScene(t, "two", 0, alice, bob)
+	honest := s.leader()
+	liar := alice + bob - honest
+	for id, age := range []time.Duration{0, 60 * day} {
+		s.now -= age
+		c := s.callFor(transfer{id, 1, s.key})
+		entry := s.attemptEntry(c, liar, alice, bob)
+		s.now += age
+		s.propose(liar, entry, ownerEntry(3, waiver(liar, c, &refusal.Denial{Rule: "a lie"})))
+		if a := s.signers[honest].clerk.Lookup(caller, fmt.Sprint(id)); a.Final != (age == 0) {
+			t.Errorf("a call of %v ago is %s, final: %v", age, a.State, a.Final)
+		}
+	}
 }
 
 func TestALiarsCopyMakesNoSignedIDDenied(t *testing.T) {

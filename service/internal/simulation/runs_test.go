@@ -63,6 +63,9 @@ func (w *world) contribute(r *run, p *part) {
 	w.step(r, func(p *part) { p.end(attempt.Outcome{Signatures: r.signature}) })
 }
 
+// Pass has nothing to do, since every job has a run of its own here.
+func (*signer) Pass(attempt.Name) {}
+
 func (s *signer) Stop(job *attempt.Job) {
 	if p := s.jobs[job]; p != nil {
 		s.after(s.upTo(s.slowest), func() { p.end(attempt.Outcome{Err: context.Canceled}) })
