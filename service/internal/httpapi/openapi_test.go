@@ -45,6 +45,9 @@ func TestOpenAPIMatchesRoutesAndTypes(t *testing.T) {
 		var fields, required []string
 		for field := range kind.Fields() {
 			name, _, optional := strings.Cut(field.Tag.Get("json"), ",omit")
+			if name == "-" {
+				continue
+			}
 			if fields = append(fields, name); !optional {
 				required = append(required, name)
 			}
