@@ -85,6 +85,7 @@ func (v *verdict) askEachPair() {
 }
 
 func TestAFaultAtEachStepLeavesOneAnswer(t *testing.T) {
+	sweep.Slow(t)
 	for name, strike := range map[string]func(*cluster, *packet){
 		"lost":             func(_ *cluster, p *packet) { p.copies = 0 },
 		"repeated":         func(_ *cluster, p *packet) { p.copies = 2 },
@@ -106,6 +107,7 @@ func TestAFaultAtEachStepLeavesOneAnswer(t *testing.T) {
 }
 
 func TestNoFinalDenialOfWhatMayBeSigned(t *testing.T) {
+	sweep.Slow(t)
 	ends := map[bool]int{}
 	atEachStep(t, 3, func(c *cluster, _ *packet) { c.cut = [homeCount]bool{true, true, true} }, func(v *verdict) {
 		v.reload(Rules{Callers: v.config.Rules.Callers})
@@ -132,6 +134,7 @@ func seeds() uint64 {
 }
 
 func TestOneIDAtEverySignerOnABadNetworkHasOneAnswer(t *testing.T) {
+	sweep.Slow(t)
 	for seed := range 2 * seeds() {
 		withCluster(t, []member.KeySpec{solanaKey, wideKey}[seed%2], func(c *cluster) {
 			c.config.Deadline = 5 * time.Minute

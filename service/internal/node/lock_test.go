@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/scheme/lindell"
 	"github.com/tutti/tutti/service/api"
 )
@@ -26,6 +27,7 @@ func (c *cluster) locker() func() {
 }
 
 func TestALockedKeyStartsNoRun(t *testing.T) {
+	sweep.Slow(t)
 	withCluster(t, messageKey("lindell17"), func(c *cluster) {
 		c.startAll()
 		c.locker()()

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/peers"
 )
@@ -70,6 +71,7 @@ func TestASignerMayHearAnotherBeforeTheLog(t *testing.T) {
 }
 
 func TestStartsInEveryOrder(t *testing.T) {
+	sweep.Slow(t)
 	for _, order := range [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
 		withCluster(t, solanaKey, func(c *cluster) {
 			c.config.Rules.Policy[0].Keys = []string{c.key.Name}

@@ -28,6 +28,7 @@ func messageKey(scheme string) member.KeySpec {
 }
 
 func TestEverySchemeSigns(t *testing.T) {
+	sweep.Slow(t)
 	for _, scheme := range member.Schemes() {
 		t.Run(scheme, func(t *testing.T) {
 			if scheme == "cggmp24" {

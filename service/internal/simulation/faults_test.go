@@ -404,6 +404,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestASeedTellsOneStory(t *testing.T) {
+	sweep.Slow(t)
 	for seed := range layouts {
 		var stories [2]strings.Builder
 		for i := range stories {

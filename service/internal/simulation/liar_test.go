@@ -295,6 +295,7 @@ func garble(v reflect.Value, random *rand.Rand, odds int) {
 }
 
 func TestALiarCrashesNobodyAndStaysWithinTheBound(t *testing.T) {
+	sweep.Slow(t)
 	const limit = 6
 	signed := 0
 	for seed := range uint64(sweep.Size(24, 600)) {
