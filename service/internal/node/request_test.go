@@ -59,10 +59,14 @@ func TestRacingContentsGetOneSignature(t *testing.T) {
 	withCluster(t, solanaKey, func(c *cluster) {
 		c.startAll()
 		c.intercept(func(p *packet) { p.delay = time.Duration(1+p.from) * time.Millisecond })
-		r := c.transfer("id", 1e5)
-		one, other := c.begin(alice, r), c.begin(bob, c.transfer("id", 2e5))
-		c.wantSigned(r, one())
-		c.wantError(other(), api.CodeConflict, "another request")
+		requests := []api.Request{c.transfer("id", 1e5), c.transfer("id", 2e5)}
+		waits := []func() api.Answer{c.begin(alice, requests[0]), c.begin(bob, requests[1])}
+		winner := 0
+		if waits[0]().State != api.StateSigned {
+			winner = 1 // it depends on who leads the log
+		}
+		c.wantSigned(requests[winner], waits[winner]())
+		c.wantError(waits[1-winner](), api.CodeConflict, "another request")
 	})
 }
 
