@@ -148,9 +148,7 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 		if record.IsSigned() && len(e.Signers) > 0 && e.Number > record.Attempts && isCommitted {
 			g.Propose(wire.Marshal(entry{Signed: &signedEntry{Request: parsed.ID, Content: parsed.Content, Signatures: record.Signatures}})) // its proposer has missed that
 		}
-		if w, isOwed := c.owedWaiver(record); isOwed && record.Verdict != nil {
-			g.Propose(c.waiverEntry(w)) // a denial from format 1 is final at the others only then
-		}
+		c.joinVerdict(g, record)
 		return
 	}
 	r := c.touch(record.ID())

@@ -176,7 +176,9 @@ func (c *Clerk) step(r *request) {
 		c.conclude(r, refusal.Answer(r.call.Body.ID, err))
 	}
 	if record != nil && g != nil && g.IsReady() {
-		c.finalize(g.Group, record)
+		if c.finalize(g.Group, record); record.Verdict != nil {
+			c.joinVerdict(g.Group, record)
+		}
 	}
 	if record != nil && record.IsSettled() || g == nil {
 		c.settle(r, record, err)

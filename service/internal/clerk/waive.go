@@ -56,6 +56,13 @@ func (c *Clerk) waive(r *request, record *books.Record, g *circle) (isOwed bool)
 	return isOwed
 }
 
+// joinVerdict is for a denial that has become final here without this signer's waiver, as one from format 1. The others need that.
+func (c *Clerk) joinVerdict(g *group.Group, record *books.Record) {
+	if w, isOwed := c.owedWaiver(record); isOwed && record.Verdict != nil {
+		g.Propose(c.waiverEntry(w))
+	}
+}
+
 // owedWaiver is what this signer can truly say, if the log lacks it. A ledger that is younger than the request can say nothing.
 func (c *Clerk) owedWaiver(record *books.Record) (_ statement.Waiver, isOwed bool) {
 	given := record.Waiver(c.self)
