@@ -24,7 +24,7 @@ var floors = [][]string{
 	{"internal/home", "internal/selfcheck"},
 	{"internal/schemes", "internal/bip373"},
 	{"payload"},
-	{"scheme", "internal/btc"},
+	{"scheme", "internal/btc", "internal/eth"},
 	{"share", "relay", "internal/sim"},
 	{"ceremony"},
 	{"signature", "internal/crypto"},
@@ -96,7 +96,7 @@ func TestNoSecretCanReachVariableTimeLibraries(t *testing.T) {
 	eachImport(t, func(file, imported string) {
 		foreignCurve := strings.Contains(imported, "btcsuite/") || strings.Contains(imported, "decred/")
 		forPublicData := slices.ContainsFunc([]string{
-			"payload/", "internal/btc/", "internal/bip373/", "service/internal/policy/", "internal/crypto/independent/", "curve/secp256k1/internal/curvetest/", "scheme/internal/cosign/cosigntest/", "lab/internal/keyagg/taproot.go",
+			"payload/", "internal/btc/", "internal/eth/", "service/internal/ethrpc/", "internal/bip373/", "service/internal/policy/", "internal/crypto/independent/", "curve/secp256k1/internal/curvetest/", "scheme/internal/cosign/cosigntest/", "lab/internal/keyagg/taproot.go",
 			"internal/crypto/bignum/public.go",
 		}, func(dir string) bool {
 			return strings.HasPrefix(file, dir)

@@ -10,7 +10,10 @@ import (
 type Summary struct {
 	// Title completes "asks to sign", as in "a Bitcoin transaction on regtest".
 	Title string
-	Lines []Line
+	// Intent and Fields say what a call or typed data is for, if one of the signer's own descriptors covers it.
+	Intent string
+	Fields []Line
+	Lines  []Line
 	// Content, if not nil, is a message or file that is shown after the lines.
 	Content  []byte
 	Warnings []Warning
@@ -19,6 +22,8 @@ type Summary struct {
 	// "solana" or "ssh". It is "eip155" alone for a message that names no chain.
 	// If it is empty, a service takes the kind's purpose.
 	Chain string
+	// Account is the signing key's address, on a chain where one account signs and pays.
+	Account string
 	// Wallet is the ID of a descriptor that the requester gave, and that change may rest on.
 	Wallet string
 	// WalletUnknown means that an output counts as a payment only because Wallet is not in [Key.Wallets].
@@ -26,6 +31,8 @@ type Summary struct {
 	// Effects is complete: whatever is not understood is among them as a [Call].
 	// A service takes a summary with neither effects nor a fee for one such call.
 	Effects []Effect
+	// Invocations lists the contracts that are used, in order, inner calls included.
+	Invocations []Invocation
 	// Fee is the most that the key can pay, in the chain's smallest unit, or nil if none applies or it is unknown.
 	// It leaves out the data fee of DataFeeBytes.
 	Fee *big.Int
@@ -55,8 +62,11 @@ const (
 	Transfer  Action = "transfer"   // moves Amount of Asset to To
 	Approval  Action = "approval"   // lets To move that
 	Call      Action = "call"       // anything that is not understood, of the contract or program To
-	Message   Action = "message"    // vouches for text or a file; To is its namespace, if any
+	Message   Action = "message"    // vouches for text or a file; To is its namespace or the site that it signs in to, if any
 	TypedData Action = "typed-data" // EIP-712, for the contract To
+	// Delegation lets the code at To act for an account, until a Revocation ends that (EIP-7702).
+	Delegation Action = "delegation"
+	Revocation Action = "revocation"
 )
 
 // An Effect is one thing that leaves the key's control. Proved change is none.
@@ -67,6 +77,12 @@ type Effect struct {
 	Asset string
 	// Amount is in the asset's smallest unit, or nil where none applies.
 	Amount *big.Int
+	// Owner holds the asset, if that is not the key's own account, such as a Safe that the key can sign for.
+	Owner string `json:",omitempty"`
+	// NFT means that Amount counts tokens that each have an id, as in ERC-721 and ERC-1155.
+	NFT bool `json:",omitempty"`
+	// Invocation is the one of [Summary.Invocations] that has this effect, counted from 1, or 0 for none.
+	Invocation int `json:",omitempty"`
 	// AnyAsset marks a [Call] of a program that itself keeps the key's assets, as Solana's
 	// token programs do. Such a call can move any of them, and its bytes may not say which.
 	AnyAsset bool

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/internal/params"
-	"github.com/tutti/tutti/signature/ecdsa"
 )
 
 // ParamForm is the only parameter of a request. Without it the data says what
@@ -127,11 +126,6 @@ func formOf(object *node) string {
 		return FormPersonal
 	}
 	return FormTransaction
-}
-
-func keccak(parts ...[]byte) [32]byte {
-	digest, _ := ecdsa.Keccak256.Sum(slices.Concat(parts...))
-	return digest
 }
 
 // Purpose is that of the keys that sign these payloads.

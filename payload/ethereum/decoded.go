@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
@@ -23,7 +24,7 @@ type decoded struct {
 
 func (d *decoded) Describe() payload.Summary {
 	summary := d.content.describe(d.signer)
-	input := map[string]any{"sighash": fmt.Sprintf("%x", keccak(d.content.preimage()))}
+	input := map[string]any{"sighash": fmt.Sprintf("%x", eth.Keccak(d.content.preimage()))}
 	if d.signer != nil {
 		input["from"] = d.signer.String()
 		summary.Lines = slices.Insert(summary.Lines, 0, payload.Line{Label: "from", Text: d.signer.String()})
@@ -52,7 +53,7 @@ func (d *decoded) Finish(signatures []payload.Signature) (payload.Output, error)
 	if id > 1 || !ecdsa.IsLowS(curve.Secp256k1, signature) {
 		return payload.Output{}, errors.New("an Ethereum signature needs a low s and a recovery id of 0 or 1")
 	}
-	recovered, err := ecdsa.Recover(curve.Secp256k1, keccak(d.content.preimage()), signature, id)
+	recovered, err := ecdsa.Recover(curve.Secp256k1, eth.Keccak(d.content.preimage()), signature, id)
 	if err != nil || !bytes.Equal(recovered, d.publicKey) {
 		return payload.Output{}, fmt.Errorf("the signature is not by %s", d.signer)
 	}

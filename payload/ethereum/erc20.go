@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -36,7 +37,7 @@ func decodeTokenCall(data []byte, value *big.Int) (*tokenCall, error) {
 		return nil, errors.New("its data is too short for a selector")
 	}
 	for _, method := range tokenMethods {
-		if hash := keccak([]byte(method.signature)); bytes.HasPrefix(data, hash[:selectorSize]) {
+		if hash := eth.Keccak([]byte(method.signature)); bytes.HasPrefix(data, hash[:selectorSize]) {
 			call, err := method.decode(data[selectorSize:], value)
 			if err != nil {
 				return nil, fmt.Errorf("it has the selector of %s, but %w", method.signature, err)
@@ -60,7 +61,7 @@ func (m tokenMethod) decode(arguments []byte, value *big.Int) (*tokenCall, error
 		if [12]byte(word[:]) != [12]byte{} {
 			return nil, errors.New("an address is not padded with zeros")
 		}
-		call.parties, arguments = append(call.parties, addressIn(word)), arguments[32:]
+		call.parties, arguments = append(call.parties, eth.AddressIn(word)), arguments[32:]
 	}
 	call.amount = new(big.Int).SetBytes(arguments)
 	return call, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -101,7 +102,7 @@ func FuzzTokenCall(f *testing.F) {
 		if err != nil {
 			return
 		}
-		hash := keccak([]byte(call.signature))
+		hash := eth.Keccak([]byte(call.signature))
 		again := hash[:selectorSize]
 		for _, party := range call.parties {
 			again = append(append(again, make([]byte, 12)...), party[:]...)

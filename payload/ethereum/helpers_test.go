@@ -10,6 +10,7 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2"
 	btcecdsa "github.com/btcsuite/btcd/btcec/v2/ecdsa"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -92,7 +93,7 @@ func wantRefusals(t *testing.T, cases map[string]string) {
 }
 
 func signatureFor(p payload.Payload) payload.Signature {
-	digest := keccak(p.Jobs()[0].Message)
+	digest := eth.Keccak(p.Jobs()[0].Message)
 	compact := btcecdsa.SignCompact(testSecret, digest[:], false)
 	return payload.Signature{Bytes: compact[1:], RecoveryID: compact[0] - 27}
 }

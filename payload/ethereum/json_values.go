@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+
+	"github.com/tutti/tutti/internal/eth"
 )
 
 // wholeNumber bounds the digits, since converting decimals takes quadratic time.
@@ -103,7 +105,7 @@ func (n *node) address() (address, error) {
 	if !ok {
 		return address{}, n.mustBe("an address")
 	}
-	a, err := parseAddress(text)
+	a, err := eth.ParseAddress(text)
 	if err != nil {
 		return a, n.errorf("%w", err)
 	}

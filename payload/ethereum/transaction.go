@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -135,5 +136,5 @@ func (t *transaction) signed(signature payload.Signature) []byte {
 func (t *transaction) finish(signature payload.Signature) payload.Output {
 	raw := t.signed(signature)
 	text := fmt.Sprintf("0x%x", raw)
-	return payload.Output{Text: text, Fields: map[string]string{"transaction": text, "hash": fmt.Sprintf("0x%x", keccak(raw))}}
+	return payload.Output{Text: text, Fields: map[string]string{"transaction": text, "hash": fmt.Sprintf("0x%x", eth.Keccak(raw))}}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -55,7 +56,7 @@ func (t *transaction) describePayment(s *summary, to string) {
 func (t *transaction) describeCreation(s *summary, signer *address) {
 	where := ""
 	if signer != nil {
-		where = " at " + addressIn(keccak(rlpList(rlpString(signer[:]), rlpInteger(t.nonce)))).String()
+		where = " at " + eth.AddressIn(eth.Keccak(rlpList(rlpString(signer[:]), rlpInteger(t.nonce)))).String()
 	}
 	s.line("creates", "a contract%s, from the code below", where)
 	s.warn("it has no recipient, so it creates a contract, whose code is not decoded")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -57,7 +58,7 @@ func (h *structHasher) hashArray(element, length string, n *node) ([32]byte, err
 		}
 		words = append(words, word[:]...)
 	}
-	return keccak(words), nil
+	return eth.Keccak(words), nil
 }
 
 func (h *structHasher) hashStruct(kind string, n *node) ([32]byte, error) {
@@ -73,7 +74,7 @@ func (h *structHasher) hashStruct(kind string, n *node) ([32]byte, error) {
 	}
 	typeHash, known := h.typeHashes[kind]
 	if !known {
-		typeHash = keccak([]byte(h.schema.encodeType(kind)))
+		typeHash = eth.Keccak([]byte(h.schema.encodeType(kind)))
 		h.typeHashes[kind] = typeHash
 	}
 	words := typeHash[:]
@@ -84,7 +85,7 @@ func (h *structHasher) hashStruct(kind string, n *node) ([32]byte, error) {
 		}
 		words = append(words, word[:]...)
 	}
-	return keccak(words), nil
+	return eth.Keccak(words), nil
 }
 
 func encodeBuiltIn(kind string, n *node) (word [32]byte, shown string, err error) {
@@ -104,10 +105,10 @@ func encodeBuiltIn(kind string, n *node) (word [32]byte, shown string, err error
 		return word, strconv.FormatBool(value), nil
 	case family == "string":
 		text, err := n.text()
-		return keccak([]byte(text)), strconv.Quote(text), err
+		return eth.Keccak([]byte(text)), strconv.Quote(text), err
 	case kind == "bytes":
 		raw, err := n.bytes()
-		return keccak(raw), fmt.Sprintf("0x%x", raw), err
+		return eth.Keccak(raw), fmt.Sprintf("0x%x", raw), err
 	case family == "bytes":
 		raw, err := n.fixedBytes(size)
 		copy(word[:], raw)
