@@ -1,6 +1,6 @@
 // Package ethereum decodes, describes and finishes what an Ethereum account
-// signs: legacy, EIP-2930 and EIP-1559 transactions, EIP-191 personal messages
-// and EIP-712 typed data. It never asks a network, and it is unaudited.
+// signs: legacy, EIP-2930, EIP-1559 and EIP-7702 transactions, EIP-7702 authorizations,
+// EIP-191 personal messages and EIP-712 typed data. It never asks a network, and it is unaudited.
 //
 // Start with [Decode]. docs/reference/ethereum.md lists the formats and the limits.
 package ethereum
@@ -15,20 +15,22 @@ import (
 )
 
 // ParamForm is the only parameter of a request. Without it the data says what
-// it is: a transaction, typed data, or a personal message in JSON.
+// it is: a transaction, an authorization, typed data, or a personal message in JSON.
 const ParamForm = "form"
 
 // The values of [ParamForm].
 const (
-	FormPersonal    = "eip191"      // the data is the message, byte for byte
-	FormTypedData   = "eip712"      // the data must be typed data
-	FormTransaction = "transaction" // the data must be a transaction
+	FormPersonal      = "eip191"      // the data is the message, byte for byte
+	FormTypedData     = "eip712"      // the data must be typed data
+	FormTransaction   = "transaction" // the data must be a transaction
+	FormAuthorization = "eip7702"     // the data must be an authorization
 )
 
 // The overrides that a [payload.Warning] can name.
 const (
-	AllowHighFee   = "high-fee"
-	AllowNoChainID = "no-chain-id"
+	AllowHighFee    = "high-fee"
+	AllowNoChainID  = "no-chain-id"
+	AllowDelegation = "delegation"
 )
 
 const (
@@ -39,7 +41,7 @@ const (
 	maxDepth  = 16
 )
 
-// A document is one of the three things that an account signs.
+// A document is one of the things that an account signs.
 type document interface {
 	// preimage is what Keccak-256 turns into the digest.
 	preimage() []byte
@@ -87,19 +89,19 @@ func readDocument(request payload.Request) (content document, from *address, err
 		return nil, nil, fmt.Errorf("the payload has %d bytes, and the limit is %d", len(request.Data), MaxSize)
 	case form == FormPersonal:
 		return personalMessage(bytes.Clone(request.Data)), nil, nil
-	case pinned && form != FormTypedData && form != FormTransaction:
-		return nil, nil, fmt.Errorf("%s: %.64q is none of %s, %s and %s", ParamForm, form, FormTransaction, FormPersonal, FormTypedData)
+	case pinned && form != FormTypedData && form != FormTransaction && form != FormAuthorization:
+		return nil, nil, fmt.Errorf("%s: %.64q is none of %s, %s, %s and %s", ParamForm, form, FormTransaction, FormAuthorization, FormPersonal, FormTypedData)
 	}
 	object, raw, err := readSaved(request.Data)
 	if err != nil {
 		return nil, nil, err
 	}
-	found := formOf(object)
+	found := formOf(object, raw)
 	if pinned && found != form {
 		return nil, nil, fmt.Errorf("%s: it is %s, but the data has the form %s", ParamForm, form, found)
 	}
 	if object == nil {
-		content, err = transactionFromRLP(raw)
+		content, err = documentFromRLP(found, raw)
 		return content, nil, err
 	}
 	if from, err = object.field("from").optionalAddress(); err != nil {
@@ -110,20 +112,33 @@ func readDocument(request payload.Request) (content document, from *address, err
 		content, err = typedDataFromJSON(object)
 	case FormPersonal:
 		content, err = personalMessageFromJSON(object)
+	case FormAuthorization:
+		content, err = authorizationFromJSON(object)
 	default:
 		content, err = transactionFromJSON(object)
 	}
 	return content, from, err
 }
 
-func formOf(object *node) string {
+func documentFromRLP(form string, raw []byte) (document, error) {
+	if form == FormAuthorization {
+		return authorizationFromRLP(raw[1:])
+	}
+	return transactionFromRLP(raw)
+}
+
+func formOf(object *node, raw []byte) string {
 	switch {
+	case len(raw) > 0 && raw[0] == authorizationMagic:
+		return FormAuthorization
 	case object == nil:
 		return FormTransaction
 	case object.has("types") || object.has("primaryType") || object.has("domain"):
 		return FormTypedData
 	case object.has("message"):
 		return FormPersonal
+	case isAuthorization(object):
+		return FormAuthorization
 	}
 	return FormTransaction
 }

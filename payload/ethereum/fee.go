@@ -33,7 +33,7 @@ func (t *transaction) describeFee(s *summary) {
 		s.DataFeeBytes = t.maxSignedSize()
 		s.line("fee", "up to %s for gas; if the chain is a rollup, also its fee for %d bytes of data, which nothing here bounds", t.coins(s.Fee), s.DataFeeBytes)
 	}
-	if t.kind == feeMarket {
+	if t.kind.hasTip() {
 		s.line("gas", "up to %s at up to %s gwei, of which the tip is up to %s", t.gas, payload.Decimal(t.price, 9), payload.Decimal(t.tip, 9))
 	} else {
 		s.line("gas", "up to %s at %s gwei", t.gas, payload.Decimal(t.price, 9))

@@ -86,6 +86,13 @@ func (n *node) array() ([]*node, error) {
 	return n.items, nil
 }
 
+func (n *node) optionalArray() ([]*node, error) {
+	if !n.isGiven() {
+		return nil, nil
+	}
+	return n.array()
+}
+
 // parseJSON relies on jsontext to refuse what readers disagree on: a repeated
 // field and half a surrogate pair.
 func parseJSON(text string) (*node, error) {

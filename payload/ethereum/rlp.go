@@ -84,6 +84,16 @@ type rlpProgress struct {
 	err    error
 }
 
+// onlyList opens the list that is all of raw.
+func onlyList(name string, raw []byte) (*rlpReader, error) {
+	outer := &rlpReader{raw, new(rlpProgress)}
+	r := outer.list(name)
+	if outer.more() {
+		return nil, fmt.Errorf("%d more bytes follow %s", len(outer.rest), name)
+	}
+	return r, r.err
+}
+
 func (r *rlpReader) fail(name string, err error) {
 	if r.err == nil {
 		r.err = fmt.Errorf("%s: %w", name, err)

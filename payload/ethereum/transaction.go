@@ -34,12 +34,16 @@ func (t txType) String() string {
 }
 
 func (t txType) errUnsupported() error {
-	return fmt.Errorf("transactions of %s are not supported, only legacy, EIP-2930 and EIP-1559 ones", t)
+	return fmt.Errorf("transactions of %s are not supported, only legacy, EIP-2930, EIP-1559 and EIP-7702 ones", t)
 }
+
+func (t txType) isSupported() bool { return t <= setCode && t != blob }
+
+func (t txType) hasTip() bool { return t == feeMarket || t == setCode }
 
 // priceName is the field that bounds the price of gas.
 func (t txType) priceName() string {
-	if t == feeMarket {
+	if t.hasTip() {
 		return "maxFeePerGas"
 	}
 	return "gasPrice"
@@ -52,11 +56,13 @@ type transaction struct {
 	// chainID is zero for a legacy transaction from before EIP-155.
 	chainID           *big.Int
 	nonce, gas, value *big.Int
-	// price is the most that is paid for a unit of gas, tip included. Only the fee market has a tip.
+	// price is the most that is paid for a unit of gas, tip included. Not every type has a tip.
 	price, tip *big.Int
 	to         *address // nil creates a contract
 	data       []byte
 	accessList []access
+	// authorizations is empty unless the type is setCode.
+	authorizations []signedAuthorization
 }
 
 type access struct {
@@ -69,8 +75,14 @@ func (t *transaction) check() error {
 	switch {
 	case t.kind != legacy && t.chainID.Sign() == 0:
 		return fmt.Errorf("chainId: a transaction of %s needs one that is not 0", t.kind)
-	case t.kind == feeMarket && t.tip.Cmp(t.price) > 0:
+	case t.kind.hasTip() && t.tip.Cmp(t.price) > 0:
 		return fmt.Errorf("maxPriorityFeePerGas: %s is above the maxFeePerGas of %s, so no block can hold the transaction", t.tip, t.price)
+	case t.kind == setCode && len(t.authorizations) == 0:
+		return fmt.Errorf("authorizationList: a transaction of %s needs an entry; the toJSON of ethers leaves the list out, and its unsignedSerialized does not", t.kind)
+	case len(t.authorizations) > maxAuthorizations:
+		return fmt.Errorf("authorizationList: it has %d entries, and the limit is %d", len(t.authorizations), maxAuthorizations)
+	case t.kind == setCode && t.to == nil:
+		return fmt.Errorf("to: a transaction of %s needs one; if it only delegates or revokes, give the sender's own address", t.kind)
 	case t.to == nil && len(t.data) == 0:
 		return errors.New("to: it is missing, and there is no code to create a contract from, so the value would be lost")
 	}
@@ -85,7 +97,7 @@ func (t *transaction) encode(trailer ...*big.Int) []byte {
 		envelope, items = []byte{byte(t.kind)}, append(items, rlpInteger(t.chainID))
 	}
 	items = append(items, rlpInteger(t.nonce))
-	if t.kind == feeMarket {
+	if t.kind.hasTip() {
 		items = append(items, rlpInteger(t.tip))
 	}
 	if t.to != nil {
@@ -94,6 +106,9 @@ func (t *transaction) encode(trailer ...*big.Int) []byte {
 	items = append(items, rlpInteger(t.price), rlpInteger(t.gas), rlpString(to), rlpInteger(t.value), rlpString(t.data))
 	if t.kind != legacy {
 		items = append(items, t.encodeAccessList())
+	}
+	if t.kind == setCode {
+		items = append(items, t.encodeAuthorizations())
 	}
 	for _, value := range trailer {
 		items = append(items, rlpInteger(value))

@@ -14,20 +14,19 @@ func transactionFromRLP(raw []byte) (*transaction, error) {
 		switch {
 		case t.kind == legacy:
 			return nil, errors.New("type: a legacy transaction starts with its list, not with a zero byte")
-		case t.kind > feeMarket:
+		case !t.kind.isSupported():
 			return nil, fmt.Errorf("type: %w", t.kind.errUnsupported())
 		}
 	}
-	outer := &rlpReader{raw, new(rlpProgress)}
-	r := outer.list("the transaction")
-	if outer.more() {
-		return nil, fmt.Errorf("%d more bytes follow the transaction", len(outer.rest))
+	r, err := onlyList("the transaction", raw)
+	if err != nil {
+		return nil, err
 	}
 	if t.kind != legacy {
 		t.chainID = r.unsigned("chainId", chainIDBits)
 	}
 	t.nonce = r.unsigned("nonce", counterBits)
-	if t.kind == feeMarket {
+	if t.kind.hasTip() {
 		t.tip = r.unsigned("maxPriorityFeePerGas", wordBits)
 	}
 	t.price, t.gas = r.unsigned(t.kind.priceName(), wordBits), r.unsigned("gas", counterBits)
@@ -41,6 +40,9 @@ func transactionFromRLP(raw []byte) (*transaction, error) {
 		t.accessList = accessListFromRLP(r.list("accessList"))
 	} else if r.more() {
 		t.chainID = eip155Trailer(r)
+	}
+	if t.kind == setCode {
+		t.authorizations = authorizationListFromRLP(r.list("authorizationList"))
 	}
 	if r.more() {
 		r.fail("the transaction", errors.New("it has too many fields; if it is already signed, give the unsigned one"))

@@ -14,12 +14,14 @@ func (t *transaction) describe(signer *address) payload.Summary {
 	switch {
 	case t.to == nil:
 		t.describeCreation(s, signer)
+	case t.onlyAuthorizes(signer):
 	case len(t.data) == 0:
 		t.describePayment(s, t.to.String())
 		s.warnOfZero(*t.to)
 	default:
 		t.describeCall(s)
 	}
+	t.describeAuthorizations(s, signer)
 	t.describeFee(s)
 	s.line("nonce", "%s", t.nonce)
 	s.line("format", "%s", t.kind)

@@ -7,19 +7,24 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tutti/tutti/internal/eth"
 )
 
 func TestOneTransferAsEachToolWritesIt(t *testing.T) {
 	want := preimageOf(t, transfer(nil))
 	for tool, data := range map[string]string{
-		"JSON-RPC": transfer(object{"type": "0x2", "chainId": "0x1", "nonce": "0x7", "value": "0x2386F26FC10001", "gas": "0x5208", "input": "0x", "data": "0x"}),
-		"ethers 6": transfer(object{"type": 2, "gas": absent{}, "gasLimit": "21000", "gasPrice": nil, "sig": nil, "accessList": []any{}, "chainId": "1"}),
-		"ethers 5": transfer(object{"gasLimit": object{"type": "BigNumber", "hex": "0x5208"}}),
-		"viem":     transfer(object{"type": "eip1559"}),
-		"number":   transfer(object{"value": json.Number("10000000000000001")}), // no float64 holds it
-		"decimal":  transfer(object{"gas": "021000"}),
-		"hex":      fmt.Sprintf("0x%x\n", want),
-		"binary":   want,
+		"JSON-RPC":  transfer(object{"type": "0x2", "chainId": "0x1", "nonce": "0x7", "value": "0x2386F26FC10001", "gas": "0x5208", "input": "0x", "data": "0x"}),
+		"ethers 6":  transfer(object{"type": 2, "gas": absent{}, "gasLimit": "21000", "gasPrice": nil, "sig": nil, "accessList": []any{}, "chainId": "1"}),
+		"ethers 5":  transfer(object{"gasLimit": object{"type": "BigNumber", "hex": "0x5208"}}),
+		"geth":      transfer(object{"v": "0x0", "r": "0x0", "s": "0x0", "yParity": "0x0", "gasPrice": nil, "hash": nil}),
+		"geth args": transfer(object{"maxFeePerBlobGas": nil, "blobs": nil, "commitments": nil, "proofs": nil, "authorizationList": nil}),
+		"digest":    transfer(object{"hash": fmt.Sprintf("0x%x", eth.Keccak([]byte(want))), "authorizationList": []any{}}),
+		"viem":      transfer(object{"type": "eip1559"}),
+		"number":    transfer(object{"value": json.Number("10000000000000001")}), // no float64 holds it
+		"decimal":   transfer(object{"gas": "021000"}),
+		"hex":       fmt.Sprintf("0x%x\n", want),
+		"binary":    want,
 	} {
 		if preimageOf(t, data) != want {
 			t.Errorf("%s gives another transaction", tool)
@@ -38,9 +43,11 @@ func TestTransactionRefusalsInJSON(t *testing.T) {
 		"maxFeePerGas: it conflicts":                transfer(object{"type": 1}),
 		"accessList: it conflicts":                  legacyTransfer(object{"type": 0, "accessList": []any{}}),
 		"type: transactions of type 3 (EIP-4844":    transfer(object{"type": "0x3"}),
-		"type: transactions of type 4 (EIP-7702":    transfer(object{"type": "eip7702"}),
 		`type: "258" is not supported`:              transfer(object{"type": 258}),
-		"authorizationList: transactions of type 4": transfer(object{"authorizationList": []any{}}),
+		"r: the transaction is already signed":      transfer(object{"v": "0x0", "r": "0x1", "s": "0x0"}),
+		"v: the transaction is already signed":      transfer(object{"v": "0x1", "r": "0x0", "s": "0x0"}),
+		"hash: it is not the hash of these fields":  transfer(object{"hash": "0x" + strings.Repeat("11", 32)}),
+		"proofs: transactions of type 3":            transfer(object{"proofs": []any{}}),
 		"maxFeePerBlobGas: transactions of type 3":  transfer(object{"maxFeePerBlobGas": 1}),
 		"sig: the transaction is already signed":    transfer(object{"sig": object{}}),
 		`value: "1e18" is no whole number`:          transfer(object{"value": json.Number("1e18")}),

@@ -1,0 +1,33 @@
+package ethereum
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tutti/tutti/payload"
+)
+
+func sample(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// The digests come from ethers, viem, eth-sig-util and go-ethereum.
+func TestDigestsOfWhatToolsWrite(t *testing.T) {
+	for name, want := range map[string]string{
+		"7702.hex":           "4a5d8a1cd86f8769545790f9b39bdd73b731580e6d0b302065521e5d0b8fb936",
+		"geth-unsigned.json": "205ff077df5d5090c6d5f133a0609042c96d6d7c2698172e89d5250ca7726930",
+	} {
+		p, err := Decode(payload.Request{Data: []byte(sample(t, name))}, nil)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if got := p.Describe().Inputs[0]["sighash"]; got != want {
+			t.Errorf("%s: the digest is %s", name, got)
+		}
+	}
+}
