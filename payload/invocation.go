@@ -18,6 +18,8 @@ type Invocation struct {
 	// DomainType and Domain are like Function and Data, for the domain. Only typed data has them.
 	DomainType string `json:",omitempty"`
 	Domain     []byte `json:",omitempty"`
+	// Delegated means that the contract's code runs as the sender, so Data may mean anything.
+	Delegated bool `json:",omitempty"`
 	// Known means that the effects say all that it does, if the contract is what it seems.
 	Known bool `json:",omitempty"`
 }

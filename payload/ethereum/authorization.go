@@ -8,6 +8,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -68,13 +69,13 @@ func (a *authorization) finish(signature payload.Signature) payload.Output {
 	return output
 }
 
-func (a *authorization) describe(signer *address) payload.Summary {
+func (a *authorization) describe(viewer report.Viewer) payload.Summary {
 	title := "an Ethereum account's delegation (EIP-7702)"
 	if a.delegate.IsZero() {
 		title = "the revocation of an Ethereum account's delegation (EIP-7702)"
 	}
-	s := newSummary(title, a.chainID)
-	a.describeFor(s, ownAccount(signer), "")
+	s := newSummary(title, a.chainID, viewer)
+	a.describeFor(s, ownAccount(s.Signer), "")
 	s.line("nonce", "%s, which must be the account's when this is used; if the account itself sends it, that is its transaction's nonce plus one", a.nonce)
 	if a.hasLastNonce() {
 		s.warn("every chain SKIPS this authorization, since no account can use the nonce 2^64-1")
@@ -102,7 +103,7 @@ func (a *authorization) describeFor(s *summary, account, owner string) {
 		s.Effects = append(s.Effects, payload.Effect{Action: payload.Revocation, Owner: owner})
 		return
 	}
-	s.line("delegates", "%s to the code at %s %s, at its nonce %s", account, a.delegate, where, a.nonce)
+	s.line("delegates", "%s to the code at %s %s, at its nonce %s", account, s.Name(a.delegate), where, a.nonce)
 	s.Effects = append(s.Effects, payload.Effect{Action: payload.Delegation, To: a.delegate.String(), Owner: owner})
 	s.require(AllowDelegation, "this is a DELEGATION: until it is revoked, the code at %s controls %s, and can move all that it holds with no further signature", a.delegate, account)
 	if a.chainID.Sign() == 0 {

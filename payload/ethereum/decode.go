@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 	"github.com/tutti/tutti/payload/internal/params"
 )
 
@@ -45,8 +46,8 @@ const (
 type document interface {
 	// preimage is what Keccak-256 turns into the digest.
 	preimage() []byte
-	// describe shares no memory with the document. The signer is nil if unknown.
-	describe(signer *address) payload.Summary
+	// describe shares no memory with the document.
+	describe(viewer report.Viewer) payload.Summary
 	finish(signature payload.Signature) payload.Output
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
@@ -22,11 +23,13 @@ type decoded struct {
 	signer    *address
 }
 
-func (d *decoded) Describe() payload.Summary {
-	summary := d.content.describe(d.signer)
+func (d *decoded) Describe() payload.Summary { return d.Explain(nil) }
+
+func (d *decoded) Explain(names payload.Names) payload.Summary {
+	summary := d.content.describe(report.Viewer{Signer: d.signer, Names: names})
 	input := map[string]any{"sighash": fmt.Sprintf("%x", eth.Keccak(d.content.preimage()))}
 	if d.signer != nil {
-		input["from"] = d.signer.String()
+		input["from"], summary.Account = d.signer.String(), d.signer.String()
 		summary.Lines = slices.Insert(summary.Lines, 0, payload.Line{Label: "from", Text: d.signer.String()})
 	}
 	summary.Inputs = []map[string]any{input}

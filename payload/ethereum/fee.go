@@ -28,10 +28,10 @@ func ChargesOnlyGas(chain string) bool { return slices.Contains(gasOnlyChains, c
 func (t *transaction) describeFee(s *summary) {
 	s.Fee = new(big.Int).Mul(t.gas, t.price)
 	if ChargesOnlyGas(s.Chain) {
-		s.line("fee", "at most %s", t.coins(s.Fee))
+		s.line("fee", "at most %s", s.Coins(s.Fee))
 	} else {
 		s.DataFeeBytes = t.maxSignedSize()
-		s.line("fee", "up to %s for gas; if the chain is a rollup, also its fee for %d bytes of data, which nothing here bounds", t.coins(s.Fee), s.DataFeeBytes)
+		s.line("fee", "up to %s for gas; if the chain is a rollup, also its fee for %d bytes of data, which nothing here bounds", s.Coins(s.Fee), s.DataFeeBytes)
 	}
 	if t.kind.hasTip() {
 		s.line("gas", "up to %s at up to %s gwei, of which the tip is up to %s", t.gas, payload.Decimal(t.price, 9), payload.Decimal(t.tip, 9))
@@ -39,7 +39,7 @@ func (t *transaction) describeFee(s *summary) {
 		s.line("gas", "up to %s at %s gwei", t.gas, payload.Decimal(t.price, 9))
 	}
 	if s.Fee.Cmp(highFee) > 0 {
-		s.require(AllowHighFee, "the fee can reach %s, which is more than one whole coin", t.coins(s.Fee))
+		s.require(AllowHighFee, "the fee can reach %s, which is more than one whole coin", s.Coins(s.Fee))
 	}
 	if s.DataFeeBytes > UsualSize {
 		s.warn("the transaction is large, at %d bytes: a rollup's fee for that data can be many times the fee for gas", s.DataFeeBytes)

@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"math/big"
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 )
 
 var withAccessList = transfer(object{"data": "0x01", "accessList": []object{{"address": token, "storageKeys": []string{"0x" + strings.Repeat("01", 32)}}}})
@@ -52,7 +51,7 @@ func FuzzTransactionJSON(f *testing.F) {
 			return
 		}
 		again, err := transactionFromRLP(tx.preimage())
-		if err != nil || fmt.Sprint(again.describe(nil)) != fmt.Sprint(tx.describe(nil)) {
+		if err != nil || fmt.Sprint(again.describe(report.Viewer{})) != fmt.Sprint(tx.describe(report.Viewer{})) {
 			t.Fatalf("what is signed is not what was shown: %v", err)
 		}
 	})
@@ -71,7 +70,7 @@ func FuzzTypedData(f *testing.F) {
 			return
 		}
 		shown := map[string]bool{}
-		for _, line := range data.describe(nil).Lines {
+		for _, line := range data.describe(report.Viewer{}).Lines {
 			shown[line.Label] = true
 		}
 		var visit func(*node)
@@ -91,25 +90,6 @@ func FuzzTypedData(f *testing.F) {
 		}
 		visit(object.field("domain"))
 		visit(object.field("message"))
-	})
-}
-
-func FuzzTokenCall(f *testing.F) {
-	f.Add(append([]byte{0xa9, 0x05, 0x9c, 0xbb}, make([]byte, 64)...))
-	f.Add(append([]byte{0x23, 0xb8, 0x72, 0xdd}, make([]byte, 96)...))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		call, err := decodeTokenCall(data, new(big.Int))
-		if err != nil {
-			return
-		}
-		hash := eth.Keccak([]byte(call.signature))
-		again := hash[:selectorSize]
-		for _, party := range call.parties {
-			again = append(append(again, make([]byte, 12)...), party[:]...)
-		}
-		if again = append(again, call.amount.FillBytes(make([]byte, 32))...); !bytes.Equal(again, data) {
-			t.Fatalf("it is shown as %x", again)
-		}
 	})
 }
 

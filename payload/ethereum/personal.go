@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 )
 
 // A personalMessage is signed under version 0x45 of EIP-191.
@@ -30,8 +31,8 @@ func (m personalMessage) preimage() []byte {
 	return append(fmt.Appendf(nil, "\x19Ethereum Signed Message:\n%d", len(m)), m...)
 }
 
-func (m personalMessage) describe(*address) payload.Summary {
-	s := newSummary("an Ethereum personal message (EIP-191)", nil)
+func (m personalMessage) describe(viewer report.Viewer) payload.Summary {
+	s := newSummary("an Ethereum personal message (EIP-191)", nil, viewer)
 	s.Content = append([]byte{}, m...)
 	s.effect(payload.Message, "", "", nil)
 	// Printable ones count too: a requester can search for a hash that reads as text.

@@ -7,21 +7,19 @@ import (
 
 	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/contracts"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 )
 
-func (t *transaction) describe(signer *address) payload.Summary {
-	s := newSummary("an Ethereum transaction", t.chainID)
+func (t *transaction) describe(viewer report.Viewer) payload.Summary {
+	s := newSummary("an Ethereum transaction", t.chainID, viewer)
 	switch {
 	case t.to == nil:
-		t.describeCreation(s, signer)
-	case t.onlyAuthorizes(signer):
-	case len(t.data) == 0:
-		t.describePayment(s, t.to.String())
-		s.warnOfZero(*t.to)
-	default:
-		t.describeCall(s)
+		t.describeCreation(s)
+	case !t.onlyAuthorizes(s.Signer):
+		contracts.Call(s.Report, *t.to, t.value, bytes.Clone(t.data))
 	}
-	t.describeAuthorizations(s, signer)
+	t.describeAuthorizations(s, s.Signer)
 	t.describeFee(s)
 	s.line("nonce", "%s", t.nonce)
 	s.line("format", "%s", t.kind)
@@ -34,54 +32,24 @@ func (t *transaction) describe(signer *address) payload.Summary {
 		output["to"] = t.to.String()
 	}
 	s.Outputs = []map[string]any{output}
-	return s.Summary
+	return s.Finish()
 }
 
-// coins names the coin only on the main network, since other chains have their own.
-func (t *transaction) coins(wei *big.Int) string {
-	unit := "of the chain's coin"
-	if t.chainID.Cmp(big.NewInt(1)) == 0 {
-		unit = "ETH"
+// describeCreation does not show the code, which nobody reads in hex. Its hash is what a build can be compared with.
+func (t *transaction) describeCreation(s *summary) {
+	invocation, where := payload.Invocation{Value: new(big.Int).Set(t.value), Data: bytes.Clone(t.data)}, ""
+	if s.Signer != nil {
+		invocation.Sender = s.Signer.String()
+		where = " at " + s.Name(eth.AddressIn(eth.Keccak(rlpList(rlpString(s.Signer[:]), rlpInteger(t.nonce)))))
 	}
-	return fmt.Sprintf("%s %s (%s wei)", payload.Decimal(wei, 18), unit, wei)
-}
-
-// describePayment takes an empty recipient for a new contract.
-func (t *transaction) describePayment(s *summary, to string) {
-	s.effect(payload.Transfer, to, "", t.value)
-	if to == "" {
-		to = "the new contract"
-	}
-	s.line("pays", "%s to %s", t.coins(t.value), to)
-}
-
-func (t *transaction) describeCreation(s *summary, signer *address) {
-	where := ""
-	if signer != nil {
-		where = " at " + eth.AddressIn(eth.Keccak(rlpList(rlpString(signer[:]), rlpInteger(t.nonce)))).String()
-	}
-	s.line("creates", "a contract%s, from the code below", where)
-	s.warn("it has no recipient, so it creates a contract, whose code is not decoded")
-	t.describeUnknown(s, "")
-}
-
-func (t *transaction) describeCall(s *summary) {
-	call, err := decodeTokenCall(t.data, t.value)
-	if err == nil {
-		call.describe(s, *t.to)
-		return
-	}
-	s.line("calls", "%s with the data below: an UNKNOWN call", t.to)
-	s.warn("this is an unknown call, which could move or approve anything that the account holds: %v", err)
-	t.describeUnknown(s, t.to.String())
-}
-
-// describeUnknown gives the value as a transfer of its own, so that a limit on transfers counts it.
-func (t *transaction) describeUnknown(s *summary, to string) {
-	s.effect(payload.Call, to, "", nil)
-	s.Content = bytes.Clone(t.data)
+	s.Invocations = append(s.Invocations, invocation)
+	s.line("deploys", "a new contract%s", where)
+	s.line("code", "%d bytes with its constructor's arguments, whose Keccak-256 is 0x%x", len(t.data), eth.Keccak(t.data))
+	s.warn("it has no recipient, so it creates a contract, whose code is not decoded: compare the hash with that of your own build")
+	s.Add(payload.Effect{Action: payload.Call, Invocation: 1})
 	if t.value.Sign() > 0 {
-		t.describePayment(s, to)
+		s.Add(payload.Effect{Action: payload.Transfer, Amount: t.value, Invocation: 1})
+		s.line("pays", "%s to the new contract", s.Coins(t.value))
 	}
 }
 

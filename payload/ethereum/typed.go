@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/contracts"
 )
 
 // typedData is an EIP-712 message whose every value has been checked against its type.
@@ -19,6 +20,8 @@ type typedData struct {
 	// Each is nil unless the domain has it.
 	chainID  *big.Int
 	contract *address
+	// signed has the values that the signature covers.
+	signed contracts.TypedData
 }
 
 func typedDataFromJSON(object *node) (t *typedData, err error) {
@@ -53,8 +56,10 @@ func typedDataFromJSON(object *node) (t *typedData, err error) {
 			return nil, err
 		}
 	}
-	t.contract, err = domain.field("verifyingContract").optionalAddress()
-	return t, err
+	if t.contract, err = domain.field("verifyingContract").optionalAddress(); err != nil {
+		return nil, err
+	}
+	return t, t.readValues(domain)
 }
 
 // inferDomain is for the callers of ethers and viem, who leave the domain's type out.
@@ -64,25 +69,6 @@ func inferDomain(domain *node) []structMember {
 
 func (t *typedData) preimage() []byte {
 	return slices.Concat([]byte{0x19, 0x01}, t.domainHash[:], t.messageHash[:])
-}
-
-func (t *typedData) describe(*address) payload.Summary {
-	s := newSummary("Ethereum typed data (EIP-712) of the type "+t.primaryType, t.chainID)
-	s.line("type", "%s", t.schema.encodeType(t.primaryType))
-	s.Lines = append(s.Lines, t.lines...)
-	contract := ""
-	if t.contract != nil {
-		contract = t.contract.String()
-	} else {
-		s.warn("the domain names no contract, so the signature may be good for several")
-	}
-	if t.chainID == nil || t.chainID.Sign() == 0 {
-		s.warn("the domain names no chain, so the signature may be good on every one")
-	}
-	s.effect(payload.TypedData, contract, "", nil)
-	s.line("note", "a contract can move funds on this signature alone, without a transaction from the account")
-	t.describePowers(s, contract)
-	return s.Summary
 }
 
 func (*typedData) finish(signature payload.Signature) payload.Output { return bareSignature(signature) }
