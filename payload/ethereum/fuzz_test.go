@@ -14,7 +14,7 @@ import (
 var withAccessList = transfer(object{"data": "0x01", "accessList": []object{{"address": token, "storageKeys": []string{"0x" + strings.Repeat("01", 32)}}}})
 
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{transfer(nil), `{"message":{"raw":"0x00"}}`, "\xff\xfe{\x00}\x00", fmt.Sprintf("0x%x", preimageOf(f, withAccessList))} {
+	for _, seed := range []string{transfer(nil), `{"message":{"raw":"0x00"}}`, "\xff\xfe{\x00}\x00", fmt.Sprintf("0x%x", preimageOf(f, withAccessList)), sample(f, "7702.hex"), authorize(nil)} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -25,7 +25,7 @@ func FuzzDecode(f *testing.F) {
 }
 
 func FuzzRLP(f *testing.F) {
-	for _, seed := range []string{withAccessList, legacyTransfer(nil), legacyTransfer(object{"chainId": 0}), legacyTransfer(object{"type": 1})} {
+	for _, seed := range []string{withAccessList, legacyTransfer(nil), legacyTransfer(object{"chainId": 0}), legacyTransfer(object{"type": 1}), sample(f, "7702.hex")} {
 		f.Add([]byte(preimageOf(f, seed)))
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
@@ -35,7 +35,27 @@ func FuzzRLP(f *testing.F) {
 	})
 }
 
+func FuzzAuthorization(f *testing.F) {
+	f.Add([]byte(preimageOf(f, authorize(nil))))
+	f.Add([]byte(authorize(object{"chainId": "0x0", "contractAddress": token})))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := Decode(payload.Request{Data: data, Params: map[string]string{ParamForm: FormAuthorization}}, testKey)
+		if err != nil {
+			return
+		}
+		signed, s := p.Jobs()[0].Message, p.Describe()
+		if data[0] == authorizationMagic && !bytes.Equal(signed, data) || fmt.Sprint(mustDecode(t, string(signed)).Describe()) != fmt.Sprint(s) {
+			t.Fatalf("it is signed as %x", signed)
+		}
+		if revokes := p.(*decoded).content.(*authorization).delegate.IsZero(); revokes == strings.Contains(guardsOf(s), "--"+AllowDelegation) {
+			t.Fatal(guardsOf(s))
+		}
+	})
+}
+
 func FuzzTransactionJSON(f *testing.F) {
+	f.Add(sample(f, "geth-unsigned.json"))
+	f.Add(withEntries(entryBy(f, testSecret, nil), json.RawMessage(authorize(object{"signature": "0x" + strings.Repeat("01", 65)}))))
 	f.Add(withAccessList)
 	f.Add(legacyTransfer(object{"gasLimit": object{"type": "BigNumber", "hex": "0x5208"}}))
 	f.Fuzz(func(t *testing.T, text string) {
@@ -59,6 +79,9 @@ func FuzzTransactionJSON(f *testing.F) {
 
 func FuzzTypedData(f *testing.F) {
 	f.Add(permit("1", nil))
+	f.Add(permit(`1,"extra":[1]`, object{"note": "a"}))
+	f.Add(sample(f, "domain-only.json"))
+	f.Add(withNames("Sign In", "Amount (USD)", "A:B"))
 	f.Add(typed("T", []string{"int8[2][] a", "bytes3 b", "T[] c"}, `{"a":[[-1,1]],"b":"0x010203","c":[]}`, nil))
 	f.Fuzz(func(t *testing.T, text string) {
 		object, err := parseJSON(text)
@@ -89,7 +112,10 @@ func FuzzTypedData(f *testing.F) {
 			}
 		}
 		visit(object.field("domain"))
-		visit(object.field("message"))
+		if !data.isDomainOnly() {
+			visit(object.field("message"))
+		}
+		wantOneReading(t, data.schema, data.primaryType)
 	})
 }
 

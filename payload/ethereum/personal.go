@@ -34,7 +34,9 @@ func (m personalMessage) preimage() []byte {
 func (m personalMessage) describe(viewer report.Viewer) payload.Summary {
 	s := newSummary("an Ethereum personal message (EIP-191)", nil, viewer)
 	s.Content = append([]byte{}, m...)
-	s.effect(payload.Message, "", "", nil)
+	if !describeSignIn(s, string(m)) {
+		s.effect(payload.Message, "", "", nil)
+	}
 	// Printable ones count too: a requester can search for a hash that reads as text.
 	if len(m) == 32 || hexHash.Match(m) {
 		s.effect(payload.Call, "", "", nil)

@@ -25,32 +25,26 @@ type typedData struct {
 }
 
 func typedDataFromJSON(object *node) (t *typedData, err error) {
-	if err := object.checkObject("types", "primaryType", "domain", "message", "from"); err != nil {
-		return nil, err
-	}
+	hasher := structHasher{typeHashes: map[string][32]byte{}}
+	hasher.unsigned.takeFrom(object, "types", "primaryType", "domain", "message", "from")
 	t = &typedData{message: object.field("message")}
-	if t.schema, err = schemaFromJSON(object.field("types")); err != nil {
+	if t.schema, err = schemaFromJSON(object.field("types"), &hasher.unsigned); err != nil {
 		return nil, err
 	}
 	primary, domain := object.field("primaryType"), object.field("domain")
-	if t.primaryType, err = primary.text(); err != nil {
-		return nil, err
-	}
-	if _, declared := t.schema[t.primaryType]; !declared || t.primaryType == domainType {
-		return nil, primary.errorf("%.64q must be among the types, and not the domain's", t.primaryType)
-	}
 	if _, declared := t.schema[domainType]; !declared {
 		t.schema[domainType] = inferDomain(domain)
 	}
-	hasher := structHasher{schema: t.schema, typeHashes: map[string][32]byte{}}
-	if t.domainHash, err = hasher.hashStruct(domainType, domain); err != nil {
+	if t.primaryType, err = primary.text(); err != nil {
 		return nil, err
 	}
-	hasher.hashBytes = 0 // the domain's salt orders nothing
-	if t.messageHash, err = hasher.hashStruct(t.primaryType, t.message); err != nil {
+	if _, declared := t.schema[t.primaryType]; !declared {
+		return nil, primary.errorf("%.64q is not among the types", t.primaryType)
+	}
+	if err := t.hash(&hasher, domain); err != nil {
 		return nil, err
 	}
-	t.lines, t.hashBytes = hasher.lines, hasher.hashBytes
+	// Hashing has removed whatever the domain's type leaves out.
 	if domain.has("chainId") {
 		if t.chainID, err = domain.field("chainId").unsigned(wordBits); err != nil {
 			return nil, err
@@ -62,12 +56,42 @@ func typedDataFromJSON(object *node) (t *typedData, err error) {
 	return t, t.readValues(domain)
 }
 
-// inferDomain is for the callers of ethers and viem, who leave the domain's type out.
+func (t *typedData) hash(hasher *structHasher, domain *node) (err error) {
+	hasher.schema = t.schema
+	if t.domainHash, err = hasher.hashStruct(domainType, domain); err != nil {
+		return err
+	}
+	hasher.unsigned.dropBlanksOf(domain)
+	if t.isDomainOnly() {
+		if t.message.isGiven() && t.message.fields == nil {
+			return t.message.mustBe("an object")
+		}
+		hasher.unsigned.takeFrom(t.message)
+	} else {
+		hasher.hashBytes = 0 // beside a message, the domain's salt orders nothing
+		if t.messageHash, err = hasher.hashStruct(t.primaryType, t.message); err != nil {
+			return err
+		}
+	}
+	t.lines, t.hashBytes = append(hasher.lines, hasher.unsigned.lines()...), hasher.hashBytes
+	return nil
+}
+
+// isDomainOnly means that the domain stands for the message. No message's hash follows it, as in MetaMask and viem.
+func (t *typedData) isDomainOnly() bool { return t.primaryType == domainType }
+
+// inferDomain is for the callers of ethers and viem, who leave the domain's type out. Both sign an empty name or version.
 func inferDomain(domain *node) []structMember {
-	return slices.DeleteFunc(slices.Clone(standardDomain), func(m structMember) bool { return !domain.has(m.name) })
+	return slices.DeleteFunc(slices.Clone(standardDomain), func(m structMember) bool {
+		n := domain.field(m.name)
+		return !n.isGiven() || n.isBlank() && m.kind != "string"
+	})
 }
 
 func (t *typedData) preimage() []byte {
+	if t.isDomainOnly() {
+		return slices.Concat([]byte{0x19, 0x01}, t.domainHash[:])
+	}
 	return slices.Concat([]byte{0x19, 0x01}, t.domainHash[:], t.messageHash[:])
 }
 

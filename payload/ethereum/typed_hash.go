@@ -16,6 +16,7 @@ type structHasher struct {
 	schema     schema
 	typeHashes map[string][32]byte
 	lines      []payload.Line
+	unsigned   unsignedFields
 	hashBytes  int
 }
 
@@ -66,9 +67,10 @@ func (h *structHasher) hashStruct(kind string, n *node) ([32]byte, error) {
 	for _, m := range h.schema[kind] {
 		names = append(names, m.name)
 	}
-	if err := n.checkObject(names...); err != nil {
-		return [32]byte{}, err
+	if n.fields == nil {
+		return [32]byte{}, n.mustBe("an object")
 	}
+	h.unsigned.takeFrom(n, names...)
 	if len(names) == 0 {
 		h.show(n, "{}")
 	}

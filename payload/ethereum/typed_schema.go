@@ -15,13 +15,7 @@ const (
 	domainType = "EIP712Domain"
 )
 
-// Names hold no punctuation, so that one encoded type can be read in only one way.
-var (
-	identifier = regexp.MustCompile(`^[A-Za-z_$][A-Za-z0-9_$]{0,63}$`)
-	memberType = regexp.MustCompile(`^[A-Za-z_$][A-Za-z0-9_$]{0,63}(?:\[(?:[1-9][0-9]{0,4})?\]){0,8}$`)
-	reserved   = regexp.MustCompile(`^(?:address|bool|string|(?:bytes|u?int)[0-9]*)$`)
-	sizedType  = regexp.MustCompile(`^(bytes|u?int)([1-9][0-9]{0,2})$`)
-)
+var sizedType = regexp.MustCompile(`^(bytes|u?int)([1-9][0-9]{0,2})$`)
 
 // standardDomain is in the order that EIP-712 gives.
 var standardDomain = []structMember{
@@ -33,12 +27,17 @@ type structMember struct{ name, kind string }
 // A schema holds the members of each struct type.
 type schema map[string][]structMember
 
-func schemaFromJSON(types *node) (schema, error) {
+func schemaFromJSON(types *node, unsigned *unsignedFields) (schema, error) {
 	if types.fields == nil {
 		return nil, types.mustBe("an object")
 	}
 	if len(types.names) > maxStructs {
 		return nil, types.errorf("there are %d, and the limit is %d", len(types.names), maxStructs)
+	}
+	for _, name := range types.names {
+		if err := checkStructName(name); err != nil {
+			return nil, types.field(name).errorf("%w", err)
+		}
 	}
 	s := schema{}
 	for _, name := range types.names {
@@ -47,13 +46,12 @@ func schemaFromJSON(types *node) (schema, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case !identifier.MatchString(name) || reserved.MatchString(name):
-			return nil, definition.errorf("a struct's name must be an identifier of at most 64 characters, and no built-in type")
 		case len(items) > maxMembers:
 			return nil, definition.errorf("it has %d members, and the limit is %d", len(items), maxMembers)
 		}
 		s[name] = []structMember{}
 		for _, item := range items {
+			unsigned.takeFrom(item, "name", "type")
 			if err := s.addMember(name, item, types); err != nil {
 				return nil, err
 			}
@@ -68,16 +66,14 @@ func (s schema) addMember(owner string, item, types *node) error {
 	if err := cmp.Or(item.checkObject("name", "type"), nameErr, kindErr); err != nil {
 		return err
 	}
+	if err := cmp.Or(checkMemberName(name), checkMemberType(kind, types)); err != nil {
+		return item.errorf("%w", err)
+	}
 	sameName := func(m structMember) bool { return m.name == name }
 	standard := slices.IndexFunc(standardDomain, sameName)
-	family, _ := builtIn(elementOf(kind))
 	switch {
-	case !identifier.MatchString(name):
-		return item.errorf("the name %.64q is no identifier of at most 64 characters", name)
 	case slices.ContainsFunc(s[owner], sameName):
-		return item.errorf("the member %s is declared twice", name)
-	case !memberType.MatchString(kind) || family == "" && !types.has(elementOf(kind)):
-		return item.errorf("the type %.64q is neither one of EIP-712 nor declared", kind)
+		return item.errorf("the member %s is declared twice", shownName(name))
 	case owner == domainType && standard >= 0 && kind != standardDomain[standard].kind:
 		return item.errorf("a domain's %s must have the type %s", name, standardDomain[standard].kind)
 	}
@@ -123,17 +119,25 @@ func (s schema) referenced(name string) []string {
 	}
 	visit(name)
 	delete(found, name)
-	return append([]string{name}, slices.Sorted(maps.Keys(found))...)
+	return append([]string{name}, slices.SortedFunc(maps.Keys(found), compareNames)...)
 }
 
 func (s schema) encodeType(name string) string {
+	return s.writeType(name, func(name string) string { return name })
+}
+
+// shownType is the encoded type for a person to read.
+func (s schema) shownType(name string) string { return s.writeType(name, shownName) }
+
+func (s schema) writeType(name string, write func(name string) string) string {
 	var encoded strings.Builder
 	for _, each := range s.referenced(name) {
 		var members []string
 		for _, m := range s[each] {
-			members = append(members, m.kind+" "+m.name)
+			element := elementOf(m.kind)
+			members = append(members, write(element)+m.kind[len(element):]+" "+write(m.name))
 		}
-		encoded.WriteString(each + "(" + strings.Join(members, ",") + ")")
+		encoded.WriteString(write(each) + "(" + strings.Join(members, ",") + ")")
 	}
 	return encoded.String()
 }

@@ -14,8 +14,8 @@ import (
 var permitWord = regexp.MustCompile(`(?i)permit|spender|authorization`)
 
 func (t *typedData) describe(viewer report.Viewer) payload.Summary {
-	s := newSummary("Ethereum typed data (EIP-712) of the type "+t.primaryType, t.chainID, viewer)
-	s.line("type", "%s", t.signed.Type)
+	s := newSummary("Ethereum typed data (EIP-712) of the type "+shownName(t.primaryType), t.chainID, viewer)
+	s.line("type", "%s", t.schema.shownType(t.primaryType))
 	for _, line := range t.lines {
 		// A string is quoted, so it never reads as an address.
 		if a, err := eth.ParseAddress(line.Text); err == nil && a.String() == line.Text {

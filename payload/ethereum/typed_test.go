@@ -30,16 +30,10 @@ func TestTypedDataRefusals(t *testing.T) {
 		manyTypes[fmt.Sprint("T", i)] = []any{}
 	}
 	wantRefusals(t, map[string]string{
-		"message.y: unknown field":           oneValue("uint8", `1,"y":2`),
-		"message.x[0].y: unknown field":      oneValue("Order[]", `[{"x":[],"y":null}]`),
-		"domain.chainId: unknown field":      order(domainOf("name", "string")),
-		"domain.site: unknown field":         order(object{"domain": object{"site": "a"}}),
 		"chainId must have the type uint256": order(domainOf("chainId", "string")),
 		"domain: it is missing":              order(object{"domain": absent{}}),
-		"note: unknown field":                order(object{"note": "pays 1"}),
 		"from: it is " + owner:               order(object{"from": owner}),
 		`primaryType: "Other"`:               order(object{"primaryType": "Other"}),
-		`primaryType: "EIP712Domain"`:        typed(domainType, []string{"string name"}, `{"name":"a"}`, nil),
 		"types: there are 65":                order(object{"types": manyTypes}),
 		"message.x: it is missing":           oneValue("Order", "null"),
 		"message.x: it must be true":         oneValue("bool", `"false"`),
@@ -56,7 +50,7 @@ func TestTypedDataRefusals(t *testing.T) {
 		`the type "uint8[01]" is neither`:    oneValue("uint8[01]", "[1]"),
 		`the type "Missing[]" is neither`:    oneValue("Missing[]", "[]"),
 		"types.address: a struct's name":     typed("address", []string{"uint8 x"}, `{"x":1}`, nil),
-		`"x,uint8 y" is no identifier`:       typed("Order", []string{"uint8 x,uint8 y"}, `{"x,uint8 y":1}`, nil),
+		`"x,uint8 y" holds a comma`:          typed("Order", []string{"uint8 x,uint8 y"}, `{"x,uint8 y":1}`, nil),
 		"the member x is declared twice":     typed("Order", []string{"uint8 x", "uint8 x"}, `{"x":1}`, nil),
 		`message.x: \ud800 is half`:          oneValue("string", `"\ud800"`),
 	})

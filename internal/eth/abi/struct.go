@@ -1,15 +1,21 @@
 package abi
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
 
-// maxStructs bounds how deep types can refer to one another.
-const maxStructs = 256
+const (
+	// maxStructs bounds how deep types can refer to one another.
+	maxStructs = 256
+	// maxMemberType bounds the search for the blank that ends a type.
+	maxMemberType = 512
+)
 
 // ParseStruct reads what EIP-712 calls an encoded type, as in "Mail(Person to,string text)Person(address wallet)",
-// and returns its first struct as a tuple. A member's name is all that follows its type and one blank.
+// and returns its first struct as a tuple. A member's type ends at the first blank that follows a known type,
+// and its name is all the rest. A name holds no comma, and only a member's holds parentheses, in pairs.
 func ParseStruct(encoded string) (*Type, error) {
 	t, err := parseStructs(encoded)
 	if err != nil {
@@ -20,15 +26,15 @@ func ParseStruct(encoded string) (*Type, error) {
 }
 
 func parseStructs(encoded string) (first *Type, _ error) {
-	definitions := strings.SplitAfterN(encoded, ")", maxStructs+1)
-	if last := len(definitions) - 1; len(encoded) > maxTypeText || last == 0 || definitions[last] != "" {
-		return nil, fmt.Errorf("it must end with ), and have at most %d structs and %d bytes", maxStructs, maxTypeText)
+	definitions, err := splitDefinitions(encoded)
+	if err != nil {
+		return nil, err
 	}
 	structs, bodies := map[string]*Type{}, []string{}
 	var ordered []*Type
-	for _, definition := range definitions[:len(definitions)-1] {
-		name, body, opens := strings.Cut(strings.TrimSuffix(definition, ")"), "(")
-		if !opens || name == "" || structs[name] != nil || Elementary(name) != nil {
+	for _, definition := range definitions {
+		name, body, _ := strings.Cut(strings.TrimSuffix(definition, ")"), "(")
+		if name == "" || strings.ContainsAny(name, ",[]") || structs[name] != nil || Elementary(name) != nil {
 			return nil, fmt.Errorf("%.64q is no struct with a name of its own", definition)
 		}
 		structs[name] = &Type{Kind: Tuple, Name: name}
@@ -38,29 +44,63 @@ func parseStructs(encoded string) (first *Type, _ error) {
 		if bodies[i] == "" {
 			continue
 		}
+		names := map[string]bool{}
 		for member := range strings.SplitSeq(bodies[i], ",") {
 			field, err := parseMember(member, structs)
 			if err != nil {
 				return nil, err
 			}
-			t.Fields = append(t.Fields, field)
+			if names[field.Name] {
+				return nil, fmt.Errorf("two members are named %.64q", field.Name)
+			}
+			t.Fields, names[field.Name] = append(t.Fields, field), true
 		}
 	}
 	return ordered[0], nil
 }
 
+// splitDefinitions cuts behind each parenthesis that closes a struct.
+func splitDefinitions(encoded string) (definitions []string, _ error) {
+	if len(encoded) > maxTypeText {
+		return nil, fmt.Errorf("it has more than %d bytes", maxTypeText)
+	}
+	start, depth := 0, 0
+	for i := 0; i < len(encoded) && depth >= 0; i++ {
+		switch encoded[i] {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				definitions, start = append(definitions, encoded[start:i+1]), i+1
+			}
+		}
+	}
+	switch {
+	case start == 0 || start < len(encoded):
+		return nil, errors.New("its parentheses must pair up, and it must end with one")
+	case len(definitions) > maxStructs:
+		return nil, fmt.Errorf("it has more than %d structs", maxStructs)
+	}
+	return definitions, nil
+}
+
 func parseMember(member string, structs map[string]*Type) (f Field, err error) {
-	kind, name, named := strings.Cut(member, " ")
-	element, _, _ := strings.Cut(kind, "[")
-	if f.Name, f.Type = name, structs[element]; f.Type == nil {
-		f.Type = Elementary(element)
+	for blank := range min(len(member), maxMemberType) {
+		if member[blank] != ' ' {
+			continue
+		}
+		element, _, _ := strings.Cut(member[:blank], "[")
+		if f.Name, f.Type = member[blank+1:], structs[element]; f.Type == nil {
+			f.Type = Elementary(element)
+		}
+		if f.Type == nil {
+			continue
+		}
+		p := &parser{rest: member[len(element):blank]}
+		if f.Type, err = p.dimensions(f.Type); err == nil && p.rest != "" {
+			err = p.expected("an array's length")
+		}
+		return f, err
 	}
-	if !named || f.Type == nil {
-		return f, fmt.Errorf("%.64q is not a known type, one blank and a name", member)
-	}
-	p := &parser{rest: kind[len(element):]}
-	if f.Type, err = p.dimensions(f.Type); err == nil && p.rest != "" {
-		err = p.expected("an array's length")
-	}
-	return f, err
+	return f, fmt.Errorf("%.64q is not a known type, one blank and a name", member)
 }
