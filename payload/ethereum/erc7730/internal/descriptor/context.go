@@ -40,6 +40,9 @@ func (p *parser) context() (c Context, isBound bool) {
 		}
 	}
 	for _, deployment := range p.objects(constraints, "deployments") {
+		if address := p.text(deployment, "address"); strings.HasPrefix(address, "{") && strings.HasSuffix(address, "}") {
+			return c, false // It is a template, as the registry has one.
+		}
 		c.Deployments = append(c.Deployments, p.deployment(deployment, "address"))
 	}
 	domain := p.object(constraints, "domain")
