@@ -107,7 +107,7 @@ func (c *Clerk) recall(record *books.Record) (*call.Decoded, error) {
 // read notes what a key that could be opened has made of a call. d is nil if that was nothing.
 func (c *Clerk) read(record *books.Record, d *call.Decoded) {
 	if d != nil {
-		record.Read(d.Facts)
+		record.Read(c.rules.Policy.Declare(d.Facts))
 	}
 	record.IsRead = true
 }

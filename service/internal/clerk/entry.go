@@ -141,7 +141,7 @@ func (c *Clerk) applyCall(g *group.Group, e *callEntry, data []byte, isCommitted
 	age := c.age(g, e)
 	at := c.books.Clock().Now.Add(-max(age-2*staleAfter, 0))
 	if record.Hear(parsed, at); d != nil {
-		record.Read(d.Facts)
+		record.Read(c.rules.Policy.Declare(d.Facts))
 	}
 	if record.IsSettled() {
 		c.books.Put(record)

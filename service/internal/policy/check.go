@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum"
 )
 
 // A Mistake is what is wrong with one rule.
@@ -21,7 +22,7 @@ type Mistake struct {
 
 func (m *Mistake) Error() string { return m.Err.Error() }
 
-// Check returns the first [Mistake] in a policy.
+// Check returns the first [Mistake] in a policy. It compiles the rules' functions, which match nothing before that.
 func (p Policy) Check() error {
 	names := map[string]bool{}
 	for i, rule := range p {
@@ -29,6 +30,9 @@ func (p Policy) Check() error {
 			return &Mistake{i + 1, "name", errors.New("a rule needs a name of its own")}
 		}
 		names[rule.Name] = true
+		if setting, err := rule.compileFunctions(); err != nil {
+			return &Mistake{i + 1, setting, fmt.Errorf("rule %q: %w", rule.Name, err)}
+		}
 		if err := rule.check(); err != nil {
 			return &Mistake{i + 1, "", fmt.Errorf("rule %q: %w", rule.Name, err)}
 		}
@@ -60,15 +64,21 @@ func (r Rule) check() error {
 			return fmt.Errorf("wallets takes the IDs that tutti descriptor prints, not %.100q", id)
 		}
 	}
-	actions := []payload.Action{payload.Message, Digest, payload.TypedData, payload.Approval, payload.Call}
+	actions := []payload.Action{payload.Message, Digest, payload.TypedData, payload.Approval, payload.Call, payload.Delegation}
 	for _, action := range r.Allow {
 		if !slices.Contains(actions, action) {
 			return fmt.Errorf("allow takes %q, not %q", actions, action)
 		}
 	}
 	for i, asset := range r.Assets {
-		if asset.Name == "" || asset.Max == nil || r.asset(asset.Name) != &r.Assets[i] {
+		if asset.Name == "" || asset.Max == nil || r.asset(asset.Name, asset.Owner) != &r.Assets[i] {
 			return fmt.Errorf("asset %d needs a max, and a name of its own: %q or a token's address", i+1, Coin)
+		}
+		if normal, err := ethereum.NormalizeAddress(asset.Owner); asset.Owner != "" && !sameName(normal, asset.Owner) {
+			return fmt.Errorf("the owner of asset %d: %w", i+1, cmp.Or(err, fmt.Errorf("write it as %s", normal)))
+		}
+		if asset.NFT && asset.Name == Coin {
+			return fmt.Errorf("asset %d is the coin, and so no NFT", i+1)
 		}
 		if slices.ContainsFunc(asset.Limits, func(l Limit) bool { return l.Amount == nil || l.Per.Duration < time.Second }) {
 			return fmt.Errorf("each limit on %s needs an amount, and a per of a second or more", asset.Name)
@@ -80,8 +90,26 @@ func (r Rule) check() error {
 	return cmp.Or(r.checkApprovers(), r.checkUncountedNames())
 }
 
+func (r Rule) compileFunctions() (setting string, err error) {
+	if r.namesFunctions() && !r.reaches(ethereumChains, everyEthereumChain) {
+		return "chains", errors.New(`it names functions or typed data, so it needs an Ethereum chain, such as "eip155:1"`)
+	}
+	for table, functions := range [][]Function{r.Functions, r.TypedData} {
+		for i := range functions {
+			if setting, err := functions[i].compile(table == 1); err != nil {
+				return strings.TrimSuffix(fmt.Sprintf("%s.%d.%s", []string{"function", "typed_data"}[table], i+1, setting), "."), err
+			}
+		}
+	}
+	return "", nil
+}
+
+func (r Rule) mayHoldUnknown() bool {
+	return r.namesFunctions() || r.allows(payload.Call) && r.reaches(ethereumChains, everyEthereumChain)
+}
+
 func (r Rule) checkApprovers() error {
-	holds := r.Approve || slices.ContainsFunc(r.Assets, func(a Asset) bool { return a.ApproveAbove != nil })
+	holds := r.Approve || r.mayHoldUnknown() || slices.ContainsFunc(r.Assets, func(a Asset) bool { return a.ApproveAbove != nil })
 	switch {
 	case len(r.Approvers) == 0 && r.Approvals == nil:
 		return nil

@@ -10,36 +10,6 @@ import (
 	"github.com/tutti/tutti/payload/ethereum"
 )
 
-// Facts is what a signer has itself found a request to be.
-type Facts struct {
-	Caller, Key, Chain, Wallet string
-	// Paths holds those of the keys that would sign, as in "0/7", or "m".
-	Paths     []string
-	Effects   []payload.Effect
-	Fee       *big.Int
-	Overrides []string
-	// DataFeeBytes is as in [payload.Summary].
-	DataFeeBytes int
-}
-
-// SetPayload takes what a decoder has found.
-func (f *Facts) SetPayload(s *payload.Summary) {
-	f.Chain, f.Wallet, f.Effects, f.Fee, f.DataFeeBytes, f.Overrides = s.Chain, s.Wallet, s.Effects, s.Fee, s.DataFeeBytes, nil
-	if len(f.Effects) == 0 && f.Fee == nil {
-		f.Effects = []payload.Effect{{Action: payload.Call}} // a decoder that tells nothing has understood nothing
-	}
-	for _, warning := range s.Warnings {
-		if warning.Override != "" {
-			f.Overrides = append(f.Overrides, warning.Override)
-		}
-	}
-}
-
-// Moves reports whether a limit could count the request.
-func (f Facts) Moves() bool {
-	return f.Fee != nil || slices.ContainsFunc(f.Effects, func(e payload.Effect) bool { return e.Amount != nil })
-}
-
 // A Denial names the rule that came closest to allowing a request.
 type Denial struct{ Rule, Reason string }
 
@@ -51,6 +21,8 @@ type Match struct {
 	Rule          *Rule
 	NeedsApproval bool
 	amounts       map[*Asset]*big.Int // with the fee
+	// declared has what the rule's functions say that the request spends.
+	declared []payload.Effect
 }
 
 // Limited reports whether any limit counts the request.
@@ -91,13 +63,31 @@ func (p Policy) Legacy(f Facts) *Match {
 		if !matches(rule.Keys, f.Key) || !rule.onChain(f) {
 			continue
 		}
-		for _, effect := range append(slices.Clip(f.Effects), payload.Effect{Amount: f.Fee}) {
-			if asset := rule.asset(cmp.Or(effect.Asset, Coin)); asset != nil && effect.Amount != nil {
-				match.add(asset, effect.Amount)
-			}
+		declared := f.Declared
+		if len(declared) == 0 {
+			declared = rule.declare(f)
 		}
+		match.charge(rule, f, slices.Concat(f.Effects, declared, []payload.Effect{{Amount: f.Fee}}))
 	}
 	return match
+}
+
+// Declare adds what the rules' functions say that a request spends. Facts that are stored with it
+// still count after those functions have left the policy.
+func (p Policy) Declare(f Facts) Facts {
+	if !slices.ContainsFunc(p, Rule.hasSpends) {
+		return f
+	}
+	if match, _ := p.Judge(f); match != nil {
+		f.Declared = match.declared
+		return f
+	}
+	for i := 0; i < len(p) && len(f.Declared) == 0; i++ {
+		if p[i].Covers(f.Caller, f.Key) && p[i].onChain(f) {
+			f.Declared = p[i].declare(f)
+		}
+	}
+	return f
 }
 
 func (p Policy) named(name string) *Rule {
@@ -111,8 +101,12 @@ func (r *Rule) judge(f Facts) (*Match, string) {
 		return nil, reason
 	}
 	match := &Match{Rule: r, NeedsApproval: r.Approve, amounts: map[*Asset]*big.Int{}}
-	for _, effect := range f.Effects {
-		if reason := r.judgeEffect(effect, match); reason != "" {
+	named, reason := r.judgeInvocations(f, match)
+	if reason != "" {
+		return nil, reason
+	}
+	for _, effect := range slices.Concat(f.Effects, match.declared) {
+		if reason := r.judgeEffect(f, effect, named[effect.Invocation], match); reason != "" {
 			return nil, reason
 		}
 	}
@@ -125,13 +119,14 @@ func (r *Rule) judge(f Facts) (*Match, string) {
 		switch total := match.amounts[asset]; {
 		case total == nil:
 		case total.Cmp(&asset.Max.Int) > 0:
-			return nil, fmt.Sprintf("%v of %s is above its max of %v", total, asset.Name, &asset.Max.Int)
+			return nil, fmt.Sprintf("%v of %s is above its max of %v", total, asset.Label(), &asset.Max.Int)
 		case asset.ApproveAbove != nil && total.Cmp(&asset.ApproveAbove.Int) > 0:
 			match.NeedsApproval = true
 		}
 	}
-	if coin := r.asset(Coin); coin != nil && f.Fee != nil {
-		match.add(coin, f.Fee)
+	match.charge(r, f, []payload.Effect{{Amount: f.Fee}})
+	if len(match.declared) == 0 {
+		match.charge(r, f, f.Declared)
 	}
 	return match, ""
 }
@@ -184,33 +179,14 @@ func (r *Rule) judgeFee(f Facts) string {
 	return ""
 }
 
-func (r *Rule) judgeEffect(effect payload.Effect, match *Match) string {
-	if effect.Action != payload.Transfer && !r.allows(effect.Action) {
-		return fmt.Sprintf("it does not allow %q", effect.Action)
-	}
-	if effect.Action == payload.Call && r.asset(effect.To) != nil {
-		return fmt.Sprintf("an unknown call of the token %.100q could move it past its bounds", effect.To)
-	}
-	if effect.AnyAsset && !r.admits(anyAsset) {
-		return fmt.Sprintf("an unknown call of %.100q could move the key's assets past their bounds, and its uncounted lacks %q", effect.To, anyAsset)
-	}
-	addressed := effect.To != "" || effect.Action != payload.Message && effect.Action != Digest
-	if addressed && !matches(r.To, effect.To) {
-		return fmt.Sprintf("the destination %.100q is not among those in to", effect.To)
-	}
-	if effect.Amount == nil {
-		if effect.Action == payload.Transfer || effect.Action == payload.Approval {
-			return "an amount is not known"
+// charge counts the effects whose assets the rule has, and judges none.
+func (p *Match) charge(r *Rule, f Facts, effects []payload.Effect) {
+	for _, effect := range effects {
+		if asset := r.assetOf(f, effect); asset != nil && effect.Amount != nil {
+			amount, _ := asset.count(effect, f.invocation(effect))
+			p.add(asset, amount)
 		}
-		return ""
 	}
-	name := cmp.Or(effect.Asset, Coin)
-	asset := r.asset(name)
-	if asset == nil {
-		return fmt.Sprintf("it has no asset %.100q", name)
-	}
-	match.add(asset, effect.Amount)
-	return ""
 }
 
 func (p *Match) add(asset *Asset, amount *big.Int) {

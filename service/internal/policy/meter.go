@@ -84,7 +84,7 @@ type Usage struct {
 func (m Meter) Usage(p Policy, now time.Time) (all []Usage) {
 	for i := range p {
 		for asset, limit := range p[i].Limits() {
-			all = append(all, Usage{p[i].Name, asset.Name, limit.Per.Duration, &limit.Amount.Int, m.used(limit, now)})
+			all = append(all, Usage{p[i].Name, asset.Label(), limit.Per.Duration, &limit.Amount.Int, m.used(limit, now)})
 		}
 	}
 	return all
@@ -99,7 +99,7 @@ func (m Meter) Check(match *Match, now time.Time) *Denial {
 	for asset, limit := range match.Rule.Limits() {
 		if amount := match.amounts[asset]; amount != nil {
 			if total := m.used(limit, now); total.Add(total, amount).Cmp(&limit.Amount.Int) > 0 {
-				return &Denial{match.Rule.Name, fmt.Sprintf("%v of %s within %v would pass its limit of %v", total, asset.Name, limit.Per.Duration, &limit.Amount.Int)}
+				return &Denial{match.Rule.Name, fmt.Sprintf("%v of %s within %v would pass its limit of %v", total, asset.Label(), limit.Per.Duration, &limit.Amount.Int)}
 			}
 		}
 	}

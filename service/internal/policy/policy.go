@@ -14,6 +14,9 @@ import (
 // Coin names a chain's own asset.
 const Coin = "coin"
 
+// Self, among the recipients of an Ethereum rule, is the account or the Safe that pays.
+const Self = "self"
+
 // Digest is the action of signing a raw digest, which could be anything.
 const Digest payload.Action = "digest"
 
@@ -31,7 +34,7 @@ type Rule struct {
 	Paths  []string `toml:"paths"`
 	// Wallets lists the IDs of the Bitcoin descriptors that a request may bring.
 	Wallets []string `toml:"wallets"`
-	// To lists recipients, spenders, contracts and namespaces.
+	// To lists recipients, spenders, contracts and namespaces, and may have [Self].
 	To []string `toml:"to"`
 	// Allow turns on actions other than transfers.
 	Allow []payload.Action `toml:"allow"`
@@ -49,12 +52,19 @@ type Rule struct {
 	Approvers []string `toml:"approvers"`
 	Approvals *int     `toml:"approvals"`
 	Assets    []Asset  `toml:"asset"`
+	// Functions and TypedData, if there are any, are all the uses of contracts that Allow need not name.
+	Functions []Function `toml:"function"`
+	TypedData []Function `toml:"typed_data"`
 }
 
 // An Asset may be moved, within bounds that are in its smallest unit.
 type Asset struct {
 	// Name is [Coin] or a token's address.
 	Name string `toml:"name"`
+	// Owner is the Safe that holds it, or empty for the key's own account.
+	Owner string `toml:"owner"`
+	// NFT makes its amounts count tokens, where a call could be read as an amount or as an id.
+	NFT bool `toml:"nft"`
 	// Max and ApproveAbove apply to one request.
 	Max          *Amount `toml:"max"`
 	ApproveAbove *Amount `toml:"approve_above"`
@@ -117,8 +127,18 @@ func (r Rule) Covers(caller, key string) bool {
 	return matches(r.Callers, caller) && matches(r.Keys, key)
 }
 
-func (r Rule) asset(name string) *Asset {
-	if i := slices.IndexFunc(r.Assets, func(a Asset) bool { return sameName(a.Name, name) }); i >= 0 {
+// Label tells the asset from the others of its rule.
+func (a *Asset) Label() string { return assetLabel(a.Name, a.Owner) }
+
+func assetLabel(name, owner string) string {
+	if owner == "" {
+		return name
+	}
+	return name + "@" + owner
+}
+
+func (r Rule) asset(name, owner string) *Asset {
+	if i := slices.IndexFunc(r.Assets, func(a Asset) bool { return sameName(a.Name, name) && sameName(a.Owner, owner) }); i >= 0 {
 		return &r.Assets[i]
 	}
 	return nil

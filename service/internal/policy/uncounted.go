@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,8 +27,9 @@ var gaps = []gap{
 	{"fees", "max_fee", `fees count only towards a limit on the asset "coin", which may have max = 0`, Rule.leavesFees},
 	{"data-fee", "chains", "one of its chains may be a rollup, whose fee for data no signer can know", Rule.mayPayDataFee},
 	{ethereum.AllowNoChainID, "overrides", "a transaction with no chain id counts once, and can be sent on every chain", Rule.allowsReplay},
-	{string(payload.Call), "allow", "an unknown call can move any amount", allowing(payload.Call)},
+	{string(payload.Call), "allow", "an unknown call can move any amount", Rule.signsUnknownCalls},
 	{string(payload.TypedData), "allow", "a contract can move any amount on typed data", allowing(payload.TypedData)},
+	{string(payload.Delegation), "allow", "the code that an account delegates to can move any amount", allowing(payload.Delegation)},
 	{string(Digest), "allow", "a digest can stand for any transaction", allowing(Digest)},
 	{string(payload.Message), "allow", "a contract or a chain can take a signed message as an order to pay", Rule.allowsOrders},
 }
@@ -37,11 +39,20 @@ func allowing(action payload.Action) func(Rule) bool {
 }
 
 func (r Rule) leavesFees() bool {
-	coin := r.asset(Coin)
+	coin := r.asset(Coin, "")
 	return r.MaxFee != nil && r.MaxFee.Sign() > 0 && (coin == nil || len(coin.Limits) == 0)
 }
 
-func (r Rule) signsTransactions() bool { return len(r.Assets) > 0 || r.allows(payload.Call) }
+func (r Rule) signsTransactions() bool {
+	return len(r.Assets) > 0 || len(r.Functions) > 0 || r.allows(payload.Call)
+}
+
+// signsUnknownCalls is false on Ethereum, where they wait for a person.
+func (r Rule) signsUnknownCalls() bool { return r.allows(payload.Call) && !r.isForEthereumAlone() }
+
+func (r Rule) isForEthereumAlone() bool {
+	return len(r.Chains) > 0 && !slices.ContainsFunc(r.Chains, func(chain string) bool { return !strings.HasPrefix(chain, everyEthereumChain) })
+}
 
 func (r Rule) mayPayDataFee() bool {
 	return r.signsTransactions() && slices.ContainsFunc(r.Chains, func(chain string) bool {
@@ -60,14 +71,18 @@ func (r Rule) allowsOrders() bool {
 }
 
 func (r Rule) admits(name string) bool {
-	return slices.ContainsFunc(r.Uncounted, func(admitted string) bool { return sameName(admitted, name) })
+	return slices.ContainsFunc(r.Uncounted, func(admitted string) bool { return isSameLabel(admitted, name) })
+}
+
+func isSameLabel(a, b string) bool {
+	return slices.EqualFunc(strings.Split(a, "@"), strings.Split(b, "@"), sameName)
 }
 
 // silentGaps lists those that the rule has, and does not name in uncounted.
 func (r Rule) silentGaps() (silent []gap) {
 	for i, asset := range r.Assets {
 		if len(asset.Limits) == 0 && asset.Max.Sign() > 0 {
-			silent = append(silent, gap{name: asset.Name, setting: fmt.Sprint("asset.", i+1), cause: fmt.Sprintf("the asset %q has a max but no limits", asset.Name)})
+			silent = append(silent, gap{name: asset.Label(), setting: fmt.Sprint("asset.", i+1), cause: fmt.Sprintf("the asset %q has a max but no limits", asset.Label())})
 		}
 	}
 	for _, g := range gaps {
@@ -110,7 +125,11 @@ func (r Rule) checkUncountedNames() error {
 		known = append(known, g.name)
 	}
 	for _, name := range r.Uncounted {
-		if asset := r.asset(name); asset != nil && len(asset.Limits) > 0 {
+		if name == string(payload.Call) && r.isForEthereumAlone() {
+			return errors.New(`on Ethereum an unknown call waits for a person, so take "call" out of uncounted; to sign one unattended, name it in a [[rule.function]]`)
+		}
+		token, owner, _ := strings.Cut(name, "@")
+		if asset := r.asset(token, owner); asset != nil && len(asset.Limits) > 0 {
 			return fmt.Errorf("uncounted names the asset %q, which has limits", name)
 		} else if asset == nil && !slices.Contains(known, name) {
 			return fmt.Errorf("uncounted takes the rule's assets and %q, not %.100q", known, name)
