@@ -70,12 +70,13 @@ func TestALimitBoundsItsWholeRule(t *testing.T) {
 		{`chains = ["eip155:1*"]; ` + limitedCoin, `"data-fee"`, "chains"},
 		{`chains = ["*"]; ` + limitedCoin, `"data-fee"`, "chains"},
 		{`chains = ["eip155"]; overrides = ["no-chain-id"]; ` + limitedCoin, `"no-chain-id"`, "overrides"},
-		{mainnet + `allow = ["call"]; ` + limitedCoin, `"call"`, "allow"},
-		{mainnet + `allow = ["call"]; approve = true; ` + limitedCoin, `"call"`, "allow"},
+		{mainnet + `allow = ["call"]; ` + limitedCoin, "", ""}, // they wait for a person
+		{`chains = ["eip155:1", "solana"]; allow = ["call"]; ` + limitedCoin, `"call"`, "allow"},
+		{`chains = ["solana"]; allow = ["call"]; approve = true; ` + limitedCoin, `"call"`, "allow"},
 		{mainnet + `allow = ["digest"]; ` + limitedCoin, `"digest"`, "allow"},
 		{`allow = ["message"]; ` + limitedCoin, `"message"`, "allow"},
 		{`chains = ["eip155:1", "eip155"]; allow = ["message"]; ` + limitedCoin, `"message"`, "allow"},
-		{mainnet + `allow = ["typed-data", "call"]; uncounted = ["call"]; ` + limitedCoin, `"call", "typed-data"`, "allow"},
+		{`chains = ["eip155:1", "solana"]; allow = ["typed-data", "call"]; uncounted = ["call"]; ` + limitedCoin, `"call", "typed-data"`, "allow"},
 	} {
 		wantUncounted(t, c[1], c[2], c[0])
 	}
@@ -91,7 +92,7 @@ func TestASecondRuleIsNoWayRoundALimit(t *testing.T) {
 		{`chains = ["eip155:1"]; ` + free, `"coin"`, "asset.1"},
 		{`chains = ["eip155:1"]; callers = ["*"]; keys = ["h*"]; paths = ["0/7"]; ` + free, `"coin"`, "asset.1"},
 		{`chains = ["bitcoin:*"]; paths = ["1/*"]; ` + free, `"coin"`, "asset.1"},
-		{`chains = ["eip155:1"]; allow = ["call"]; max_fee = 1`, `"fees", "call"`, "max_fee"},
+		{`chains = ["eip155:1"]; allow = ["call"]; max_fee = 1`, `"fees"`, "max_fee"},
 		{`chains = ["eip155"]; allow = ["typed-data", "message"]`, `"typed-data", "message"`, "allow"},
 		{`chains = ["eip155:1"]; ` + limitedCoin, "", ""},
 		{`chains = ["eip155:1"]; approve = true; ` + free, "", ""},

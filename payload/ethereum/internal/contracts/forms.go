@@ -18,6 +18,8 @@ type form struct {
 	read func(u *use, args abi.Value) error
 	// isPayable takes the coin. Its read must then account for it.
 	isPayable bool
+	// isOutdated leaves its bare name to the form that has replaced it.
+	isOutdated bool
 
 	standard *standard
 	function *abi.Function
@@ -100,7 +102,7 @@ func Types(name string) (encoded []string) {
 		return []string{name}
 	}
 	for _, f := range table.types {
-		if strings.HasPrefix(f.text, name+"(") && !f.isOpen() {
+		if strings.HasPrefix(f.text, name+"(") && !f.isOpen() && !f.isOutdated {
 			encoded = append(encoded, f.text)
 		}
 	}

@@ -35,7 +35,7 @@ func safe() *standard {
 		},
 		types: []form{
 			{text: fmt.Sprintf(members, "baseGas"), read: readSafeTx},
-			{text: fmt.Sprintf(members, "dataGas"), read: readSafeTx}, // before version 1.0
+			{text: fmt.Sprintf(members, "dataGas"), read: readSafeTx, isOutdated: true}, // before version 1.0
 		},
 	}
 }
