@@ -138,9 +138,7 @@ func (s *Service) start(ctx context.Context, c *Config, p *prepared) (err error)
 	s.handler = httpapi.New(s.node, s.maker, s.freezes.Frozen, s.metrics, s.log)
 	s.handler.SetRates(rates)
 	if s.URL, err = s.listen(c.file.Listen, p.tls, s.handler); err == nil && p.ethereum != nil {
-		p.ethereum.Sign = s.handler.Sign
-		p.ethereum.IsDenied = func(id string) bool { return s.node.IsDeniedByRule(p.ethereum.Caller, id) }
-		s.EthereumURL, err = s.listen(c.file.Ethereum.Listen, nil, p.ethereum)
+		err = s.startEthereum(ctx, c, p.ethereum)
 	}
 	return err
 }

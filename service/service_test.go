@@ -209,24 +209,11 @@ func testEthereum(g *group) {
 
 	common := fmt.Sprintf(`"from":%q,"to":%[1]q,"nonce":"0x0","gas":"0x7530","input":"0x",`, from)
 	access := fmt.Sprintf(`"accessList":[{"address":%q,"storageKeys":["0x%064x"]}]`, from, 1)
-	for _, fields := range []string{`"type":"0x0","gasPrice":"0x2"`, `"type":"0x1","gasPrice":"0x2",` + access, `"type":"0x2","maxFeePerGas":"0x3","maxPriorityFeePerGas":"0x1",` + access} {
-		var want map[string]any
-		var got struct {
-			Raw string
-			Tx  map[string]any
-		}
+	for prefix, fields := range map[string]string{"0xf8": `"gasPrice":"0x2"`, "0x01": `"gasPrice":"0x2",` + access, "0x02": `"maxFeePerGas":"0x3","maxPriorityFeePerGas":"0x1",` + access} {
+		var raw string
 		tx := "{" + common + fields + `,"value":"0x3e8"}`
-		g.Check(json.Unmarshal([]byte(tx), &want))
-		body := rpc(&got, "eth_signTransaction", tx)
-		hash, _ := ecdsa.Keccak256.Sum(unhex(got.Raw))
-		want["from"], want["chainId"], want["hash"] = nil, "0x5", fmt.Sprintf("0x%x", hash)
-		for name, value := range want {
-			if fmt.Sprint(got.Tx[name]) != fmt.Sprint(value) {
-				g.Fatalf("%s is not %v: %s", name, value, body)
-			}
-		}
-		if !strings.HasSuffix(got.Raw, fmt.Sprint(got.Tx["s"])[2:]) || body != rpc(nil, "eth_signTransaction", tx) {
-			g.Errorf("s is wrong, or a retry differs: %s", body)
+		if body := rpc(&raw, "eth_signTransaction", tx); !strings.HasPrefix(raw, prefix) || body != rpc(nil, "eth_signTransaction", tx) {
+			g.Errorf("it is not the hex of its type, or a retry differs: %s", body)
 		}
 	}
 
@@ -240,7 +227,7 @@ func testEthereum(g *group) {
 		path := filepath.Join(g.Dir, name)
 		g.Check(s.Reload(sure(parseConfig(path, strings.Replace(sure(readText(path)), "max = 1000 }", "max = 1001 }", 1)))))
 	}
-	if body := rpc(nil, "eth_signTransaction", large); !strings.Contains(body, `"raw"`) || body != rpc(nil, "eth_signTransaction", large) {
+	if body := rpc(nil, "eth_signTransaction", large); !strings.Contains(body, `"result":"0xf8`) || body != rpc(nil, "eth_signTransaction", large) {
 		g.Errorf("once a rule allows it, it is still denied, or a retry differs: %s", body)
 	}
 }

@@ -26,14 +26,19 @@ func (c *Config) checkWebhook() error {
 
 // webhookURL is empty unless the file asks for a webhook.
 func (c *Config) webhookURL() (string, error) {
-	w, setting := c.file.Webhook, "webhook.url"
+	w := c.file.Webhook
 	if w == nil {
 		return "", nil
 	}
-	if w.URLFile != "" {
+	return c.secretURL("webhook.url", w.URLFile, w.URL)
+}
+
+// secretURL reads an address that may hold credentials, from a setting or from its twin that ends in _file.
+func (c *Config) secretURL(setting, path, otherwise string) (string, error) {
+	if path != "" {
 		setting += "_file"
 	}
-	address, err := c.secret(setting, w.URLFile, w.URL)
+	address, err := c.secret(setting, path, otherwise)
 	if err != nil {
 		return "", err
 	}

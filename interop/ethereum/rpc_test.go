@@ -83,15 +83,12 @@ func TestGethsClientSignsThroughTheService(t *testing.T) {
 		{MaxFeePerGas: price, MaxPriorityFeePerGas: price, ChainID: (*hexutil.Big)(chain)},
 	} {
 		args.From, args.To, args.Gas, args.Value = common.NewMixedcaseAddress(from), &to, 30_000, hexutil.Big(*big.NewInt(1000))
-		var signed struct {
-			Raw string
-			Tx  *types.Transaction
-		}
+		var signed string
 		s.Check(client.Call(&signed, "eth_signTransaction", &args))
-		tx, signer := parseSigned(t, signed.Raw), types.LatestSignerForChainID(chain)
+		tx, signer := parseSigned(t, signed), types.LatestSignerForChainID(chain)
 		args.ChainID = (*hexutil.Big)(chain)
-		if must(types.Sender(signer, tx)) != from || int(tx.Type()) != kind || tx.Hash() != signed.Tx.Hash() || signer.Hash(tx) != signer.Hash(must(args.ToTransaction())) {
-			t.Errorf("type %d: %s", kind, toJSON(signed))
+		if must(types.Sender(signer, tx)) != from || int(tx.Type()) != kind || signer.Hash(tx) != signer.Hash(must(args.ToTransaction())) {
+			t.Errorf("type %d: %s", kind, signed)
 		}
 
 		args.Value = hexutil.Big(*big.NewInt(1001))

@@ -1,44 +1,76 @@
-// Package ethrpc lets Ethereum tools sign through the service, by JSON-RPC. It is
-// a caller like any other, whose key it holds, so every signer's policy applies.
+// Package ethrpc lets Ethereum tools sign through the service, by JSON-RPC, and with an upstream
+// node also send and read. It is a caller like any other, whose key it holds, so every signer's policy applies.
 package ethrpc
 
 import (
 	"context"
-	"crypto/ed25519"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+	"time"
 
-	"github.com/tutti/tutti/service/api"
-	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/ethrpc/outbox"
+	"github.com/tutti/tutti/service/internal/ethrpc/signer"
+	"github.com/tutti/tutti/service/internal/ethrpc/upstream"
 )
 
-// maxBodySize leaves room for the call that wraps a body.
-const maxBodySize = api.MaxBodySize / 2
+const (
+	// maxBodySize is above the 1 MiB at which ethers splits a batch.
+	maxBodySize = 2 << 20
+	// bodyPatience is how long a body's calls may wait for their turn. ethers gives up after 5 minutes.
+	bodyPatience = 4 * time.Minute
+	writeTimeout = 15 * time.Second
+)
 
-// An Account is a key, or a child of one.
-type Account struct{ Address, Key, Path string }
-
-// An Endpoint is an [http.Handler].
+// An Endpoint is an [http.Handler], once it has been started.
 type Endpoint struct {
 	Token string
 	// Origins are the web pages that may call. Other programs send none.
 	Origins  []string
-	ChainID  uint64
-	Accounts []Account
+	Accounts []signer.Account
+	Signer   signer.Signer
+	// Upstream is nil if the port only signs.
+	Upstream *upstream.Client
 
-	Caller string
-	Key    ed25519.PrivateKey
-	Sign   func(context.Context, *auth.Call) api.Answer
-	// IsDenied holds for an id of this caller's that a rule has denied for good.
-	IsDenied func(id string) bool
+	log      *slog.Logger
+	outboxes map[signer.Account]*outbox.Outbox
+}
+
+// Start reads the payments that are under way from dir, and follows them up on busy until ctx ends.
+func (e *Endpoint) Start(ctx context.Context, dir string, busy *sync.WaitGroup, log *slog.Logger) error {
+	e.log, e.outboxes = log, map[signer.Account]*outbox.Outbox{}
+	if e.Upstream == nil {
+		return nil
+	}
+	for _, listed := range e.Accounts {
+		if first, _ := e.account(listed.Address); first != listed || e.outboxes[listed] != nil {
+			continue // one address has one run of nonces
+		}
+		box, err := outbox.Open(ctx, dir, listed, &e.Signer, e.Upstream, log)
+		if err != nil {
+			return err
+		}
+		e.outboxes[listed] = box
+		busy.Go(box.Run)
+	}
+	busy.Go(func() {
+		defer e.Upstream.Close()
+		if err := e.Upstream.CheckChain(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("ethereum.upstream cannot be used yet", "error", err)
+		}
+		<-ctx.Done()
+	})
+	return nil
 }
 
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -75,10 +107,28 @@ func (e *Endpoint) serveBody(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
 		return
 	}
-	w.Header().Set("Content-Type", "application/json")
-	if answer := e.answerBody(r.Context(), body); answer != nil {
-		_ = json.NewEncoder(w).Encode(answer) // the tool has gone
-	}
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Time{}) // the server's allows for one signature, not for a batch
+	ctx, cancel := context.WithTimeout(r.Context(), bodyPatience)
+	defer cancel()
+	exchange := outbox.NewExchange(r.Context())
+	answer := e.answerBody(ctx, exchange, body)
+	exchange.Answer(func() error {
+		if answer == nil {
+			return nil
+		}
+		text, err := json.Marshal(answer)
+		if err != nil {
+			http.Error(w, "the answer cannot be written", http.StatusInternalServerError)
+			return err
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Length", strconv.Itoa(len(text)))
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
+		_, err = w.Write(text)
+		return errors.Join(err, control.Flush())
+	})
 }
 
 // hasToken compares hashes, which hides the token's length too.

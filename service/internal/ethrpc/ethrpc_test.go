@@ -12,6 +12,8 @@ import (
 
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/auth"
+	"github.com/tutti/tutti/service/internal/ethrpc/outbox"
+	"github.com/tutti/tutti/service/internal/ethrpc/signer"
 	"github.com/tutti/tutti/service/internal/refusal"
 )
 
@@ -21,17 +23,24 @@ const (
 	legacy  = `"from":"` + account + `","to":"` + account + `","nonce":"0x0","gas":"0x5208","gasPrice":"0x1"`
 )
 
-// endpoint denies every request, with its id for a message.
+// denier denies every request, with its id for a message.
+type denier struct{}
+
+func (denier) IsDeniedByRule(_, _ string) bool { return false }
+
+func (denier) Lookup(context.Context, string, string) api.Answer { return api.Answer{} }
+
+func (denier) Sign(_ context.Context, call *auth.Call) api.Answer {
+	var request api.Request
+	err := json.Unmarshal(call.Body, &request)
+	return api.Answer{State: api.StateDenied, Error: refusal.New(api.CodeDenied, "asked %s %s %v", request.Chain, request.ID, err)}
+}
+
+// endpoint has no upstream.
 func endpoint() *Endpoint {
 	return &Endpoint{
-		Token: token, Origins: []string{"http://localhost:3000"}, ChainID: 5, Accounts: []Account{{Address: account, Key: "hot"}},
-		Caller: "tool", Key: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)),
-		IsDenied: func(string) bool { return false },
-		Sign: func(_ context.Context, call *auth.Call) api.Answer {
-			var request api.Request
-			err := json.Unmarshal(call.Body, &request)
-			return api.Answer{State: api.StateDenied, Error: refusal.New(api.CodeDenied, "asked %s %s %v", request.Chain, request.ID, err)}
-		},
+		Token: token, Origins: []string{"http://localhost:3000"}, Accounts: []signer.Account{{Address: account, Key: "hot"}},
+		Signer: signer.Signer{ChainID: 5, Caller: "tool", Key: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), Service: denier{}},
 	}
 }
 
@@ -90,7 +99,7 @@ var answers = map[string]string{
 	`[]`:                   `-32600`,
 	`[1]`:                  `[{"jsonrpc":"2.0","id":null,"error":{"code":-32600`,
 	rpc("eth_chainId", ""): `{"jsonrpc":"2.0","id":1,"result":"0x5"}`,
-	rpc("eth_sign", ""):    `-32601`,
+	rpc("eth_sign", ""):    `-32602`,
 	"[" + strings.Repeat(rpc("eth_chainId", "")+",", maxBatch) + "1]":            `batch too large`,
 	`[{"jsonrpc":"2.0","method":"eth_accounts"},` + rpc("eth_chainId", "") + "]": `[{"jsonrpc":"2.0","id":1,"result":"0x5"}]`,
 	rpc("personal_sign", `"hello","`+account+`"`):                                `-32602`,
@@ -100,7 +109,6 @@ var answers = map[string]string{
 	rpc("eth_signTransaction", " {"+legacy+"}"):                                  `asked eip155:5 eth-`,
 	rpc("eth_signTransaction", `{"chainId":null,"proofs":null,`+legacy+"}"):      `asked eip155:5 eth-`,
 	typed(`"name":"","salt":"","chainId":null`):                                  `asked eip155 eth-`,
-	typed(`"name":"","version":"1"`):                                             `domain.version: unknown field`,
 	typed(`"name":"a","name":"b"`):                                               `-32602`,
 	rpc("eth_signTransaction", `{"chainId":"0x1",`+legacy+"}"):                   `chainId does not match`,
 	rpc("eth_signTransaction", `{"nonce":"0x1",`+legacy+"}"):                     `-32602`,
@@ -130,9 +138,8 @@ func FuzzBody(f *testing.F) {
 	}
 	e := endpoint()
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if _, err := json.Marshal(e.answerBody(t.Context(), body)); err != nil {
+		if _, err := json.Marshal(e.answerBody(t.Context(), outbox.NewExchange(t.Context()), body)); err != nil {
 			t.Fatal(err)
 		}
-		describeSigned(data(body))
 	})
 }

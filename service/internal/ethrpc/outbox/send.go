@@ -1,0 +1,147 @@
+package outbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"time"
+
+	"github.com/tutti/tutti/payload/ethereum"
+	"github.com/tutti/tutti/service/internal/ethrpc/draft"
+	"github.com/tutti/tutti/service/internal/ethrpc/jsonrpc"
+	"github.com/tutti/tutti/service/internal/ethrpc/upstream"
+)
+
+// An order is one call of a tool's.
+type order struct {
+	*Outbox
+	// tool ends when the tool has gone.
+	tool        context.Context
+	exchange    *Exchange
+	fingerprint [32]byte
+	isForTool   bool
+	given       draft.Transaction
+	// filled has the gas and the fees, unless fillErr says why not. That matters only if it is no retry.
+	filled  draft.Transaction
+	fillErr error
+	// mustReserve says that a person has approved it before, for a nonce that was lost.
+	mustReserve bool
+}
+
+// Send returns the transaction's hash.
+func (o *Outbox) Send(ctx context.Context, place Place, tx draft.Transaction) (string, error) {
+	return (&order{Outbox: o, tool: ctx, given: tx, fingerprint: tx.Fingerprint()}).run(place)
+}
+
+// Sign returns the signed transaction in hex. As with a node's own accounts, its nonce stays free.
+func (o *Outbox) Sign(ctx context.Context, place Place, tx draft.Transaction) (string, error) {
+	return (&order{Outbox: o, tool: ctx, given: tx, fingerprint: sha256.Sum256(tx.JSON()), isForTool: true}).run(place)
+}
+
+func (r *order) run(place Place) (string, error) {
+	if _, err := r.signer.Request(r.account, ethereum.FormTransaction, r.given.Sample().JSON()); err != nil {
+		return "", err
+	}
+	r.exchange = place.exchange
+	r.filled, r.fillErr = r.given.Fill(r.tool, r.node) // side by side with other orders
+	<-place.before
+	if err := r.takeTurn(r.tool); err != nil {
+		return "", err
+	}
+	defer r.endTurn()
+
+	for _, p := range r.journal.where(func(p payment) bool { return p.Fingerprint == r.fingerprint && p.isUnsigned() }) {
+		if result, isSettled, err := r.resume(p); isSettled {
+			return result, err
+		}
+	}
+	if p, isRetry := r.unanswered(); isRetry {
+		return r.retry(p)
+	}
+	return r.begin(r.given.Nonce)
+}
+
+// unanswered finds an earlier payment of the same kind whose hash no tool has, and for which none waits.
+func (r *order) unanswered() (payment, bool) {
+	for _, p := range r.journal.where(func(p payment) bool { return p.Fingerprint == r.fingerprint && !p.isUnsigned() && !p.IsAnswered }) {
+		if p.claim != nil && !r.exchange.awaitEnd(p.claim) {
+			continue
+		}
+		if now := r.journal.where(func(q payment) bool { return q.number == p.number && !q.IsAnswered }); len(now) > 0 {
+			return now[0], true
+		}
+	}
+	return payment{}, false
+}
+
+// begin has a new transaction signed, with the next nonce if it is given none.
+func (r *order) begin(nonce *jsonrpc.Quantity) (string, error) {
+	if upstream.IsRefusal(r.fillErr) {
+		r.filled, r.fillErr = r.given.Fill(r.tool, r.node) // it may depend on the orders that were before it
+	}
+	if r.fillErr != nil {
+		return "", r.fillErr
+	}
+	tx := r.filled
+	if err := r.catchUp(); err != nil {
+		return "", err
+	}
+	if tx.Nonce = nonce; nonce == nil {
+		next, err := r.nextNonce()
+		if err != nil {
+			return "", err
+		}
+		tx.Nonce = jsonrpc.Number(next)
+	}
+	if err := r.check(tx); err != nil {
+		return "", err
+	}
+	tx, err := r.signer.Authorize(r.life, r.account, tx)
+	if err != nil {
+		return "", err
+	}
+	request, err := r.signer.Request(r.account, ethereum.FormTransaction, tx.JSON())
+	if err != nil {
+		return "", err
+	}
+	p := payment{
+		Fingerprint: r.fingerprint, Stage: asked, Nonce: tx.Nonce.Int().Uint64(), Span: tx.Span(), Price: tx.Price().Bytes(),
+		RequestID: r.signer.IDFor(request), Body: tx.JSON(), Touched: time.Now().Unix(),
+		IsPinned: r.given.Nonce != nil, IsReserved: r.mustReserve, IsForTool: r.isForTool,
+	}
+	if err := r.journal.add(&p); err != nil {
+		return "", err
+	}
+	return r.ask(p)
+}
+
+// check is the last step before anything is signed.
+func (r *order) check(tx draft.Transaction) (err error) {
+	if r.isForTool {
+		return nil
+	}
+	if r.given.Nonce != nil {
+		err = r.checkPinned(tx)
+	}
+	if err == nil {
+		err = r.checkUnreserved(tx)
+	}
+	if err == nil {
+		err = r.checkFunds(tx)
+	}
+	if err == nil && r.tool.Err() != nil {
+		err = errNoTurn
+	}
+	return err
+}
+
+// answer gives the hash, and notes when the tool has it.
+func (r *order) answer(p payment) (string, error) {
+	r.exchange.whenDelivered(func() {
+		markAnswered := func(p *payment) { p.IsAnswered, p.claim = true, nil }
+		if err := r.journal.save(&p, markAnswered); err != nil {
+			r.journal.note(&p, markAnswered)
+			r.log.Error("after a restart, the next payment like this one would be taken for its retry", "hash", p.hash(), "error", err)
+		}
+	})
+	return p.hash(), nil
+}
