@@ -142,10 +142,12 @@ func FuzzConfig(f *testing.F) {
 }
 
 func TestTheReferencesRulesHold(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(sure(readText("../docs/reference/service.md")), -1)
-	first := strings.Replace(blocks[0][1], "HEX", basePoint, 1)
+	blocksOf := func(page string) [][]string {
+		return regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(sure(readText("../docs/reference/"+page)), -1)
+	}
+	first, rules := strings.Replace(blocksOf("service.md")[0][1], "HEX", basePoint, 1), blocksOf("policy.md")
 	callers, _, _ := strings.Cut(first, "rule = ")
-	for _, text := range []string{first, callers + blocks[1][1]} {
+	for _, text := range []string{first, callers + rules[0][1], callers + rules[1][1] + rules[2][1]} {
 		if c, err := parseConfig("tutti.toml", text); err != nil || len(c.file.Rules) != 1 {
 			t.Errorf("%s: %v", text, err)
 		}

@@ -68,6 +68,9 @@ func (d *Decoded) AuditEntry(at time.Time, event string) audit.Entry {
 	}
 	for _, effect := range d.Facts.Effects[:min(len(d.Facts.Effects), maxEffects)] {
 		parts := []string{string(effect.Action), "", effect.Asset, effect.To}
+		if effect.Owner != "" {
+			parts = append(parts, "from", effect.Owner)
+		}
 		if effect.Amount != nil {
 			parts[1] = effect.Amount.String()
 		}

@@ -228,3 +228,12 @@ func TestMistakesInFunctions(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestTypedDataForEveryChainIsNotCountedOnce(t *testing.T) {
+	const rule = `chains = ["eip155"]; typed_data = [{ contracts = ["*"], type = "TransferWithAuthorization" }]; asset = [{ name = "USDC", max = 1, limits = LIMIT }]`
+	facts := ethereumFacts(fmt.Sprintf(`{"types":{"TransferWithAuthorization":[{"name":"from","type":"address"},{"name":"to","type":"address"},{"name":"value","type":"uint256"},
+		{"name":"validAfter","type":"uint256"},{"name":"validBefore","type":"uint256"},{"name":"nonce","type":"bytes32"}]},"primaryType":"TransferWithAuthorization","from":%q,
+		"domain":{"verifyingContract":%q},"message":{"from":%[1]q,"to":%[1]q,"value":1,"validAfter":0,"validBefore":1,"nonce":"0x%064[3]d"}}`, us, dollar, 1))
+	verdicts{"no-chain-id": {facts}}.want(t, checked(t, addresses.Replace(rule)))
+	verdicts{"signed": {facts}}.want(t, checked(t, addresses.Replace(rule+`; uncounted = ["no-chain-id"]`)))
+}

@@ -124,6 +124,9 @@ func (r *Rule) judge(f Facts) (*Match, string) {
 			match.NeedsApproval = true
 		}
 	}
+	if f.Chain == everyEthereumChain && match.Limited() && !r.admits(ethereum.AllowNoChainID) && !r.admits(string(payload.TypedData)) {
+		return nil, fmt.Sprintf("it names no chain, so it counts once and may work on all, and the rule's uncounted lacks %q", ethereum.AllowNoChainID)
+	}
 	match.charge(r, f, []payload.Effect{{Amount: f.Fee}})
 	if len(match.declared) == 0 {
 		match.charge(r, f, f.Declared)
