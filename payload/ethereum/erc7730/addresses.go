@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"slices"
 
 	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload/ethereum/erc7730/internal/data"
@@ -108,5 +107,5 @@ func cutSized(raw []byte) (part, rest []byte, found bool) {
 		return nil, nil, false
 	}
 	end := 1 + int(raw[0])
-	return slices.Clip(raw[1:end]), raw[end:], true
+	return raw[1:end], raw[end:], true
 }

@@ -36,7 +36,7 @@ func (c *cell) counted(amount *big.Int, token payload.Token) Field {
 	if c.reachesThreshold(amount) {
 		return Field{Value: c.words("message", "Unlimited") + " " + token.Symbol}
 	}
-	return Field{Value: payload.Decimal(amount, token.Decimals) + " " + token.Symbol}
+	return Field{Value: payload.Decimal(amount, token.Decimals) + " " + token.Symbol, grouped: token.Amount(amount)}
 }
 
 // uncounted guesses no decimals.

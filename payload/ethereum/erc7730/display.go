@@ -1,6 +1,7 @@
 package erc7730
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 type Display struct {
 	Intent, Owner string
 	// Sentence is the interpolated intent, if there is one. Text from the request is quoted in it.
+	// It lacks the addresses and the notes, so it does not replace the fields.
 	Sentence string
 	Fields   []Field
 	// File is the descriptor's path in the folder.
@@ -36,14 +38,17 @@ type Field struct {
 	Heading string
 	// Call is the display of an inner call. Value is then all of it on one line.
 	Call *Display
+
+	// grouped is an amount with commas in it, as a summary writes them.
+	grouped string
 }
 
-// Text is the value for a person: quoted if the requester wrote it, and with its addresses and its note.
+// Text is the value for a person: quoted if the requester wrote it, with commas in an amount, and with its addresses and its note.
 func (f Field) Text() string {
 	if f.Call != nil {
 		return f.Value
 	}
-	return withRemarks(f.quoted(), append(slices.Clip(f.Addresses), f.Note))
+	return withRemarks(cmp.Or(f.grouped, f.quoted()), append(slices.Clip(f.Addresses), f.Note))
 }
 
 func (f Field) quoted() string {

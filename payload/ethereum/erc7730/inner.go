@@ -37,6 +37,7 @@ func (c *cell) innerCall(calldata []byte) Field {
 		c.fail(errTooLong)
 	} else if err != nil {
 		c.result.Warnings = append(c.result.Warnings, err.Error())
+		c.text += len(err.Error())
 	}
 	if f.Call == nil {
 		f.Value, f.Note = fmt.Sprintf("0x%x", calldata), "the data for that address, not described"

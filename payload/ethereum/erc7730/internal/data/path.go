@@ -52,7 +52,6 @@ var (
 func Root(arguments *abi.Type) Path { return Path{leadsTo: arguments} }
 
 // Follow reads a path that starts with "#." at root, one with "@." at the container, and any other at p.
-// If it ends at an array, it loops over the elements.
 func (p Path) Follow(root Path, text string) (Path, error) {
 	if len(text) > maxPathSize {
 		return Path{}, fmt.Errorf("a path may have %d bytes", maxPathSize)
@@ -72,10 +71,15 @@ func (p Path) Follow(root Path, text string) (Path, error) {
 			return Path{}, fmt.Errorf("the path %.100q: %w", text, err)
 		}
 	}
-	for p.leadsTo.Kind == abi.Array {
+	return p, nil
+}
+
+// Elements loops over the array that a path ends at, if any.
+func (p Path) Elements() Path {
+	for p.steps = slices.Clip(p.steps); p.leadsTo.Kind == abi.Array; {
 		p.add(step{loop, 0, toEnd}, p.leadsTo.Elem)
 	}
-	return p, nil
+	return p
 }
 
 func (p *Path) add(s step, leadsTo *abi.Type) { p.steps, p.leadsTo = append(p.steps, s), leadsTo }

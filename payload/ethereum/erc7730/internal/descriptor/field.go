@@ -98,11 +98,9 @@ func size(o object) int {
 
 func (p *parser) group(f *Field, spec object, within scope) {
 	if spec.has("path") {
-		if f.Source = p.path(p.text(spec, "path"), within); f.Source.Path == nil {
-			p.fail("the path of a group must lead into the call")
-			return
-		}
-		within.group = *f.Source.Path
+		path, err := within.group.Follow(within.root, p.text(spec, "path"))
+		p.check(err)
+		f.Source.Path, within.group = &path, path
 	}
 	iteration := p.text(spec, "iteration")
 	if f.Bundled = iteration == "bundled"; !f.Bundled && iteration != "" && iteration != "sequential" {

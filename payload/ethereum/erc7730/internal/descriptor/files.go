@@ -17,7 +17,7 @@ const (
 	maxFileSize = 4 << 20
 	maxEntries  = 50_000
 	// maxWork bounds the bytes that are read, and those of descriptors again with all that they include.
-	maxWork = 128 << 20
+	maxWork = 64 << 20
 )
 
 var (
@@ -71,7 +71,10 @@ func (f *folder) add(name string, content *file) {
 	f.names, f.files[name] = append(f.names, name), content
 }
 
-func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }
+// isJSON leaves out the registry's tests, which are half of its files.
+func isJSON(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".json") && !strings.HasSuffix(name, ".tests.json")
+}
 
 func leadsToFolder(root fs.FS, name string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {
@@ -87,18 +90,18 @@ func readFile(root fs.FS, name string, buffer *bytes.Buffer) *file {
 	if err != nil {
 		return &file{err: err, isSuspect: true}
 	}
-	_, err = buffer.ReadFrom(savedtext.NewReader(io.LimitReader(opened, maxFileSize+1)))
-	info, statErr := opened.Stat()
-	if err = errors.Join(err, statErr, opened.Close()); err != nil {
+	_, err = buffer.ReadFrom(io.LimitReader(opened, maxFileSize+1))
+	if err = errors.Join(err, opened.Close()); err != nil {
 		return &file{err: err, isSuspect: true}
 	}
-	text := buffer.Bytes()
+	text, err := savedtext.Decode(buffer.Bytes())
 	f := &file{size: len(text), isSuspect: isNamedAsDescriptor(name) || mentions(text, `"context"`, `"includes"`, `"formats"`)}
 	switch {
-	case info.Size() > maxFileSize || len(text) > maxFileSize:
+	case buffer.Len() > maxFileSize:
 		f.err = fmt.Errorf("it has more than %d MiB", maxFileSize>>20)
+	case err != nil:
+		f.err, f.isSuspect = err, true
 	case f.isSuspect || mentions(text, `"metadata"`, `"display"`):
-		// Most of a registry is tests, and not parsing them is most of the speed.
 		var tree any
 		tree, f.err = readTree(text)
 		f.tree, _ = tree.(object)
@@ -109,13 +112,12 @@ func readFile(root fs.FS, name string, buffer *bytes.Buffer) *file {
 // isNamedAsDescriptor knows the registry's names, for a file that is too damaged to tell by its content.
 func isNamedAsDescriptor(name string) bool {
 	base := path.Base(name)
-	return (strings.HasPrefix(base, "calldata-") || strings.HasPrefix(base, "eip712-")) && !strings.HasSuffix(base, ".tests.json")
+	return strings.HasPrefix(base, "calldata-") || strings.HasPrefix(base, "eip712-")
 }
 
 func mentions(text []byte, keys ...string) bool {
 	for _, key := range keys {
-		// Quotes are everywhere, and a search is quicker from a letter.
-		if bytes.Contains(text, []byte(key[1:])) && bytes.Contains(text, []byte(key)) {
+		if bytes.Contains(text, []byte(key)) {
 			return true
 		}
 	}

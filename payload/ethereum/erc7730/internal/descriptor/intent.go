@@ -52,7 +52,7 @@ func (p *parser) sentence(template string, root data.Path, fields []*Field) (sen
 			if err != nil {
 				return nil
 			}
-			if phrase = (Phrase{Field: alwaysShown(fields, path)}); phrase.Field == nil {
+			if phrase = (Phrase{Field: alwaysShown(fields, path.Elements())}); phrase.Field == nil {
 				return nil
 			}
 		}

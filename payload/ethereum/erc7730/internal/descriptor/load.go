@@ -31,7 +31,7 @@ func Load(root fs.FS) (descriptors []*Descriptor, problems []error, err error) {
 		if d != nil {
 			descriptors = append(descriptors, d)
 		}
-		if included[name] {
+		if d == nil && included[name] {
 			continue // It need not be complete by itself, and the files that include it report its faults.
 		}
 		for _, fault := range faults {

@@ -70,7 +70,7 @@ func (p *parser) path(text string, within scope) Operand {
 	if p.check(err); err != nil {
 		return Operand{}
 	}
-	return Operand{Path: &path}
+	return Operand{Path: new(path.Elements())}
 }
 
 // operand reads a constant, or a reference to one or to a map.
