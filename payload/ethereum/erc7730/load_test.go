@@ -73,6 +73,12 @@ func TestABrokenDescriptorIsReportedAndStopsNoOther(t *testing.T) {
 	}
 }
 
+func TestAnEmptyFileIsReportedWhateverItsName(t *testing.T) {
+	if got := fmt.Sprint(load(t, folderOf("mine.json", "")).Problems()); got != "[mine.json: it is empty]" {
+		t.Error(got)
+	}
+}
+
 func TestOtherFilesArePassedOver(t *testing.T) {
 	registry := sound(t,
 		"README.md", `"context"`, "tokens.json", `{"tokens": [`, "list.json", `["context"]`, "app.json", `{"context": "web", "display": 1}`,

@@ -63,10 +63,12 @@ func (p *parser) context() (c Context, isBound bool) {
 
 func (p *parser) deployment(o object, addressName string) Deployment {
 	address, err := data.ParseAddress(p.text(o, addressName))
-	p.check(err)
+	if err != nil {
+		p.fail("the context's %s: %w", addressName, err)
+	}
 	chain, err := data.Constant(p.scalar(o["chainId"], "chainId")).Number()
 	if err != nil {
-		p.fail("chainId: %w", err)
+		p.fail("the context's chainId: %w", err)
 	}
 	return Deployment{chain.String(), address}
 }

@@ -67,11 +67,12 @@ func (p *parser) field(spec object, within scope) *Field {
 		p.group(f, spec, within)
 		return f
 	}
-	if spec.has("path") == spec.has("value") {
+	switch {
+	case spec.has("path") == spec.has("value"):
 		p.fail("it must have either a path or a value")
-	} else if spec.has("path") {
+	case spec.has("path"):
 		f.Source = p.path(p.text(spec, "path"), within)
-	} else {
+	default:
 		f.Source = p.operand(spec["value"], "value", within)
 	}
 	if p.err != nil || f.MustMatch != nil || f.Source.Path != nil && slices.ContainsFunc(within.excluded, f.Source.Path.Within) {

@@ -95,7 +95,7 @@ func readFile(root fs.FS, name string, buffer *bytes.Buffer) *file {
 		return &file{err: err, isSuspect: true}
 	}
 	text, err := savedtext.Decode(buffer.Bytes())
-	f := &file{size: len(text), isSuspect: isNamedAsDescriptor(name) || mentions(text, `"context"`, `"includes"`, `"formats"`)}
+	f := &file{size: len(text), isSuspect: len(text) == 0 || isNamedAsDescriptor(name) || mentions(text, `"context"`, `"includes"`, `"formats"`)}
 	switch {
 	case buffer.Len() > maxFileSize:
 		f.err = fmt.Errorf("it has more than %d MiB", maxFileSize>>20)
