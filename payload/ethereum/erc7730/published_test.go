@@ -131,9 +131,8 @@ func TestPublishedExpectations(t *testing.T) {
 				if test.RawTx != "" {
 					request = unsigned(t, test.RawTx)
 				}
-				// Decode refuses a colon in a struct's name. The encoding of a message does not depend on that name.
-				chain, call := invocationIn(t, colonInName.ReplaceAll(request, []byte(`"${1}_colon_$2"`)))
-				call.Sender, call.Function = test.From, strings.ReplaceAll(call.Function, "_colon_", ":")
+				chain, call := invocationIn(t, request)
+				call.Sender = test.From
 				display, shown := registry.Describe(chain, call, file.Provider)
 				if got := renderedOf(display); !shown || !reflect.DeepEqual(got, test.Expected) {
 					t.Errorf("\n got %v\nwant %v\n%s", got, test.Expected, display.Warnings)
@@ -158,10 +157,7 @@ func invocationIn(t testing.TB, request []byte) (chain string, _ payload.Invocat
 	return summary.Chain, summary.Invocations[0]
 }
 
-var (
-	quotedAddress = regexp.MustCompile(`"0x[0-9a-fA-F]{40}"`)
-	colonInName   = regexp.MustCompile(`"([A-Z]\w+):([A-Z]\w+)"`)
-)
+var quotedAddress = regexp.MustCompile(`"0x[0-9a-fA-F]{40}"`)
 
 // withoutWrongChecksums changes nothing that is signed. Some published messages have them, and a signer refuses those as typos.
 func withoutWrongChecksums(typedData []byte) []byte {
