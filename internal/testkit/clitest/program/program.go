@@ -28,15 +28,15 @@ var Root = sync.OnceValues(func() (string, error) {
 // Path returns the binary. It differs from a user's only in its passphrase cost.
 func Path(t testing.TB) string {
 	t.Helper()
-	path, err := built()
+	path, err := Build()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
-// The binary stays in the user's cache, where go build finds it up to date and links nothing.
-var built = sync.OnceValues(func() (string, error) {
+// Build is Path outside a test. The binary stays in the user's cache, where go build finds it up to date and links nothing.
+var Build = sync.OnceValues(func() (string, error) {
 	root, err := Root()
 	if err != nil {
 		return "", err
