@@ -4,7 +4,8 @@ import { HDNodeWallet, TypedDataEncoder } from "ethers";
 import { decodeFunctionResult, encodeDeployData, encodeFunctionData, getAddress, toHex } from "viem";
 import { Program } from "./processes.js";
 
-export const chainId = 31337;
+// Not anvil's usual id: for that one, Permit2's published code has the domain of another address built in.
+export const chainId = 1337;
 export const forever = 2n ** 47n;
 
 const mnemonic = "test test test test test test test test test test test junk";

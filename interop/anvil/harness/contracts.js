@@ -1,11 +1,12 @@
 // Deploys other people's contracts from their npm packages.
 import { concat, getContractAddress, maxUint256, parseEther, zeroHash } from "viem";
-import { contract, deployer, forever } from "./chain.js";
+import { chainId, contract, deployer, forever } from "./chain.js";
 import { compile, packageFile } from "./compile.js";
 import { permit2Address } from "./permit2.js";
 
 const artifact = (path) => JSON.parse(packageFile(`${path}.json`));
-const foundryABI = (name, variant = "") => artifact(`@uniswap/v4-periphery/foundry-out/${name}.sol/${name}${variant}`).abi;
+const foundryABI = (name, variant = "") =>
+  artifact(`@uniswap/v4-periphery/foundry-out/${name}.sol/${name}${variant}`).abi;
 const hardhat = (root, path) => artifact(`${root}/contracts/${path}.sol/${path.split("/").at(-1)}`);
 
 export const usdcUnits = (whole) => BigInt(whole) * 10n ** 6n;
@@ -24,7 +25,7 @@ async function deployUSDC(chain) {
 
 /** Safe's own factory puts its contracts at the addresses that they have on every chain. */
 async function deploySafeContracts(chain) {
-  const factory = artifact("@safe-global/safe-singleton-factory/artifacts/31337/deployment");
+  const factory = artifact(`@safe-global/safe-singleton-factory/artifacts/${chainId}/deployment`);
   await chain.send(deployer, { to: factory.signerAddress, value: parseEther("1") });
   await chain.rpc("eth_sendRawTransactionSync", factory.transaction);
   const deploy = async (path) => {
@@ -45,7 +46,10 @@ async function deploySafeContracts(chain) {
 async function placePermit2(chain) {
   const helper = packageFile("@uniswap/v4-periphery/lib/permit2/test/utils/DeployPermit2.sol");
   await chain.rpc("anvil_setCode", permit2Address, `0x${/hex"(\w+)"/.exec(helper)[1]}`);
-  return contract(permit2Address, [...foundryABI("IAllowanceTransfer", ".default"), ...foundryABI("ISignatureTransfer")]);
+  return contract(permit2Address, [
+    ...foundryABI("IAllowanceTransfer", ".default"),
+    ...foundryABI("ISignatureTransfer"),
+  ]);
 }
 
 async function placeMulticall3(chain) {

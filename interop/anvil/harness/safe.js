@@ -17,8 +17,20 @@ const usual = {
 /** A Safe 1.4.1. Its methods take a call, with any other fields of a Safe transaction. */
 export class Safe {
   static async create(chain, { safeSingleton, safeFactory, safeHandler }, owners, threshold) {
-    const setup = safeSingleton.setup(owners, threshold, zeroAddress, "0x", safeHandler.address, zeroAddress, 0n, zeroAddress);
-    const { logs } = await chain.send(deployer, safeFactory.createProxyWithNonce(safeSingleton.address, setup.data, 0n));
+    const setup = safeSingleton.setup(
+      owners,
+      threshold,
+      zeroAddress,
+      "0x",
+      safeHandler.address,
+      zeroAddress,
+      0n,
+      zeroAddress,
+    );
+    const { logs } = await chain.send(
+      deployer,
+      safeFactory.createProxyWithNonce(safeSingleton.address, setup.data, 0n),
+    );
     const [created] = parseEventLogs({ abi: safeFactory.abi, logs });
     return new Safe(chain, contract(created.args.proxy, safeSingleton.abi));
   }
