@@ -7,12 +7,12 @@ import { combinable, increaseAllowance } from "./effects/calls.js";
 import { assertEffects, testSeeded } from "./effects/check.js";
 import { overridesOf } from "./effects/inspector.js";
 import { balance, coin } from "./effects/ledger.js";
-import { signed } from "./effects/signed.js";
+import { cancellations, signed } from "./effects/signed.js";
 import { swaps } from "./effects/swaps.js";
 import { World } from "./effects/world.js";
 import { typedJSON } from "./harness/chain.js";
 import { stopAll } from "./harness/processes.js";
-import { batch, delegatecall, sentByOwner } from "./harness/safe.js";
+import { batch, sentByOwner } from "./harness/safe.js";
 
 const world = await World.create();
 const { chain, signer, strangers, safe } = world;
@@ -39,15 +39,22 @@ for (const [name, form] of Object.entries(signed)) {
   });
 }
 
+testSeeded(world, "a cancellation has no effect, and moves nothing", async (scene) => {
+  for (const call of await cancellations(scene)) {
+    const { summary, after } = await world.try({ call });
+    assert.deepEqual([summary.Effects ?? [], after], [[], world.before]);
+  }
+});
+
+const asModule = (method) => (call) => ({ call: method(...safe.arguments(call).slice(0, 4)) });
 const throughSafe = {
   SafeTx: async (call) => {
     const typed = await safe.typed(call);
     return { typed, sender: strangers[0], call: safe.execute(call, await chain.sign(signer, typed)) };
   },
   execTransaction: (call) => ({ call: safe.execute(call, sentByOwner(signer)) }),
-  execTransactionFromModule: (call) => ({
-    call: safe.contract.execTransactionFromModule(...safe.arguments(call).slice(0, 4)),
-  }),
+  execTransactionFromModule: asModule(safe.contract.execTransactionFromModule),
+  execTransactionFromModuleReturnData: asModule(safe.contract.execTransactionFromModuleReturnData),
 };
 const anyOf = (forms) => (scene) => scene.dice.pick(...Object.values(forms))(scene);
 const ofSafe = { "a call": anyCall, "a swap": anyOf(swapForms), "a batch": anyOf(batches), MultiSend: multiSend };
@@ -81,28 +88,32 @@ const trySafe = async ({ dice }, call) =>
 const eventsOf = ({ logs }) => parseEventLogs({ abi: safe.contract.abi, logs }).map(({ eventName }) => eventName);
 
 const sentinel = "0x0000000000000000000000000000000000000001";
-const changes = {
-  AddedOwner: safe.contract.addOwnerWithThreshold(world.router.address, 1n),
-  RemovedOwner: safe.contract.removeOwner(signer, strangers[0], 1n),
-  ChangedThreshold: safe.contract.changeThreshold(2n),
-  EnabledModule: safe.contract.enableModule(strangers[0]),
-  DisabledModule: safe.contract.disableModule(sentinel, signer),
-  ChangedGuard: safe.contract.setGuard(zeroAddress),
-  ChangedFallbackHandler: safe.contract.setFallbackHandler(strangers[0]),
-};
-for (const [event, change] of Object.entries(changes)) {
-  testSeeded(world, `a Safe transaction that ends in ${event} needs safe-change`, async (scene) => {
+const changes = [
+  ["AddedOwner", "addOwnerWithThreshold", world.router.address, 1n],
+  ["RemovedOwner", "removeOwner", signer, strangers[0], 1n],
+  ["RemovedOwner", "swapOwner", signer, strangers[0], world.router.address],
+  ["ChangedThreshold", "changeThreshold", 2n],
+  ["EnabledModule", "enableModule", strangers[0]],
+  ["DisabledModule", "disableModule", sentinel, signer],
+  ["ChangedGuard", "setGuard", zeroAddress],
+  ["ChangedFallbackHandler", "setFallbackHandler", strangers[0]],
+];
+for (const [event, name, ...args] of changes) {
+  testSeeded(world, `a Safe's ${name} needs safe-change, also when padded or in a batch`, async (scene) => {
+    const change = safe.contract[name](...args);
     const padded = { ...change, data: `${change.data}00` };
     const hidden = batch(world.multiSendCallOnly, [anyCall(scene.as(safe.address)).call, change]);
-    const { summary, receipt } = await trySafe(scene, scene.dice.pick(change, padded, hidden));
-    assert.ok(eventsOf(receipt).includes(event));
-    assert.deepEqual(overridesOf(summary), ["safe-change"]);
+    for (const call of [change, padded, hidden]) {
+      const { summary, receipt } = await trySafe(scene, call);
+      assert.ok(eventsOf(receipt).includes(event));
+      assert.deepEqual(overridesOf(summary), ["safe-change"]);
+    }
   });
 }
 
 testSeeded(world, "a delegatecall of other code needs its override", async (scene) => {
   const value = scene.dice.amount(64);
-  const payment = { ...batch(world.multiSendCallOnly, [{ to: strangers[1], value }]), operation: delegatecall };
+  const payment = batch(world.multiSendCallOnly, [{ to: strangers[1], value }]);
   const { summary, after } = await trySafe(scene, batch(world.multiSend, [payment]));
   assert.equal(world.before[balance(safe.address, coin)] - after[balance(safe.address, coin)], value);
   assert.deepEqual(overridesOf(summary), ["delegatecall"]);

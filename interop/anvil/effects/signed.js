@@ -112,3 +112,15 @@ export const signed = {
   "Permit2 permitWitnessTransferFrom": permit2Transfer(false, true),
   "Permit2 permitWitnessTransferFrom, batch": permit2Transfer(true, true),
 };
+
+/** The calls that make a signature useless. */
+export async function cancellations({ chain, dice, usdc, permit2, token, actor, other }) {
+  const message = { authorizer: actor, nonce: dice.word() };
+  const typed = tokenData(usdc, usdcDomain, "CancelAuthorization", "address authorizer,bytes32 nonce", message);
+  const signature = await chain.sign(actor, typed);
+  return [
+    ...[split, whole].map((encode) => usdc.cancelAuthorization(actor, message.nonce, ...encode(signature))),
+    permit2.invalidateNonces(token().address, other(), dice.amount(15)),
+    permit2.invalidateUnorderedNonces(dice.amount(248), dice.amount(256)),
+  ];
+}

@@ -13,6 +13,7 @@ export function stopAll() {
   return Promise.all(exits);
 }
 process.on("exit", stopAll);
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 /** A running program. */
 export class Program {
