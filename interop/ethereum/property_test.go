@@ -142,7 +142,17 @@ func (s sample) transaction() (*types.Transaction, types.Signer, [][]byte) {
 	if chainID.Sign() != 0 {
 		signer = types.LatestSignerForChainID(chainID)
 	}
-	return types.NewTx(inner), signer, [][]byte{toJSON(written), raw, []byte(hexutil.Encode(raw))}
+	return types.NewTx(inner), signer, [][]byte{toJSON(written), raw, []byte(hexutil.Encode(raw)), s.asGethWritesIt(types.NewTx(inner), chainID)}
+}
+
+// asGethWritesIt adds the chain id, which go-ethereum leaves out of an unsigned legacy transaction.
+func (s sample) asGethWritesIt(tx *types.Transaction, chainID *big.Int) []byte {
+	var written object
+	s.equal("the error", json.Unmarshal(toJSON(tx), &written), nil)
+	if tx.Type() == types.LegacyTxType {
+		written["chainId"] = (*hexutil.Big)(chainID)
+	}
+	return toJSON(written)
 }
 
 func TestTransactionsAgree(t *testing.T) {

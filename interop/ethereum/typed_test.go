@@ -100,6 +100,7 @@ func TestTypedDataAgrees(t *testing.T) {
 		}
 		_, output := s.sign(payload.Request{Data: toJSON(written)}, digest)
 		s.equal("the signer", recoverBare(digest, output.Text), s.account())
+		s.sign(payload.Request{Data: toJSON(theirs)}, digest) // with blanks for the domain's unused fields
 		delete(types, "EIP712Domain")
 		s.sign(payload.Request{Data: toJSON(written)}, digest)
 	})

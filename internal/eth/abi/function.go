@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +25,7 @@ type Function struct {
 }
 
 // ParseFunction reads a signature as Solidity and ethers write it, with or without the names of
-// its arguments, as in "transfer(address to, uint256 amount)". What follows the arguments is ignored.
+// its arguments, as in "transfer(address to, uint256 amount)". Modifiers and results are passed over.
 func ParseFunction(text string) (*Function, error) {
 	if len(text) > maxTypeText {
 		return nil, fmt.Errorf("a function's signature may have %d bytes", maxTypeText)
@@ -64,6 +63,7 @@ func (f *Function) Decode(data []byte) (Value, error) {
 var (
 	leadingWord = regexp.MustCompile(`^\s*([A-Za-z_$][A-Za-z0-9_$]*)`)
 	dimension   = regexp.MustCompile(`^\s*\[\s*([1-9][0-9]{0,4})?\s*\]`)
+	payable     = regexp.MustCompile(`^\s+payable\b`)
 	modifiers   = regexp.MustCompile(`(?s)^(\s*\b(external|public|payable|nonpayable|view|pure|virtual|override)\b)*(\s*returns\s*\(.*\))?[\s;]*$`)
 
 	errTooDeep = fmt.Errorf("it is nested more than %d deep", MaxDepth)
@@ -87,8 +87,14 @@ func (p *parser) word() string {
 	return match[1]
 }
 
+func (p *parser) isAt(punctuation string) bool {
+	return strings.HasPrefix(strings.TrimLeft(p.rest, " \t\r\n"), punctuation)
+}
+
 func (p *parser) take(punctuation string) (found bool) {
-	p.rest, found = strings.CutPrefix(strings.TrimLeft(p.rest, " \t\r\n"), punctuation)
+	if found = p.isAt(punctuation); found {
+		_, p.rest, _ = strings.Cut(p.rest, punctuation)
+	}
 	return found
 }
 
@@ -120,10 +126,14 @@ func (p *parser) field(depth int) (f Field, err error) {
 	if depth > MaxDepth {
 		return f, errTooDeep
 	}
-	switch name := p.word(); name {
-	case "", "tuple":
+	switch name := p.word(); {
+	case name == "" && !p.isAt("("):
+		err = p.expected("a type")
+	case name == "" || name == "tuple":
 		f.Type, err = p.tuple(depth)
-	case "uint", "int":
+	case name == "address":
+		f.Type, p.rest = Elementary(name), p.rest[len(payable.FindString(p.rest)):]
+	case name == "uint" || name == "int":
 		f.Type = Elementary(name + "256")
 	default:
 		if f.Type = Elementary(name); f.Type == nil {
@@ -133,7 +143,7 @@ func (p *parser) field(depth int) (f Field, err error) {
 	if err == nil {
 		f.Type, err = p.dimensions(f.Type)
 	}
-	for f.Name = p.word(); slices.Contains([]string{"payable", "memory", "calldata"}, f.Name); {
+	if f.Name = p.word(); f.Name == "memory" || f.Name == "calldata" {
 		f.Name = p.word()
 	}
 	return f, err
@@ -142,7 +152,9 @@ func (p *parser) field(depth int) (f Field, err error) {
 func (p *parser) dimensions(t *Type) (*Type, error) {
 	for range MaxDepth {
 		match := dimension.FindStringSubmatch(p.rest)
-		if match == nil {
+		if match == nil && p.isAt("[") {
+			return nil, p.expected("an array's length from 1 to 99999")
+		} else if match == nil {
 			return t, nil
 		}
 		p.rest, t = p.rest[len(match[0]):], &Type{Kind: Array, Elem: t}
