@@ -73,7 +73,7 @@ func (t *typedData) hash(hasher *structHasher, domain *node) (err error) {
 			return err
 		}
 	}
-	t.lines, t.hashBytes = append(hasher.lines, hasher.unsigned.lines()...), hasher.hashBytes
+	t.lines, t.hashBytes = slices.Concat(hasher.lines, hasher.unsigned.lines()), hasher.hashBytes
 	return nil
 }
 

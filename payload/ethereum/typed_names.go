@@ -40,13 +40,10 @@ func checkMemberName(name string) error {
 	}
 	depth := 0
 	for _, r := range name {
-		if r == '(' {
+		if r == '(' && depth >= 0 {
 			depth++
 		} else if r == ')' {
 			depth--
-		}
-		if depth < 0 {
-			break
 		}
 	}
 	if depth != 0 || strings.Contains(name, ",") {

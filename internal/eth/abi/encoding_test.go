@@ -46,7 +46,7 @@ func TestValuesEncodeToTheirOwnBytes(t *testing.T) {
 		if err != nil || v.String() != c.shown || !bytes.Equal(Encode(v), data) {
 			t.Fatalf("%s: %v, %v", c.types, v, err)
 		}
-		for size := range len(data) {
+		for size := range data {
 			if _, err := Decode(tuple, data[:size]); err == nil {
 				t.Fatalf("%s: the first %d bytes were taken", c.types, size)
 			}
@@ -167,8 +167,8 @@ func TestACallsFields(t *testing.T) {
 	if missing := v.Field("n").Field("x").Field("y"); missing.String() != "missing" || missing.Int().Sign() != 0 || !missing.Address().IsZero() {
 		t.Error(missing)
 	}
-	if tail := append(v.Field("tail").Bytes, 0xff); len(tail) != 2 || bytes.Contains(data, tail) {
-		t.Error("appending to a value changed the call")
+	if tail := v.Field("tail").Bytes; len(tail) != 1 || cap(tail) != 1 {
+		t.Error("appending to a value would change the call")
 	}
 	for _, other := range [][]byte{nil, data[:3], data[1:]} {
 		_, err := f.Decode(other)

@@ -12,7 +12,7 @@ import (
 )
 
 func addEthereumFlags(u *ui.UI, cmd *cobra.Command, message *messageflag.Flags) Reader {
-	const usage = "the payload is this `FILE`: an unsigned Ethereum transaction in JSON or RLP, EIP-712 typed data, or a personal message in JSON"
+	const usage = "the payload is this `FILE`: an unsigned Ethereum transaction or EIP-7702 authorization in JSON or RLP, EIP-712 typed data, or a personal message in JSON"
 	readFile := addFileFlag(u, cmd, "ethereum", usage, member.PurposeEthereum, ethereum.MaxSize)
 	personal := cmd.Flags().Bool("eip191", false, "the message is an Ethereum personal message, as for personal_sign")
 	return func(ctx context.Context) (*member.Payload, error) {
