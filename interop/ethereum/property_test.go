@@ -200,18 +200,19 @@ func TestTokenCallsAgree(t *testing.T) {
 		{"type": "function", "name": "transferFrom", "inputs": []object{party, party, amount}},
 	}))))
 	forSeeds(t, 200, func(s sample) {
-		token, to, amount := s.address(), s.address(), s.number(256)
+		token, from, to, amount := s.address(), s.address(), s.address(), s.number(256)
 		for _, c := range []struct {
 			action payload.Action
+			owner  string
 			data   hexutil.Bytes
 		}{
-			{payload.Transfer, must(erc20.Pack("transfer", to, amount))},
-			{payload.Approval, must(erc20.Pack("approve", to, amount))},
-			{payload.Transfer, must(erc20.Pack("transferFrom", s.address(), to, amount))},
+			{payload.Transfer, "", must(erc20.Pack("transfer", to, amount))},
+			{payload.Approval, "", must(erc20.Pack("approve", to, amount))},
+			{payload.Transfer, from.Hex(), must(erc20.Pack("transferFrom", from, to, amount))},
 		} {
 			data := toJSON(object{"chainId": 1, "nonce": 0, "gas": 1, "gasPrice": 1, "to": token, "data": c.data})
 			s.equal("the effect", must(ethereum.Decode(payload.Request{Data: data}, nil)).Describe().Effects,
-				[]payload.Effect{{Action: c.action, To: to.Hex(), Asset: token.Hex(), Amount: amount}})
+				[]payload.Effect{{Action: c.action, To: to.Hex(), Asset: token.Hex(), Amount: amount, Owner: c.owner, Invocation: 1}})
 		}
 	})
 }
