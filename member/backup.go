@@ -17,7 +17,7 @@ const MaxBackupSize = backup.MaxSize
 // A Backup is a member's identity and shares, decrypted and checked.
 type Backup struct{ inner *backup.Backup }
 
-// Backup encrypts this member's identity, shares and wallets as an age file, and hands
+// Backup encrypts this member's identity, shares, wallets and contacts as an age file, and hands
 // it to save. Once save has succeeded, the keys count as backed up.
 func (m *Member) Backup(save func(file []byte) error, recipients ...age.Recipient) ([]Key, error) {
 	records, err := backup.Write(m.home(), save, recipients)
@@ -53,8 +53,8 @@ func (b *Backup) CheckCurrent(ctx context.Context, m *Member, options Options) e
 	return public(fault.InTime(ctx, b.inner.CheckCurrent(ctx, m.home(), options.inner()), "the relay"))
 }
 
-// Restore puts the backup's shares and wallets into a home, which it makes if there is none.
-// It never replaces a newer share. It returns the keys as the home then has them,
+// Restore puts the backup's shares, wallets and contacts into a home, which it makes if there is none.
+// It never replaces a newer share, nor an address book. It returns the keys as the home then has them,
 // and asks no relay: [Member.CheckCurrent] tells whether they are outdated.
 func (b *Backup) Restore(dir string, passphrase []byte) ([]Key, error) {
 	records, err := b.inner.Restore(dir, passphrase)

@@ -31,7 +31,7 @@ type Cosigned struct {
 func (m *Member) Cosign(ctx context.Context, name string, p Payload, options Options) (*Cosigned, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	progress, err := cosign.Turn(ctx, m.home(), name, work.Payload(p), options.inner())
+	progress, err := cosign.Turn(ctx, m.home(), name, work.Payload(p), m.withNames(options).inner())
 	if err != nil {
 		return nil, public(err)
 	}

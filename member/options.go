@@ -8,6 +8,7 @@ import (
 	"github.com/tutti/tutti/member/internal/onetime"
 	"github.com/tutti/tutti/member/internal/request"
 	"github.com/tutti/tutti/member/internal/task"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -56,6 +57,9 @@ type Options struct {
 
 	// Allow names the warnings of a payload that this member overrides. See [OverrideError].
 	Allow []string
+
+	// Directory has the names that summaries use. The default is [Member.Directory], as far as it can be read.
+	Directory *directory.Directory
 
 	Trace Trace
 }
@@ -110,7 +114,7 @@ func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 func (o Options) inner() task.Options {
 	inner := task.Options{
 		Via: o.Via, Relay: o.Relay, Detach: o.Detach, SurviveReboot: o.SurviveReboot, KeyHolder: o.KeyHolder,
-		Lifetime: o.Lifetime, Yes: o.Yes, Allow: o.Allow,
+		Lifetime: o.Lifetime, Yes: o.Yes, Allow: o.Allow, Directory: o.Directory,
 		ConfirmGroup: asking(o.ConfirmGroup, groupOf), ConfirmRequest: asking(o.ConfirmRequest, requestOf),
 		Trace: task.Trace{
 			Invite: o.Trace.Invite, Connecting: o.Trace.Connecting, PassedOver: o.Trace.PassedOver,

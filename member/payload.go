@@ -5,6 +5,7 @@ import (
 	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/payload/solana"
 	"github.com/tutti/tutti/payload/ssh"
@@ -57,7 +58,10 @@ func Digest(digest [32]byte) Payload {
 
 // Inspect describes a payload that is no plain message. key comes from
 // [Member.PayloadKey]; with nil, nothing is known to be one's own.
-func Inspect(p Payload, key *payload.Key) (payload.Summary, error) {
+func Inspect(p Payload, key *payload.Key) (payload.Summary, error) { return Explain(p, key, nil) }
+
+// Explain is [Inspect] with a signer's own names, such as those of [Member.Directory].
+func Explain(p Payload, key *payload.Key, names *directory.Directory) (payload.Summary, error) {
 	err := work.Payload(p).CheckSize()
 	var decoded payload.Payload
 	if err == nil {
@@ -66,7 +70,7 @@ func Inspect(p Payload, key *payload.Key) (payload.Summary, error) {
 	if err != nil {
 		return payload.Summary{}, public(err)
 	}
-	return decoded.Describe(), nil
+	return names.Summarize(p.Kind, decoded), nil
 }
 
 // PayloadKey returns the named key as the subpackages of [payload] take it, with the wallets

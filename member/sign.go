@@ -62,7 +62,7 @@ func signatureOf(signed *work.Signed) *Signature {
 func (m *Member) Sign(ctx context.Context, key string, p Payload, options Options) (*Signature, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	signed, err := signing.Sign(ctx, m.home(), key, work.Payload(p), options.inner())
+	signed, err := signing.Sign(ctx, m.home(), key, work.Payload(p), m.withNames(options).inner())
 	return signatureOf(signed), public(err)
 }
 
@@ -112,14 +112,14 @@ func requestOf(r request.Shown) Request {
 func (m *Member) Approve(ctx context.Context, key, id string, options Options) (*Result, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	return m.finished(approval.Approve(ctx, m.home(), key, id, options.inner()))
+	return m.finished(approval.Approve(ctx, m.home(), key, id, m.withNames(options).inner()))
 }
 
 // Requests lists the requests for a key that [Member.Approve] would offer, oldest first.
 func (m *Member) Requests(ctx context.Context, key string, options Options) ([]Request, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	open, err := approval.Requests(ctx, m.home(), key, options.inner())
+	open, err := approval.Requests(ctx, m.home(), key, m.withNames(options).inner())
 	if err != nil {
 		return nil, public(fault.InTime(ctx, err, "the relay"))
 	}

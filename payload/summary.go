@@ -11,6 +11,7 @@ type Summary struct {
 	// Title completes "asks to sign", as in "a Bitcoin transaction on regtest".
 	Title string
 	// Intent and Fields say what a call or typed data is for, if one of the signer's own descriptors covers it.
+	// They are for programs. Lines then begin with the same for a person, with every address.
 	Intent string
 	Fields []Line
 	Lines  []Line

@@ -54,6 +54,8 @@ type settings struct {
 	MaxInFlight    int           `toml:"max_in_flight"`
 	Presignatures  int           `toml:"presignatures"`
 	Signers        []string      `toml:"signers"`
+	Registry       string        `toml:"registry"`
+	Tokens         string        `toml:"tokens"`
 
 	TLS       tlsSettings        `toml:"tls"`
 	Relay     relaySettings      `toml:"relay"`

@@ -88,7 +88,7 @@ func (c *Config) Check(m *member.Member) error {
 	if _, err := c.prepare(h); err != nil {
 		return err
 	}
-	return cmp.Or(c.checkKeys(h), c.checkLikes(h))
+	return cmp.Or(c.checkKeys(h), c.checkLikes(h), c.checkNames())
 }
 
 // Start returns once the service listens. The relay and the peers may come later. log may be nil.
@@ -99,6 +99,9 @@ func Start(c *Config, m *member.Member, log *slog.Logger) (*Service, error) {
 		return nil, err
 	}
 	log = cmp.Or(log, slog.New(slog.DiscardHandler))
+	if err := c.rememberNames(h, log); err != nil {
+		return nil, err
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Service{log: log, home: h, path: c.path, started: c.file, metrics: httpapi.NewMetrics(), stop: stop}
 	if err := s.start(ctx, c, p); err != nil {

@@ -177,8 +177,8 @@ type Progress struct {
 	WithoutNonce, WithoutPartial [][33]byte
 }
 
-// Summary has the warnings for every input that the participant signs.
-func (r *Reading) Summary() payload.Summary { return r.spend.Describe() }
+// Payload describes the PSBT, with the warnings for every input that the participant signs.
+func (r *Reading) Payload() payload.Payload { return r.spend }
 
 // BookName names the [NonceBook] of a participant for this transaction.
 func (r *Reading) BookName(c *Cosigner) string {

@@ -12,6 +12,18 @@ import (
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 )
 
+// NormalizeAddress returns an address of that network in the form that every summary uses.
+func NormalizeAddress(text string, network descriptor.Network) (string, error) {
+	script, err := scriptOf(text, network)
+	if err != nil {
+		return "", err
+	}
+	if normal := addressOf(script, network); normal != "" {
+		return normal, nil
+	}
+	return "", fmt.Errorf("%.100q is no address on %s", text, network)
+}
+
 // addressOf returns the address that stands for exactly this script, or "".
 func addressOf(script []byte, network descriptor.Network) string {
 	text, err := (&descriptor.Output{Script: script}).Address(network)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/internal/named"
 )
 
 // The overrides that a [payload.Warning] can name.
@@ -25,11 +26,16 @@ const (
 type summary struct {
 	*spend
 	payload.Summary
+	// names may be nil.
+	names payload.Names
 }
 
 // Describe says what signing would do.
-func (s *spend) Describe() payload.Summary {
-	d := summary{s, payload.Summary{Title: "a Bitcoin transaction on " + string(s.network), Chain: "bitcoin:" + string(s.network)}}
+func (s *spend) Describe() payload.Summary { return s.Explain(nil) }
+
+// Explain also names the payees.
+func (s *spend) Explain(names payload.Names) payload.Summary {
+	d := summary{s, payload.Summary{Title: "a Bitcoin transaction on " + string(s.network), Chain: "bitcoin:" + string(s.network)}, names}
 	if s.wallet != nil {
 		d.Wallet = s.wallet.ID()
 		whose := "the requester's descriptor"
@@ -170,7 +176,7 @@ func (d *summary) addOutput(index int) {
 	d.Effects = append(d.Effects, payload.Effect{Action: payload.Transfer, To: to, Amount: big.NewInt(out.Value)})
 	switch {
 	case fields["address"] != nil:
-		d.line("pay", "%s to %s", inBTC(out.Value), to)
+		d.line("pay", "%s to %s", inBTC(out.Value), named.Address(d.names, d.Chain, to))
 	case txscript.IsUnspendable(out.PkScript) && out.Value == 0:
 		d.line("data", "%.200s (%d bytes)", to, len(out.PkScript))
 	default:

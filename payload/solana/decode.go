@@ -54,7 +54,7 @@ func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) 
 			d.jobs = []payload.Job{{Path: request.Path, Message: tx.encoded}}
 		}
 	}
-	if d.summary, err = describe(tx, d.slot); err != nil {
+	if d.summary, err = describe(tx, d.slot, wording{}); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -87,6 +87,12 @@ type decoded struct {
 
 func (d *decoded) Describe() payload.Summary { return d.summary }
 func (d *decoded) Jobs() []payload.Job       { return d.jobs }
+
+// Explain also names the accounts and the tokens.
+func (d *decoded) Explain(names payload.Names) payload.Summary {
+	summary, _ := describe(d.transaction, d.slot, wording{names}) // Decode has described it before
+	return summary
+}
 
 func (d *decoded) Finish(signatures []payload.Signature) (payload.Output, error) {
 	if len(d.jobs) != 1 || len(signatures) != 1 || !ed25519.Verify(d.accounts[d.slot].key, d.encoded, signatures[0].Bytes) {

@@ -19,10 +19,11 @@ type description struct {
 	payload.Summary
 	tx   *transaction
 	slot int
+	wording
 }
 
-func describe(tx *transaction, slot int) (payload.Summary, error) {
-	d := &description{Summary: payload.Summary{Chain: "solana"}, tx: tx, slot: slot}
+func describe(tx *transaction, slot int, w wording) (payload.Summary, error) {
+	d := &description{Summary: payload.Summary{Chain: chain}, tx: tx, slot: slot, wording: w}
 	d.addLifetime()
 	d.addSigners()
 	settings := budget{}
@@ -37,7 +38,7 @@ func describe(tx *transaction, slot int) (payload.Summary, error) {
 		case i == 0 && tx.usesDurableNonce():
 			s = d.advanceNonce(in)
 		default:
-			s = interpret(in)
+			s = w.interpret(in)
 		}
 		d.addStep(i+1, in.program, s)
 	}
@@ -78,7 +79,7 @@ func (d *description) addLifetime() {
 
 func (d *description) addSigners() {
 	for i, signer := range d.tx.accounts[:d.tx.signers] {
-		words, signed := signer.name, d.tx.signatures[i] != nil
+		words, signed := d.who(signer.name), d.tx.signatures[i] != nil
 		if i == d.slot {
 			words += ", this key"
 		}
@@ -118,7 +119,7 @@ func (d *description) addStep(number int, program string, s step) {
 
 func (d *description) addFee(fee *big.Int) {
 	payer := d.tx.accounts[feePayer]
-	d.line("fee", "at most %s, paid by %s", sol(fee), payer.name)
+	d.line("fee", "at most %s, paid by %s", sol(fee), d.who(payer.name))
 	if d.Fee = fee; !d.isOwn(payer) {
 		d.Fee = new(big.Int)
 	}

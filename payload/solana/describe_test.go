@@ -148,7 +148,7 @@ func TestWhatAnAssetProgramDoesIsCountedOrMarked(t *testing.T) {
 		for tag := range 256 {
 			for _, size := range []int{1, 2, 4, 9, 10, 11, 12, 13, 19, 20, 35, 36, 52} {
 				data := append([]byte{byte(tag)}, make([]byte, size-1)...)
-				s := interpret(instruction{program: listed[program], data: data, accounts: accountsOf(accounts)})
+				s := wording{}.interpret(instruction{program: listed[program], data: data, accounts: accountsOf(accounts)})
 				isIdle := slices.Contains(idle, byte(tag)) && (program != system || size >= 4)
 				if counted := s.effect != nil && s.effect.Amount != nil; s.anyAsset != (!counted && !isIdle) || s.anyAsset && !s.opaque {
 					t.Errorf("%s, %x: %+v", short.Replace(listed[program]), data, s)

@@ -42,14 +42,14 @@ type step struct {
 
 // interpret knows an instruction only in its exact form. A program may well
 // accept more, which is then unknown.
-func interpret(in instruction) (s step) {
+func (w wording) interpret(in instruction) (s step) {
 	switch in.program {
 	case systemProgram:
-		s = systemStep(in)
+		s = w.systemStep(in)
 	case tokenProgram, token2022Program:
-		s = tokenStep(in)
+		s = w.tokenStep(in)
 	case associatedProgram:
-		s = createTokenAccount(in)
+		s = w.createTokenAccount(in)
 	case memoProgram, oldMemoProgram:
 		if utf8.Valid(in.data) {
 			s = step{kind: "memo", words: fmt.Sprintf("publish the memo %q", in.data), effect: &payload.Effect{Action: payload.Message, To: in.program}}

@@ -32,22 +32,22 @@ const (
 
 // systemStep reads the instructions that move a stated amount. All but a plain transfer are
 // opaque too: what a new account is for, or whose a derived one is, cannot be told.
-func systemStep(in instruction) (s step) {
+func (w wording) systemStep(in instruction) (s step) {
 	if len(in.data) < systemTagSize+amountSize || len(in.accounts) < 2 {
 		return step{}
 	}
 	switch tag, rest := in.data[:systemTagSize], in.data[systemTagSize:]; {
 	case bytes.Equal(tag, transferTag) && len(rest) == amountSize:
-		return sendLamports(rest, in.accounts[0], in.accounts[1], in.accounts[:1])
+		return w.sendLamports(rest, in.accounts[0], in.accounts[1], in.accounts[:1])
 	case bytes.Equal(tag, createTag) && len(rest) == creationSize:
-		s = createAccount(in, rest)
+		s = w.createAccount(in, rest)
 	case bytes.Equal(tag, createWithSeedTag) && len(rest) > addressSize && len(afterSeed(rest[addressSize:])) == creationSize:
-		s = createAccount(in, afterSeed(rest[addressSize:]))
+		s = w.createAccount(in, afterSeed(rest[addressSize:]))
 	case bytes.Equal(tag, withdrawNonceTag) && len(rest) == amountSize:
 		// The network takes any signer among the accounts for the authority.
-		s = sendLamports(rest, in.accounts[0], in.accounts[1], in.accounts)
+		s = w.sendLamports(rest, in.accounts[0], in.accounts[1], in.accounts)
 	case bytes.Equal(tag, transferWithSeedTag) && len(in.accounts) > 2 && len(afterSeed(rest[amountSize:])) == addressSize:
-		s = sendLamports(rest, in.accounts[0], in.accounts[2], in.accounts[1:2])
+		s = w.sendLamports(rest, in.accounts[0], in.accounts[2], in.accounts[1:2])
 	}
 	s.opaque = true
 	return s
@@ -62,16 +62,16 @@ func afterSeed(data []byte) []byte {
 	return data[lengthSize+binary.LittleEndian.Uint64(data):]
 }
 
-func sendLamports(amount []byte, from, to account, authorities []account) step {
+func (w wording) sendLamports(amount []byte, from, to account, authorities []account) step {
 	effect := &payload.Effect{Action: payload.Transfer, To: to.name, Amount: amountOf(amount)}
 	return step{
 		kind: "transfer", effect: effect, authorities: authorities,
-		words: fmt.Sprintf("send %s to %s, from %s", sol(effect.Amount), to.name, from.name),
+		words: fmt.Sprintf("send %s to %s, from %s", sol(effect.Amount), w.who(to.name), w.who(from.name)),
 	}
 }
 
-func createAccount(in instruction, creation []byte) step {
-	s := sendLamports(creation, in.accounts[0], in.accounts[1], in.accounts[:1])
+func (w wording) createAccount(in instruction, creation []byte) step {
+	s := w.sendLamports(creation, in.accounts[0], in.accounts[1], in.accounts[:1])
 	s.kind, s.assigned = "create-account", &in.accounts[1]
 	s.words += ", and make it an account of the program " + base58.Encode(creation[creationSize-addressSize:])
 	return s

@@ -44,7 +44,7 @@ var tokenForms = []tokenForm{
 // idleTokenTags are InitializeAccount in its three forms, Revoke, SyncNative and InitializeImmutableOwner.
 var idleTokenTags = []byte{1, 16, 18, 5, 17, 22}
 
-func tokenStep(in instruction) step {
+func (w wording) tokenStep(in instruction) step {
 	at := slices.IndexFunc(tokenForms, func(f tokenForm) bool {
 		return bytes.HasPrefix(in.data, f.tag) && len(in.data) == len(f.tag)+amountSize+f.after && len(in.accounts) > f.authority
 	})
@@ -61,19 +61,19 @@ func tokenStep(in instruction) step {
 		s.warning = "does not name its token: it is whichever " + source + " holds"
 	} else {
 		effect.Asset = in.accounts[form.mint].name
-		what = tokenAmount(effect, arguments[amountSize:])
+		what, s.warning = w.tokenAmount(effect, arguments[amountSize:])
 	}
-	by := "on the authority of " + s.authorities[0].name
+	by := "on the authority of " + w.who(s.authorities[0].name)
 	switch form.kind {
 	case tokenApproval:
 		effect.Action = payload.Approval
-		s.words = fmt.Sprintf("APPROVE: let %s take up to %s at any later time, from the token account %s, %s", effect.To, what, source, by)
+		s.words = fmt.Sprintf("APPROVE: let %s take up to %s at any later time, from the token account %s, %s", w.who(effect.To), what, source, by)
 	case tokenMint: // opaque, like a burn, so that allowing payments does not allow it too
-		s.words, s.opaque = fmt.Sprintf("MINT %s into the token account %s, %s", what, effect.To, by), true
+		s.words, s.opaque = fmt.Sprintf("MINT %s into the token account %s, %s", what, w.who(effect.To), by), true
 	case tokenBurn:
 		s.words, s.opaque = fmt.Sprintf("BURN %s, from the token account %s, %s", what, source, by), true
 	default:
-		s.words = fmt.Sprintf("send %s to the token account %s (not a wallet address), from the token account %s, %s", what, effect.To, source, by)
+		s.words = fmt.Sprintf("send %s to the token account %s (not a wallet address), from the token account %s, %s", what, w.who(effect.To), source, by)
 		if s.opaque = in.program == token2022Program && len(s.authorities) > 1; s.opaque {
 			s.words += "; its further accounts may run an UNKNOWN transfer hook"
 		}
@@ -82,16 +82,24 @@ func tokenStep(in instruction) step {
 }
 
 // tokenAmount takes what follows the amount: nothing, the decimals, or those and a fee.
-func tokenAmount(effect *payload.Effect, after []byte) string {
-	if len(after) == 0 {
-		return fmt.Sprintf("%s smallest units of the token %s", effect.Amount, effect.Asset)
+func (w wording) tokenAmount(effect *payload.Effect, after []byte) (words, warning string) {
+	token, isListed := w.token(effect.Asset)
+	switch {
+	case isListed:
+		words = fmt.Sprintf("%s (the token %s)", token.Amount(effect.Amount), effect.Asset)
+	case len(after) == 0:
+		words = fmt.Sprintf("%s smallest units of the token %s", effect.Amount, effect.Asset)
+	default:
+		token.Decimals = int(after[0])
+		words = fmt.Sprintf("%s of the token %s", payload.Decimal(effect.Amount, token.Decimals), effect.Asset)
 	}
-	decimals := int(after[0])
-	words := fmt.Sprintf("%s of the token %s", payload.Decimal(effect.Amount, decimals), effect.Asset)
+	if len(after) > 0 && int(after[0]) != token.Decimals {
+		warning = fmt.Sprintf("gives its token %d decimals, and your token list gives it %d: either the transaction fails, or the list and the amount shown are wrong", after[0], token.Decimals)
+	}
 	if len(after) > 1 {
-		words += fmt.Sprintf(" (of which its issuer keeps %s)", payload.Decimal(amountOf(after[1:]), decimals))
+		words += fmt.Sprintf(" (of which its issuer keeps %s)", payload.Decimal(amountOf(after[1:]), token.Decimals))
 	}
-	return words
+	return words, warning
 }
 
 const accountOverhead, rentPerByte = 128, 6_960
@@ -101,7 +109,7 @@ const accountOverhead, rentPerByte = 128, 6_960
 var tokenAccountSizes = map[string]int64{tokenProgram: 165, token2022Program: 512}
 
 // createTokenAccount counts the rent as a transfer, since the new account's owner can take it out.
-func createTokenAccount(in instruction) step {
+func (w wording) createTokenAccount(in instruction) step {
 	creates := len(in.data) == 0 || len(in.data) == 1 && in.data[0] <= 1 // 1 allows that it exists
 	if !creates || len(in.accounts) < 6 {
 		return step{}
@@ -114,6 +122,6 @@ func createTokenAccount(in instruction) step {
 	return step{
 		kind: "create-token-account", effect: effect, authorities: in.accounts[:1],
 		words: fmt.Sprintf("create the token account %s of the wallet %s for the token %s, with up to %s of rent from %s",
-			effect.To, in.accounts[2].name, in.accounts[3].name, sol(effect.Amount), in.accounts[0].name),
+			effect.To, w.who(in.accounts[2].name), w.mint(in.accounts[3].name), sol(effect.Amount), w.who(in.accounts[0].name)),
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/statement"
 	"github.com/tutti/tutti/service/internal/visit"
@@ -56,6 +57,8 @@ type Approver struct {
 	// Wallets are the IDs of Bitcoin descriptors from the approver's own files. Beside those that
 	// the home knows for the very same key, only they prove change.
 	Wallets []string
+	// Directory has the names that summaries use. The default is the member's, as far as it can be read.
+	Directory *directory.Directory
 	// Allow names the warnings despite which a request may be approved.
 	Allow []string
 	// Lifetime is how long a yes counts. It is at most [MaxLifetime].
@@ -82,10 +85,14 @@ func (a *Approver) passOver(reason error) {
 // visit returns true. It fails only if no node has answered. A node's refusal is an [*api.Error].
 func (a *Approver) Each(ctx context.Context, visit func(*Request) bool) error {
 	seen, goesOn := map[string]bool{}, true
+	names := a.Directory
+	if names == nil {
+		names, _ = a.Member.Directory() // with a damaged record, addresses show without names
+	}
 	var failures []error
 	for i := 0; i < len(a.Nodes) && goesOn; i++ {
 		err := eachHeld(ctx, a.client(a.Nodes[i]), func(held api.Held) bool {
-			if r, err := a.read(held); err != nil {
+			if r, err := a.read(held, names); err != nil {
 				a.passOver(fmt.Errorf("a request at %s: %w", a.Nodes[i], err))
 			} else if !seen[r.ID] {
 				seen[r.ID], goesOn = true, visit(r)

@@ -23,6 +23,7 @@ import (
 	"github.com/tutti/tutti/internal/testkit/clitest"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/statement"
 	"github.com/tutti/tutti/service/internal/visit"
@@ -36,7 +37,7 @@ func TestApprovers(t *testing.T) {
 	}{
 		{"two of three agree", testTwoAgree}, {"two of three decline", testTwoDecline}, {"a lying node", testLyingNode},
 		{"a node that swallows answers", testSwallowingNode}, {"a node that feigns taking answers", testFeigningNode}, {"wallets and warnings", testWalletsAndWarnings},
-		{"pages", testPages}, {"visits", testVisits},
+		{"the approver's own names", testOwnNames}, {"pages", testPages}, {"visits", testVisits},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			own, stage := *g, *g.Stage
@@ -83,6 +84,17 @@ func testTwoDecline(g *group) {
 	g.await("declined", "pending [erin frank]")
 	g.Check(g.approver("erin").Decline(g.Context(), r))
 	g.await("declined", "denied []")
+}
+
+func testOwnNames(g *group) {
+	const payee = "bcrt1qw508d6qejxtdg4y5r3zarvary0c5xw7kygt080"
+	must(g.people["dana"].AddContacts(directory.Contact{Name: "Baker", Address: payee}))
+	g.hold(g.spend("named", 1000))
+	for name, want := range map[string]string{"dana": "to Baker (" + payee + ")", "bob": "to " + payee} {
+		if lines := fmt.Sprint(g.find(g.approver(name), "named").Summary.Lines); !strings.Contains(lines, want) {
+			g.Errorf("%s is shown %s", name, lines)
+		}
+	}
 }
 
 // liar is a node that changes what it lists, and passes all else on.
@@ -134,7 +146,7 @@ func testLyingNode(g *group) {
 	}
 	dana := g.approver("dana")
 	for _, held := range must(dana.client(g.caller.Nodes[0]).Held(g.Context(), "")).Requests {
-		genuine := must(dana.read(held))
+		genuine := must(dana.read(held, nil))
 		for i, change := range []func(*api.HeldKey){
 			func(k *api.HeldKey) { k.Participants, k.ChainCode = nil, strings.Repeat("22", 32) },
 			func(k *api.HeldKey) { k.Participants = []string{generator} },
@@ -148,7 +160,7 @@ func testLyingNode(g *group) {
 		} {
 			forged := held
 			change(&forged.Key)
-			if r, err := dana.read(forged); err == nil && (r.ID == genuine.ID || r.answer == genuine.answer) {
+			if r, err := dana.read(forged, nil); err == nil && (r.ID == genuine.ID || r.answer == genuine.answer) {
 				g.Errorf("the false key %d passes for that of %q", i, genuine.CallerID)
 			}
 		}
@@ -253,7 +265,7 @@ func testPages(g *group) {
 		page, size := must(client.Held(g.Context(), after)), 0
 		for _, held := range page.Requests {
 			size += len(held.Body)
-			if id := must(g.approver("erin").read(held)).CallerID; strings.HasPrefix(id, "page") {
+			if id := must(g.approver("erin").read(held, nil)).CallerID; strings.HasPrefix(id, "page") {
 				listed[id]++
 			}
 		}
@@ -352,7 +364,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("backend", []byte(`{"id":"1","key":"k","payload":"cHNidP8="}`), "bitcoin", "bip340", generator, generator)
 	f.Fuzz(func(t *testing.T, caller string, body []byte, purpose, algorithm, publicKey, participants string) {
 		key := api.HeldKey{Purpose: purpose, Algorithm: algorithm, PublicKey: publicKey, ChainCode: strings.Repeat("00", 32), Participants: strings.Fields(participants)}
-		r, err := a.read(api.Held{Caller: caller, Body: body, Key: key})
+		r, err := a.read(api.Held{Caller: caller, Body: body, Key: key}, nil)
 		if err == nil && (r.Caller != caller || (r.Summary == nil) != (purpose == "message")) {
 			t.Errorf("%+v", r)
 		}
@@ -373,7 +385,7 @@ func TestKeysOfEveryCurveCanBeRead(t *testing.T) {
 		key := signer.PayloadKey()
 		r, err := a.read(api.Held{Caller: "backend", Body: []byte(`{"id":"1","key":"k","payload":"x"}`), Key: api.HeldKey{
 			Purpose: "message", Algorithm: string(key.Algorithm), PublicKey: hex.EncodeToString(key.PublicKey), ChainCode: hex.EncodeToString(key.ChainCode[:]),
-		}})
+		}}, nil)
 		if err != nil || !bytes.Equal(r.PublicKey, signer.PublicKey) {
 			t.Errorf("%s: %+v, %v", scheme, r, err)
 		}

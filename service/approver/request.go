@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/call"
 	"github.com/tutti/tutti/service/internal/statement"
@@ -35,7 +36,7 @@ type Request struct {
 	warned payload.Summary
 }
 
-func (a *Approver) read(held api.Held) (*Request, error) {
+func (a *Approver) read(held api.Held, names *directory.Directory) (*Request, error) {
 	// The signers have verified the caller, and an answer counts only for the call that they have.
 	unsigned := fmt.Sprintf("Tutti %s:1:%032d:%0128d", held.Caller, 0, 0)
 	parsed, err := call.Parse(call.Call{Authorization: unsigned, Body: held.Body})
@@ -68,7 +69,7 @@ func (a *Approver) read(held api.Held) (*Request, error) {
 	if purpose == member.PurposeBitcoin {
 		key.Wallets = append(a.knownWallets(r.answer.Key), a.Wallets...)
 	}
-	summary, err := member.Inspect(r.Payload, key)
+	summary, err := member.Explain(r.Payload, key, names)
 	r.Summary, r.warned.Warnings = &summary, slices.Clone(summary.Warnings)
 	return r, err
 }

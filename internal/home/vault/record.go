@@ -34,6 +34,7 @@ const (
 	Nonces       Kind = "nonces"
 	Wallets      Kind = "wallets"
 	Served       Kind = "served"
+	Names        Kind = "names"
 )
 
 var recordName = regexp.MustCompile(`^[0-9a-f]{32}$`)
@@ -89,6 +90,12 @@ func All[T any](v *Vault, kind Kind) ([]*T, error) {
 		}
 	}
 	return records, err
+}
+
+// HasAny reports whether the vault in dir has a record of that kind. It needs no passphrase.
+func HasAny(dir string, kind Kind) bool {
+	files, _ := recordFiles(filepath.Join(dir, string(kind)))
+	return len(files) > 0
 }
 
 func recordFiles(dir string) ([]string, error) {

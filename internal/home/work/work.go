@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/base/taghash"
 	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/relay"
 	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
@@ -122,11 +123,14 @@ func taprootTweak(key []byte, pathTweak *derive.Tweak, merkleRoot []byte) (tweak
 }
 
 // Summary is nil for a plain message.
-func (w *Work) Summary() *payload.Summary {
+func (w *Work) Summary() *payload.Summary { return w.Explain(nil) }
+
+// Explain is [Work.Summary] for a person, with the signer's own names.
+func (w *Work) Explain(names *directory.Directory) *payload.Summary {
 	if w == nil || w.decoded == nil {
 		return nil
 	}
-	return new(w.decoded.Describe())
+	return new(names.Summarize(w.Payload.Kind, w.decoded))
 }
 
 // Presignable returns the path of the one presignature that could sign the payload.

@@ -16,6 +16,7 @@ import (
 	"github.com/tutti/tutti/member/internal/request"
 	"github.com/tutti/tutti/member/internal/signing"
 	"github.com/tutti/tutti/member/internal/task"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -63,7 +64,7 @@ func Approve(ctx context.Context, h *home.Home, key, id string, options task.Opt
 		return nil, t.Fail(ctx, c.objection)
 	}
 
-	shown := c.request.Describe(k)
+	shown := c.request.Describe(k, options.Directory)
 	// What is signed must not change after it was shown.
 	shown.Payload.Data, shown.Payload.Path = bytes.Clone(shown.Payload.Data), slices.Clone(shown.Payload.Path)
 	shown.Payload.Params = maps.Clone(shown.Payload.Params)
@@ -120,13 +121,13 @@ func Requests(ctx context.Context, h *home.Home, key string, options task.Option
 	defer requests.close()
 	var open []request.Shown
 	for _, pending := range h.PendingRequests(k) {
-		if shown, _, err := describePending(h, k, pending); err == nil {
+		if shown, _, err := describePending(h, k, pending, options.Directory); err == nil {
 			open = append(open, shown)
 		}
 	}
 	err = requests.scan(ctx, func(c *candidate) (bool, error) {
 		if c.objection == nil {
-			open = append(open, c.request.Describe(k))
+			open = append(open, c.request.Describe(k, options.Directory))
 		}
 		return false, nil
 	})
@@ -134,17 +135,17 @@ func Requests(ctx context.Context, h *home.Home, key string, options task.Option
 }
 
 // describePending decodes the payload again, so that the person trusts nothing that the service has said of it.
-func describePending(h *home.Home, k *home.Key, pending *home.Pending) (request.Shown, *work.Work, error) {
+func describePending(h *home.Home, k *home.Key, pending *home.Pending, names *directory.Directory) (request.Shown, *work.Work, error) {
 	w, err := h.Prepare(k, pending.Payload)
 	shown := request.Shown{
-		ID: pending.ID.String(), Key: k.Name, From: pending.From, Payload: pending.Payload, Summary: w.Summary(), ForService: true,
+		ID: pending.ID.String(), Key: k.Name, From: pending.From, Payload: pending.Payload, Summary: w.Explain(names), ForService: true,
 		Created: pending.Created.Time(), Expires: pending.Expires.Time(),
 	}
 	return shown, w, err
 }
 
 func decide(ctx context.Context, h *home.Home, k *home.Key, pending *home.Pending, options task.Options) (*task.Result, error) {
-	shown, w, err := describePending(h, k, pending)
+	shown, w, err := describePending(h, k, pending, options.Directory)
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,7 @@ type content struct {
 	Keys         []*home.Key         `cbor:"2,keyasint"`
 	Participants []*home.Participant `cbor:"3,keyasint,omitempty"`
 	Wallets      []*home.Wallet      `cbor:"4,keyasint,omitempty"`
+	Contacts     []home.Contact      `cbor:"5,keyasint,omitempty"`
 }
 
 // A Backup is a member's identity and shares, decrypted and checked.
@@ -60,7 +61,13 @@ func Write(h *home.Home, save func([]byte) error, recipients []age.Recipient) (k
 	if err != nil {
 		return nil, err
 	}
-	plain := wire.MarshalVersion(backupVersion, content{Identity: h.Vault().IdentitySeed(), Keys: records, Participants: participants, Wallets: wallets})
+	contacts, err := h.StoredContacts()
+	if err != nil {
+		return nil, err
+	}
+	plain := wire.MarshalVersion(backupVersion, content{
+		Identity: h.Vault().IdentitySeed(), Keys: records, Participants: participants, Wallets: wallets, Contacts: contacts,
+	})
 	defer clear(plain)
 	if _, err := parse(plain); err != nil {
 		return nil, fmt.Errorf("the backup would not open again: %w", err)
@@ -168,7 +175,7 @@ func (b *Backup) Restore(dir string, passphrase []byte) (keys []*home.Key, err e
 			return keys, err
 		}
 	}
-	return keys, nil
+	return keys, h.RestoreContacts(b.content().Contacts)
 }
 
 // Export rebuilds a whole key from the backups of a quorum. It also returns the

@@ -39,7 +39,8 @@ func Turn(ctx context.Context, h *home.Home, name string, p work.Payload, option
 	if err != nil {
 		return progress, err
 	}
-	if err := confirm(ctx, request.Shown{Key: roster.CleanName(name), Payload: p, Summary: new(reading.Summary())}, options); err != nil {
+	summary := options.Directory.Summarize(p.Kind, reading.Payload())
+	if err := confirm(ctx, request.Shown{Key: roster.CleanName(name), Payload: p, Summary: &summary}, options); err != nil {
 		return progress, err
 	}
 	err = withNonces(h, reading.BookName(signer), options, func(book *bip373.NonceBook) (err error) {

@@ -20,6 +20,7 @@ import (
 	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/internal/schemes"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/directory"
 )
 
 // The two letters of a request.
@@ -80,9 +81,9 @@ func (r *Request) ID() roster.TaskID {
 }
 
 // Describe needs a request that has been admitted.
-func (r *Request) Describe(k *home.Key) Shown {
+func (r *Request) Describe(k *home.Key, names *directory.Directory) Shown {
 	shown := Shown{
-		ID: r.ID().String(), Key: k.Name, From: r.Requester(k), Payload: r.Payload, Summary: r.Work.Summary(),
+		ID: r.ID().String(), Key: k.Name, From: r.Requester(k), Payload: r.Payload, Summary: r.Work.Explain(names),
 		Created: r.Announcement.Created.Time(), Expires: r.Announcement.Expires.Time(),
 	}
 	if r.Payload.Kind == KindProposal {

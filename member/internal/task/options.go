@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/home"
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/member/internal/request"
+	"github.com/tutti/tutti/payload/directory"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -38,6 +39,7 @@ type Options struct {
 	ConfirmRequest func(context.Context, request.Shown) (bool, error)
 	Review         func(request.Shown) error
 	Allow          []string
+	Directory      *directory.Directory
 
 	Trace Trace
 }

@@ -38,6 +38,11 @@ func Key(ctx context.Context, h *local.Home, name string) (*payload.Key, payload
 	if err != nil {
 		return nil, "", err
 	}
+	return KeyOf(m, name)
+}
+
+// KeyOf is [Key] for a home that is open.
+func KeyOf(m *member.Member, name string) (*payload.Key, payload.Purpose, error) {
 	key, purpose, err := m.PayloadKey(name)
 	if err == nil {
 		err = CheckPurpose(name, purpose)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/member"
-	"github.com/tutti/tutti/payload"
 )
 
 const (
@@ -132,6 +130,7 @@ type requestFields struct {
 	Digest  ui.Hex    `json:"digest,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
 	Title   string    `json:"title,omitempty"`
+	Intent  string    `json:"intent,omitempty"`
 	Next    string    `json:"next,omitempty"`
 }
 
@@ -151,88 +150,11 @@ func RequestEvent(r member.Request, next string) ui.Event {
 		e.Digest, wish = r.Payload.Data, "sign a raw digest with"
 	}
 	if r.Summary != nil {
-		e.Title, wish = r.Summary.Title, "sign "+text.Escape(r.Summary.Title)+" with"
+		e.Title, e.Intent, wish = r.Summary.Title, r.Summary.Intent, "sign "+text.Escape(r.Summary.Title)+" with"
 	}
-	return ui.NewEvent("request", e, fmt.Sprintf("%s asks to %s %s, until %s\n  next: %s", text.Escape(e.From), wish, e.Key, LocalTime(e.Expires), text.Escape(e.Next)))
-}
-
-type summaryEvent struct {
-	Title    string           `json:"title"`
-	Chain    string           `json:"chain"`
-	Inputs   []map[string]any `json:"inputs"`
-	Outputs  []map[string]any `json:"outputs"`
-	Fee      any              `json:"fee"` // an exact integer, or null
-	Effects  []effectFields   `json:"effects"`
-	Warnings []warningFields  `json:"warnings"`
-	// DataFeeBytes says that Fee is not the whole fee.
-	DataFeeBytes  int    `json:"data_fee_bytes,omitempty"`
-	Wallet        string `json:"wallet,omitempty"`
-	WalletUnknown bool   `json:"wallet_unknown,omitempty"`
-
-	lines []string
-}
-
-type effectFields struct {
-	Action payload.Action `json:"action"`
-	To     string         `json:"to,omitempty"`
-	Asset  string         `json:"asset,omitempty"`
-	// Amount is a string, since many readers of JSON would round a number this large.
-	Amount   string `json:"amount,omitempty"`
-	AnyAsset bool   `json:"any_asset,omitempty"`
-}
-
-type warningFields struct {
-	Text     string `json:"text"`
-	Override string `json:"override,omitempty"`
-}
-
-// Summary is the event of a decoded payload.
-func Summary(s payload.Summary) ui.Event {
-	e := summaryEvent{
-		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: SummaryLines(s),
-		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown,
-		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
-		Effects: []effectFields{}, Warnings: []warningFields{},
+	human := fmt.Sprintf("%s asks to %s %s, until %s", text.Escape(e.From), wish, e.Key, LocalTime(e.Expires))
+	if e.Intent != "" {
+		human += "\n  by your own descriptor: " + text.Escape(e.Intent)
 	}
-	for _, effect := range s.Effects {
-		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset, AnyAsset: effect.AnyAsset}
-		if effect.Amount != nil {
-			fields.Amount = effect.Amount.String()
-		}
-		e.Effects = append(e.Effects, fields)
-	}
-	for _, warning := range s.Warnings {
-		e.Warnings = append(e.Warnings, warningFields(warning))
-	}
-	return e
-}
-
-func (summaryEvent) Event() string { return "summary" }
-
-func (e summaryEvent) Human() string { return strings.Join(ui.Folded(e.Lines(), nil), "\n") }
-
-func (e summaryEvent) Lines() []string {
-	return append([]string{"This is " + e.Title + "."}, e.lines...)
-}
-
-// SummaryLines puts the warnings last, next to the question.
-func SummaryLines(s payload.Summary) (lines []string) {
-	for _, line := range s.Lines {
-		lines = append(lines, fmt.Sprintf("  %-8s %s", line.Label, line.Text))
-	}
-	if s.Content != nil {
-		lines = append(lines, fmt.Sprintf("  size     %d bytes, SHA-256 %x", len(s.Content), sha256.Sum256(s.Content)))
-		lines = append(lines, messageLines(s.Content)...)
-	}
-	for _, warning := range s.Warnings {
-		line := "WARNING: " + warning.Text
-		if warning.Override != "" {
-			line += " (signing this needs --allow " + warning.Override + ")"
-		}
-		lines = append(lines, line)
-	}
-	if s.WalletUnknown {
-		lines = append(lines, "To make a wallet known, give your own copy, never the requester's: tutti descriptor KEY --descriptor @FILE")
-	}
-	return lines
+	return ui.NewEvent("request", e, human+"\n  next: "+text.Escape(e.Next))
 }

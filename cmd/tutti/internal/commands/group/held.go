@@ -18,6 +18,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
 	"github.com/tutti/tutti/cmd/tutti/internal/files"
 	"github.com/tutti/tutti/cmd/tutti/internal/local"
+	"github.com/tutti/tutti/cmd/tutti/internal/nameflag"
 	"github.com/tutti/tutti/cmd/tutti/internal/show"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/internal/home/roster"
@@ -37,9 +38,10 @@ const (
 
 // A heldApproval is tutti approve --url.
 type heldApproval struct {
-	u   *ui.UI
-	h   *local.Home
-	cmd *cobra.Command
+	u     *ui.UI
+	h     *local.Home
+	cmd   *cobra.Command
+	names *nameflag.Flags
 
 	approver.Approver
 	list, decline               bool
@@ -52,8 +54,8 @@ type heldApproval struct {
 // heldFlags mean nothing without --url.
 var heldFlags = []string{"list", "decline", "public-key", "descriptor", "expires", "tls-ca", "tls-cert", "tls-key"}
 
-func addHeldFlags(u *ui.UI, h *local.Home, cmd *cobra.Command) *heldApproval {
-	a, flags := &heldApproval{u: u, h: h, cmd: cmd}, cmd.Flags()
+func addHeldFlags(u *ui.UI, h *local.Home, cmd *cobra.Command, names *nameflag.Flags) *heldApproval {
+	a, flags := &heldApproval{u: u, h: h, cmd: cmd, names: names}, cmd.Flags()
 	flags.StringSliceVar(&a.Nodes, "url", nil, "answer as an approver, at the signing service with these `URLS`")
 	flags.BoolVar(&a.list, "list", false, "with --url, show all that waits, and answer nothing")
 	flags.BoolVar(&a.decline, "decline", false, "with --url, say no to the --request")
@@ -163,6 +165,9 @@ func (a *heldApproval) run(ctx context.Context) (err error) {
 	if a.Member, err = a.h.Open(ctx); errors.Is(err, member.ErrNoHome) {
 		return ui.AsFailure(err).WithHint("check --home; tutti identity makes a home, and prints what the operators put in an [[approver]]")
 	} else if err != nil {
+		return err
+	}
+	if a.Directory, err = a.names.Directory(a.Member); err != nil {
 		return err
 	}
 	said := map[string]bool{}

@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/kinds"
 	"github.com/tutti/tutti/cmd/tutti/internal/local"
 	"github.com/tutti/tutti/cmd/tutti/internal/messageflag"
+	"github.com/tutti/tutti/cmd/tutti/internal/nameflag"
 	"github.com/tutti/tutti/cmd/tutti/internal/show"
 	"github.com/tutti/tutti/cmd/tutti/internal/task"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
@@ -42,7 +43,7 @@ payload, or with --ssh a file. Each signer decodes it, and sees what it does.`,
 	}
 	message, flags := messageflag.Add(cmd, member.MaxPayloadSize).OrDigest(cmd), task.AddFlags(cmd)
 	flags.AddExpires(cmd, "request")
-	given := kinds.AddFlags(u, cmd, message)
+	given, names := kinds.AddFlags(u, cmd, message), nameflag.Add(u, h, cmd)
 	flags.AddAllow(cmd)
 	out := cmd.Flags().String("out", "", "also write the finished payload, or a message's signature in hex, to a new `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("out", "detach")
@@ -56,9 +57,13 @@ payload, or with --ssh a file. Each signer decodes it, and sees what it does.`,
 			return err
 		}
 		options := task.Options(u, h, flags)
+		if options.Directory, err = names.Directory(m); err != nil {
+			return err
+		}
 		options.Trace.Request = func(r member.Request) {
 			if r.Summary != nil {
 				u.ForApproval(show.SummaryLines(*r.Summary))
+				u.ResultIfJSON(show.Summary(*r.Summary))
 			}
 			u.Progress("Sent request %s. The others run: %s", r.ID, cmdline.Spell("approve", r.Key))
 			u.ResultIfJSON(show.RequestEvent(r, ""))
@@ -107,7 +112,8 @@ your answer counts only for exactly what was shown. There --yes needs --request 
 	save := cmd.Flags().String("save", "", "write the whole message or payload to a new `FILE` before asking")
 	flags := task.AddFlags(cmd)
 	flags.AddAllow(cmd)
-	held := addHeldFlags(u, h, cmd)
+	names := nameflag.Add(u, h, cmd)
+	held := addHeldFlags(u, h, cmd, names)
 	cmd.Args = held.checkArguments
 	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
 		if cmd.Flags().Changed("request") && *id == "" {
@@ -126,6 +132,9 @@ your answer counts only for exactly what was shown. There --yes needs --request 
 		}
 		m, err := h.Open(ctx)
 		if err != nil {
+			return err
+		}
+		if options.Directory, err = names.Directory(m); err != nil {
 			return err
 		}
 		options.Trace.Request = func(r member.Request) { show.Request(u, r) }

@@ -20,6 +20,7 @@ import (
 func Commands(u *ui.UI, h *local.Home) []*cobra.Command {
 	return []*cobra.Command{
 		keysCommand(u, h), statusCommand(u, h), resumeCommand(u, h), cancelCommand(u, h), unbanCommand(u, h), unlockCommand(u, h), primesCommand(u, h), identityCommand(u, h), passphraseCommand(u, h),
+		contactsCommand(u, h), namesCommand(u, h),
 	}
 }
 

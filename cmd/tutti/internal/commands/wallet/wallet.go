@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/kinds"
 	"github.com/tutti/tutti/cmd/tutti/internal/local"
 	"github.com/tutti/tutti/cmd/tutti/internal/messageflag"
+	"github.com/tutti/tutti/cmd/tutti/internal/nameflag"
 	"github.com/tutti/tutti/cmd/tutti/internal/show"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/member"
@@ -47,32 +48,49 @@ func inspectCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Long: `Decode a payload and say what signing it would do. Nothing is sent or signed.
 
 It needs no home. With the name of a key, it also shows what is that key's own,
-such as proved change. A --descriptor proves change only if this home knows it.`,
-		Example: "  tutti inspect --psbt spend.psbt --network testnet\n  tutti inspect wallet --psbt spend.psbt\n  tutti inspect --ethereum transfer.json --json",
+such as proved change. A --descriptor proves change only if this home knows it.
+Without a key it asks for no passphrase, and uses the home's names only if it has one.`,
+		Example: "  tutti inspect --psbt spend.psbt --network testnet\n  tutti inspect wallet --psbt spend.psbt\n  tutti inspect --ethereum transfer.json --json\n  tutti inspect --ethereum swap.json --registry ./registry --tokens tokens.json",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	message := messageflag.Add(cmd, member.MaxPayloadSize)
-	flags := kinds.AddFlags(u, cmd, message)
+	flags, nameFlags := kinds.AddFlags(u, cmd, message), nameflag.Add(u, h, cmd)
 	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
 		p, err := flags.Read(ctx)
 		if p.Kind == member.PurposeMessage || p.Kind == "" && message.Used && !message.IsGiven() {
 			return ui.Fail(ui.Usage, "there is no payload to decode").WithHint("give one of --psbt, --ethereum, --eip191, --solana and --ssh")
 		}
-		var key *payload.Key
-		if err == nil && len(args) == 1 {
-			var purpose member.Purpose
-			if key, purpose, err = kinds.Key(ctx, h, args[0]); err == nil && purpose != p.Kind {
-				err = ui.Fail(ui.Refused, "the purpose of %s is %s, so it signs no %s payload", args[0], purpose, p.Kind)
-			}
-		}
 		if err != nil {
 			return err
 		}
-		summary, err := member.Inspect(p, key)
+		var m *member.Member
+		var key *payload.Key
+		if len(args) == 0 {
+			m = nameFlags.OpenUnasked(ctx)
+		} else if m, key, err = openKeyFor(ctx, h, args[0], p.Kind); err != nil {
+			return err
+		}
+		names, err := nameFlags.Directory(m)
+		if err != nil {
+			return err
+		}
+		summary, err := member.Explain(p, key, names)
 		if err == nil {
 			u.Result(show.Summary(summary))
 		}
 		return err
 	})
 	return cmd
+}
+
+func openKeyFor(ctx context.Context, h *local.Home, name string, kind member.Purpose) (*member.Member, *payload.Key, error) {
+	m, err := h.Open(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	key, purpose, err := kinds.KeyOf(m, name)
+	if err == nil && purpose != kind {
+		err = ui.Fail(ui.Refused, "the purpose of %s is %s, so it signs no %s payload", name, purpose, kind)
+	}
+	return m, key, err
 }

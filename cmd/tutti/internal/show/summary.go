@@ -1,0 +1,110 @@
+package show
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/payload"
+)
+
+type summaryEvent struct {
+	Title    string           `json:"title"`
+	Chain    string           `json:"chain"`
+	Inputs   []map[string]any `json:"inputs"`
+	Outputs  []map[string]any `json:"outputs"`
+	Fee      any              `json:"fee"` // an exact integer, or null
+	Effects  []effectFields   `json:"effects"`
+	Warnings []warningFields  `json:"warnings"`
+	// DataFeeBytes says that Fee is not the whole fee.
+	DataFeeBytes  int    `json:"data_fee_bytes,omitempty"`
+	Wallet        string `json:"wallet,omitempty"`
+	WalletUnknown bool   `json:"wallet_unknown,omitempty"`
+
+	Intent string       `json:"intent,omitempty"`
+	Fields []lineFields `json:"fields"`
+	Facts  []lineFields `json:"lines"`
+
+	lines []string
+}
+
+type effectFields struct {
+	Action payload.Action `json:"action"`
+	To     string         `json:"to,omitempty"`
+	Asset  string         `json:"asset,omitempty"`
+	// Amount is a string, since many readers of JSON would round a number this large.
+	Amount   string `json:"amount,omitempty"`
+	AnyAsset bool   `json:"any_asset,omitempty"`
+	Owner    string `json:"owner,omitempty"`
+	NFT      bool   `json:"nft,omitempty"`
+}
+
+type lineFields struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+func labelled(lines []payload.Line) []lineFields {
+	all := []lineFields{}
+	for _, line := range lines {
+		all = append(all, lineFields{line.Label, line.Text})
+	}
+	return all
+}
+
+type warningFields struct {
+	Text     string `json:"text"`
+	Override string `json:"override,omitempty"`
+}
+
+// Summary is the event of a decoded payload.
+func Summary(s payload.Summary) ui.Event {
+	e := summaryEvent{
+		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: SummaryLines(s),
+		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown, Intent: s.Intent, Fields: labelled(s.Fields), Facts: labelled(s.Lines),
+		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
+		Effects: []effectFields{}, Warnings: []warningFields{},
+	}
+	for _, effect := range s.Effects {
+		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset, AnyAsset: effect.AnyAsset, Owner: effect.Owner, NFT: effect.NFT}
+		if effect.Amount != nil {
+			fields.Amount = effect.Amount.String()
+		}
+		e.Effects = append(e.Effects, fields)
+	}
+	for _, warning := range s.Warnings {
+		e.Warnings = append(e.Warnings, warningFields(warning))
+	}
+	return e
+}
+
+func (summaryEvent) Event() string { return "summary" }
+
+func (e summaryEvent) Human() string { return strings.Join(ui.Folded(e.Lines(), nil), "\n") }
+
+func (e summaryEvent) Lines() []string {
+	return append([]string{"This is " + e.Title + "."}, e.lines...)
+}
+
+// SummaryLines puts the warnings last, next to the question.
+func SummaryLines(s payload.Summary) (lines []string) {
+	for _, line := range s.Lines {
+		lines = append(lines, fmt.Sprintf("  %-8s %s", line.Label, line.Text))
+	}
+	if s.Content != nil {
+		lines = append(lines, fmt.Sprintf("  size     %d bytes, SHA-256 %x", len(s.Content), sha256.Sum256(s.Content)))
+		lines = append(lines, messageLines(s.Content)...)
+	}
+	for _, warning := range s.Warnings {
+		line := "WARNING: " + warning.Text
+		if warning.Override != "" {
+			line += " (signing this needs --allow " + warning.Override + ")"
+		}
+		lines = append(lines, line)
+	}
+	if s.WalletUnknown {
+		lines = append(lines, "To make a wallet known, give your own copy, never the requester's: tutti descriptor KEY --descriptor @FILE")
+	}
+	return lines
+}
