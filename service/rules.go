@@ -94,9 +94,11 @@ func (c *Config) checkRules() error {
 				return c.mistake(at+".callers", "no [[caller]] is named %q", name)
 			}
 		}
-		for _, to := range rule.To {
-			if _, err := ethereum.NormalizeAddress(to); strings.HasPrefix(to, "0x") && err != nil {
-				return c.mistake(at+".to", "%v", err)
+		for setting, addresses := range map[string][]string{".to": rule.To, ".spenders": rule.Spenders} {
+			for _, to := range addresses {
+				if _, err := ethereum.NormalizeAddress(to); strings.HasPrefix(to, "0x") && err != nil {
+					return c.mistake(at+setting, "%v", err)
+				}
 			}
 		}
 	}

@@ -74,11 +74,11 @@ func (a *authorization) describe(viewer report.Viewer) payload.Summary {
 	if a.delegate.IsZero() {
 		title = "the revocation of an Ethereum account's delegation (EIP-7702)"
 	}
-	s := newSummary(title, a.chainID, viewer)
+	s := report.New(title, a.chainID, viewer)
 	a.describeFor(s, ownAccount(s.Signer), "")
-	s.line("nonce", "%s, which must be the account's when this is used; if the account itself sends it, that is its transaction's nonce plus one", a.nonce)
+	s.Line("nonce", "%s, which must be the account's when this is used; if the account itself sends it, that is its transaction's nonce plus one", a.nonce)
 	if a.hasLastNonce() {
-		s.warn("every chain SKIPS this authorization, since no account can use the nonce 2^64-1")
+		s.Warn("every chain SKIPS this authorization, since no account can use the nonce 2^64-1")
 	}
 	return s.Summary
 }
@@ -93,21 +93,21 @@ func ownAccount(signer *address) string {
 }
 
 // describeFor takes the account in words, and as an effect's owner.
-func (a *authorization) describeFor(s *summary, account, owner string) {
+func (a *authorization) describeFor(s *report.Report, account, owner string) {
 	where := "on chain " + a.chainID.String()
 	if a.chainID.Sign() == 0 {
 		where = "on EVERY chain"
 	}
 	if a.delegate.IsZero() {
-		s.line("revokes", "any delegation of %s %s, at its nonce %s", account, where, a.nonce)
+		s.Line("revokes", "any delegation of %s %s, at its nonce %s", account, where, a.nonce)
 		s.Effects = append(s.Effects, payload.Effect{Action: payload.Revocation, Owner: owner})
 		return
 	}
-	s.line("delegates", "%s to the code at %s %s, at its nonce %s", account, s.Name(a.delegate), where, a.nonce)
+	s.Line("delegates", "%s to the code at %s %s, at its nonce %s", account, s.Name(a.delegate), where, a.nonce)
 	s.Effects = append(s.Effects, payload.Effect{Action: payload.Delegation, To: a.delegate.String(), Owner: owner})
-	s.require(AllowDelegation, "this is a DELEGATION: until it is revoked, the code at %s controls %s, and can move all that it holds with no further signature", a.delegate, account)
+	s.Require(AllowDelegation, "this is a DELEGATION: until it is revoked, the code at %s controls %s, and can move all that it holds with no further signature", a.delegate, account)
 	if a.chainID.Sign() == 0 {
-		s.require(AllowNoChainID, "the delegation has the chain id 0, so anyone can use it on every chain where the account has that nonce, and %s may hold other code there", a.delegate)
+		s.Require(AllowNoChainID, "the delegation has the chain id 0, so anyone can use it on every chain where the account has that nonce, and %s may hold other code there", a.delegate)
 	}
 }
 
@@ -143,7 +143,7 @@ func (e *signedAuthorization) flaw(chainID *big.Int, authority *address) string 
 }
 
 // describeAuthorizations gives an entry that is skipped its full effect, since sending it makes it public.
-func (t *transaction) describeAuthorizations(s *summary, signer *address) {
+func (t *transaction) describeAuthorizations(s *report.Report, signer *address) {
 	// The transaction, and then each of the sender's entries that holds, raises the sender's nonce.
 	one := big.NewInt(1)
 	ownNonce := new(big.Int).Add(t.nonce, one)
@@ -164,7 +164,7 @@ func (t *transaction) describeAuthorizations(s *summary, signer *address) {
 			}
 		}
 		if flaw != "" {
-			s.warn("the chain SKIPS authorization %d of %d in this transaction: %s", i+1, len(t.authorizations), flaw)
+			s.Warn("the chain SKIPS authorization %d of %d in this transaction: %s", i+1, len(t.authorizations), flaw)
 		}
 	}
 }

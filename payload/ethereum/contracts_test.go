@@ -42,3 +42,21 @@ func TestTypedDataIsKnownByItsWholeType(t *testing.T) {
 	members[2] = "uint128 value"
 	wantSummary(t, typed("TransferWithAuthorization", members, message, nil), data+"; call <nil> of '' to 'token'", "unknown form")
 }
+
+func TestATypoInTypedDataIsShownAndStopsTheSignature(t *testing.T) {
+	typo := "0xAb" + strings.Repeat("ab", 19)
+	s := mustDecode(t, oneValue("address", `"`+typo+`"`)).Describe()
+	if len(s.Warnings) != 1 || s.Warnings[0].Override != AllowBadChecksum || !strings.Contains(s.Warnings[0].Text, typo) {
+		t.Fatal(s.Warnings)
+	}
+}
+
+func TestLabelsStayShortUnderLongNames(t *testing.T) {
+	name := strings.Repeat("é", maxNameLength)
+	message := strings.Repeat(`{"`+name+`":[`, 6) + strings.Repeat("]}", 6)
+	for _, line := range mustDecode(t, typed("Order", []string{"Order[] " + name}, message, nil)).Describe().Lines {
+		if len(line.Label) > 210 {
+			t.Errorf("a label has %d bytes", len(line.Label))
+		}
+	}
+}

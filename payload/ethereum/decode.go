@@ -32,6 +32,8 @@ const (
 	AllowHighFee    = "high-fee"
 	AllowNoChainID  = "no-chain-id"
 	AllowDelegation = "delegation"
+	// AllowBadChecksum is for typed data alone. Elsewhere such an address is refused.
+	AllowBadChecksum = "bad-checksum"
 )
 
 const (

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 )
 
 // highFee is one whole coin, in wei.
@@ -25,24 +26,24 @@ var gasOnlyChains = []string{
 // no more than the gas limit times the price. Any other may be a rollup that adds a data fee.
 func ChargesOnlyGas(chain string) bool { return slices.Contains(gasOnlyChains, chain) }
 
-func (t *transaction) describeFee(s *summary) {
+func (t *transaction) describeFee(s *report.Report) {
 	s.Fee = new(big.Int).Mul(t.gas, t.price)
 	if ChargesOnlyGas(s.Chain) {
-		s.line("fee", "at most %s", s.Coins(s.Fee))
+		s.Line("fee", "at most %s", s.Coins(s.Fee))
 	} else {
 		s.DataFeeBytes = t.maxSignedSize()
-		s.line("fee", "up to %s for gas; if the chain is a rollup, also its fee for %d bytes of data, which nothing here bounds", s.Coins(s.Fee), s.DataFeeBytes)
+		s.Line("fee", "up to %s for gas; if the chain is a rollup, also its fee for %d bytes of data, which nothing here bounds", s.Coins(s.Fee), s.DataFeeBytes)
 	}
 	if t.kind.hasTip() {
-		s.line("gas", "up to %s at up to %s gwei, of which the tip is up to %s", t.gas, payload.Decimal(t.price, 9), payload.Decimal(t.tip, 9))
+		s.Line("gas", "up to %s at up to %s gwei, of which the tip is up to %s", t.gas, payload.Decimal(t.price, 9), payload.Decimal(t.tip, 9))
 	} else {
-		s.line("gas", "up to %s at %s gwei", t.gas, payload.Decimal(t.price, 9))
+		s.Line("gas", "up to %s at %s gwei", t.gas, payload.Decimal(t.price, 9))
 	}
 	if s.Fee.Cmp(highFee) > 0 {
-		s.require(AllowHighFee, "the fee can reach %s, which is more than one whole coin", s.Coins(s.Fee))
+		s.Require(AllowHighFee, "the fee can reach %s, which is more than one whole coin", s.Coins(s.Fee))
 	}
 	if s.DataFeeBytes > UsualSize {
-		s.warn("the transaction is large, at %d bytes: a rollup's fee for that data can be many times the fee for gas", s.DataFeeBytes)
+		s.Warn("the transaction is large, at %d bytes: a rollup's fee for that data can be many times the fee for gas", s.DataFeeBytes)
 	}
 }
 

@@ -14,8 +14,9 @@ import (
 
 // A node is a JSON value that knows where it stands, so that every refusal can name its field.
 type node struct {
-	parent *node
-	step   string // as in ".name" or "[0]"
+	parent    *node
+	step      string // as in ".name" or "[0]"
+	shownPath string
 	// token is a string, number or bool, the jsontext.Kind that opens a container, or nil for null or absent.
 	token  any
 	items  []*node
@@ -26,11 +27,17 @@ type node struct {
 // A number is kept as written, since no float holds an amount.
 type number string
 
+// path leaves out the middle of a long one, since every value below it repeats it.
 func (n *node) path() string {
-	if n.parent == nil {
-		return ""
+	const head, tail = 60, 140
+	if n.parent == nil || n.shownPath != "" {
+		return n.shownPath
 	}
-	return strings.TrimPrefix(n.parent.path()+n.step, ".")
+	n.shownPath = strings.TrimPrefix(n.parent.path()+n.step, ".")
+	if len(n.shownPath) > head+tail {
+		n.shownPath = strings.ToValidUTF8(n.shownPath[:head]+"…"+n.shownPath[len(n.shownPath)-tail:], "")
+	}
+	return n.shownPath
 }
 
 func (n *node) errorf(format string, args ...any) error {

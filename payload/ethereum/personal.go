@@ -32,15 +32,15 @@ func (m personalMessage) preimage() []byte {
 }
 
 func (m personalMessage) describe(viewer report.Viewer) payload.Summary {
-	s := newSummary("an Ethereum personal message (EIP-191)", nil, viewer)
+	s := report.New("an Ethereum personal message (EIP-191)", nil, viewer)
 	s.Content = append([]byte{}, m...)
 	if !describeSignIn(s, string(m)) {
-		s.effect(payload.Message, "", "", nil)
+		s.Add(payload.Effect{Action: payload.Message})
 	}
 	// Printable ones count too: a requester can search for a hash that reads as text.
 	if len(m) == 32 || hexHash.Match(m) {
-		s.effect(payload.Call, "", "", nil)
-		s.warn("the message has 32 bytes or is one long number, so it may be the hash of an unknown order, by which a contract moves funds")
+		s.Add(payload.Effect{Action: payload.Call})
+		s.Warn("the message has 32 bytes or is one long number, so it may be the hash of an unknown order or of a Safe's transaction, by which a contract moves funds")
 	}
 	return s.Summary
 }

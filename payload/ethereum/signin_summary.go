@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/ethereum/internal/report"
 )
 
 const (
@@ -28,26 +29,26 @@ var (
 )
 
 // describeSignIn gives a message one effect for each domain that might take it, and is false if there is none.
-func describeSignIn(s *summary, message string) bool {
+func describeSignIn(s *report.Report, message string) bool {
 	domains := claimedDomains(message)
 	if len(domains) == 0 {
 		return false
 	}
 	for _, domain := range domains[:min(len(domains), maxSignInItems)] {
-		s.effect(payload.Message, domain, "", nil)
+		s.Add(payload.Effect{Action: payload.Message, To: domain})
 	}
 	if len(domains) > maxSignInItems {
-		s.effect(payload.Call, "", "", nil)
+		s.Add(payload.Effect{Action: payload.Call})
 	}
 	in, err := parseSignIn(message)
 	if err == nil {
 		in.describe(s)
 		domains, err = domains[1:], fmt.Errorf("it is a sign-in to %s as well", in.site)
 	} else if strings.Contains(strings.ToLower(message), reCapPrefix) {
-		s.warn("it may hold a ReCap (ERC-5573), which GRANTS POWERS to act for the account")
+		s.Warn("it may hold a ReCap (ERC-5573), which GRANTS POWERS to act for the account")
 	}
 	if len(domains) > 0 {
-		s.warn("this looks like a SIGN-IN to %s, and a lenient server may let whoever holds the signature in, although %v", shortened(fmt.Sprintf("%q", domains), maxSignInText), err)
+		s.Warn("this looks like a SIGN-IN to %s, and a lenient server may let whoever holds the signature in, although %v", shortened(fmt.Sprintf("%q", domains), maxSignInText), err)
 	}
 	return true
 }
@@ -76,45 +77,45 @@ func claimedDomains(message string) (domains []string) {
 	return domains
 }
 
-func (in *signIn) describe(s *summary) {
+func (in *signIn) describe(s *report.Report) {
 	s.Title = "an Ethereum sign-in (ERC-4361) to " + in.site
-	s.line("site", "%s, which lets in whoever holds the signature; sign only if you began this there yourself", in.site)
-	s.line("account", "%s", s.Name(in.account))
+	s.Line("site", "%s, which lets in whoever holds the signature; sign only if you began this there yourself", in.site)
+	s.Line("account", "%s", s.Name(in.account))
 	if in.statement != "" {
-		s.line("says", "%q", shortened(in.statement, maxSignInText))
+		s.Line("says", "%q", shortened(in.statement, maxSignInText))
 	}
-	s.line("URI", "%s", shortened(in.uri, maxSignInText))
-	s.line("chain", "%s", in.chainID)
-	s.line("issued", "%s", shortened(in.issuedAt, maxSignInText))
+	s.Line("URI", "%s", shortened(in.uri, maxSignInText))
+	s.Line("chain", "%s", in.chainID)
+	s.Line("issued", "%s", shortened(in.issuedAt, maxSignInText))
 	if in.notBefore != "" {
-		s.line("starts", "%s", shortened(in.notBefore, maxSignInText))
+		s.Line("starts", "%s", shortened(in.notBefore, maxSignInText))
 	}
-	s.line("expires", "%s", cmp.Or(shortened(in.expires, maxSignInText), "never, unless the site has a rule of its own"))
+	s.Line("expires", "%s", cmp.Or(shortened(in.expires, maxSignInText), "never, unless the site has a rule of its own"))
 	listSome(s, "resource", in.resources)
 
 	if s.Signer != nil && !s.IsSigner(in.account) {
-		s.warn("it signs in as %s, which is NOT the signing account; a contract that this account owns, such as a Safe, may take the signature for its own", in.account)
+		s.Warn("it signs in as %s, which is NOT the signing account; a contract that this account owns, such as a Safe, may take the signature for its own", in.account)
 	}
 	if strings.Contains(in.site, "@") {
-		s.warn("the site is %s: what stands before the @ is only a user's name", in.host)
+		s.Warn("the site is %s: what stands before the @ is only a user's name", in.host)
 	}
 	if uri, err := url.Parse(in.uri); err != nil || !strings.EqualFold(uri.Hostname(), in.host) {
-		s.warn("its URI, %s, is not on the host %s that asks for the sign-in", shortened(in.uri, maxSignInText), in.host)
+		s.Warn("its URI, %s, is not on the host %s that asks for the sign-in", shortened(in.uri, maxSignInText), in.host)
 	}
 	in.describeReCaps(s)
 }
 
-func listSome(s *summary, label string, items []string) {
+func listSome(s *report.Report, label string, items []string) {
 	for _, item := range items[:min(len(items), maxSignInItems)] {
-		s.line(label, "%s", shortened(item, maxSignInText))
+		s.Line(label, "%s", shortened(item, maxSignInText))
 	}
 	if more := len(items) - maxSignInItems; more > 0 {
-		s.line(label, "and %d more", more)
+		s.Line(label, "and %d more", more)
 	}
 }
 
 // describeReCaps reads the resources, since the statement need not tell the truth about them.
-func (in *signIn) describeReCaps(s *summary) {
+func (in *signIn) describeReCaps(s *report.Report) {
 	var grants []string
 	for _, resource := range in.resources {
 		if strings.HasPrefix(strings.ToLower(resource), reCapPrefix) {
@@ -123,7 +124,7 @@ func (in *signIn) describeReCaps(s *summary) {
 	}
 	if len(grants) > 0 {
 		listSome(s, "grants", grants)
-		s.warn("this is more than a sign-in: its ReCap (ERC-5573) GRANTS POWERS to %s, which can then act for the account at other services", shortened(in.uri, maxSignInText))
+		s.Warn("this is more than a sign-in: its ReCap (ERC-5573) GRANTS POWERS to %s, which can then act for the account at other services", shortened(in.uri, maxSignInText))
 	}
 }
 

@@ -12,20 +12,20 @@ import (
 )
 
 func (t *transaction) describe(viewer report.Viewer) payload.Summary {
-	s := newSummary("an Ethereum transaction", t.chainID, viewer)
+	s := report.New("an Ethereum transaction", t.chainID, viewer)
 	switch {
 	case t.to == nil:
 		t.describeCreation(s)
 	case !t.onlyAuthorizes(s.Signer):
-		contracts.Call(s.Report, *t.to, t.value, bytes.Clone(t.data))
+		contracts.Call(s, *t.to, t.value, bytes.Clone(t.data))
 	}
 	t.describeAuthorizations(s, s.Signer)
 	t.describeFee(s)
-	s.line("nonce", "%s", t.nonce)
-	s.line("format", "%s", t.kind)
+	s.Line("nonce", "%s", t.nonce)
+	s.Line("format", "%s", t.kind)
 	t.describeAccessList(s)
 	if t.chainID.Sign() == 0 {
-		s.require(AllowNoChainID, "it has no chain id, so anyone can replay it on every chain where this account has the same nonce")
+		s.Require(AllowNoChainID, "it has no chain id, so anyone can replay it on every chain where this account has the same nonce")
 	}
 	output := map[string]any{"to": nil, "value": t.value.String(), "data": fmt.Sprintf("%x", t.data)}
 	if t.to != nil {
@@ -36,30 +36,30 @@ func (t *transaction) describe(viewer report.Viewer) payload.Summary {
 }
 
 // describeCreation does not show the code, which nobody reads in hex. Its hash is what a build can be compared with.
-func (t *transaction) describeCreation(s *summary) {
+func (t *transaction) describeCreation(s *report.Report) {
 	invocation, where := payload.Invocation{Value: new(big.Int).Set(t.value), Data: bytes.Clone(t.data)}, ""
 	if s.Signer != nil {
 		invocation.Sender = s.Signer.String()
 		where = " at " + s.Name(eth.AddressIn(eth.Keccak(rlpList(rlpString(s.Signer[:]), rlpInteger(t.nonce)))))
 	}
 	s.Invocations = append(s.Invocations, invocation)
-	s.line("deploys", "a new contract%s", where)
-	s.line("code", "%d bytes with its constructor's arguments, whose Keccak-256 is 0x%x", len(t.data), eth.Keccak(t.data))
-	s.warn("it has no recipient, so it creates a contract, whose code is not decoded: compare the hash with that of your own build")
+	s.Line("deploys", "a new contract%s", where)
+	s.Line("code", "%d bytes with its constructor's arguments, whose Keccak-256 is 0x%x", len(t.data), eth.Keccak(t.data))
+	s.Warn("it has no recipient, so it creates a contract, whose code is not decoded: compare the hash with that of your own build")
 	s.Add(payload.Effect{Action: payload.Call, Invocation: 1})
 	if t.value.Sign() > 0 {
 		s.Add(payload.Effect{Action: payload.Transfer, Amount: t.value, Invocation: 1})
-		s.line("pays", "%s to the new contract", s.Coins(t.value))
+		s.Line("pays", "%s to the new contract", s.Coins(t.value))
 	}
 }
 
 // describeAccessList only counts: thousands of entries would push the payment off the screen.
-func (t *transaction) describeAccessList(s *summary) {
+func (t *transaction) describeAccessList(s *report.Report) {
 	slots := 0
 	for _, entry := range t.accessList {
 		slots += len(entry.slots)
 	}
 	if len(t.accessList) > 0 {
-		s.line("access", "a list of %d accounts and %d storage slots, which changes only the fee", len(t.accessList), slots)
+		s.Line("access", "a list of %d accounts and %d storage slots, which changes only the fee", len(t.accessList), slots)
 	}
 }

@@ -17,6 +17,7 @@ type typedData struct {
 	lines                   []payload.Line
 	// hashBytes counts the bytes among the message's values that may be a hash, or a part of one.
 	hashBytes int
+	typos     []string
 	// Each is nil unless the domain has it.
 	chainID  *big.Int
 	contract *address
@@ -73,7 +74,7 @@ func (t *typedData) hash(hasher *structHasher, domain *node) (err error) {
 			return err
 		}
 	}
-	t.lines, t.hashBytes = slices.Concat(hasher.lines, hasher.unsigned.lines()), hasher.hashBytes
+	t.lines, t.hashBytes, t.typos = slices.Concat(hasher.lines, hasher.unsigned.lines()), hasher.hashBytes, hasher.typos
 	return nil
 }
 

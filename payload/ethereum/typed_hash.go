@@ -18,6 +18,8 @@ type structHasher struct {
 	lines      []payload.Line
 	unsigned   unsignedFields
 	hashBytes  int
+	// typos has the addresses whose checksum is wrong, as they were written.
+	typos []string
 }
 
 func (h *structHasher) show(n *node, text string) {
@@ -32,12 +34,25 @@ func (h *structHasher) encode(kind string, n *node) ([32]byte, error) {
 	if _, isStruct := h.schema[kind]; isStruct {
 		return h.hashStruct(kind, n)
 	}
+	if kind == "address" {
+		h.noteTypo(n)
+	}
 	word, shown, err := encodeBuiltIn(kind, n)
 	h.show(n, shown)
 	if err == nil {
 		h.hashBytes += hashBytesIn(kind, n)
 	}
 	return word, err
+}
+
+// noteTypo lets an address with a wrong checksum be shown, since dapps send them and no user can mend those.
+func (h *structHasher) noteTypo(n *node) {
+	text, _ := n.token.(string)
+	if _, err := eth.ParseAddress(text); err != nil {
+		if _, err := eth.ParseAddress(strings.ToLower(text)); err == nil {
+			h.typos, n.token = append(h.typos, strings.TrimSpace(text)), strings.ToLower(text)
+		}
+	}
 }
 
 // hashArray takes an empty length for a dynamic array.

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -67,11 +65,6 @@ func checkMemberType(kind string, types *node) error {
 		}
 	}
 	return nil
-}
-
-// compareNames is JavaScript's order, since only its libraries take names beyond ASCII.
-func compareNames(a, b string) int {
-	return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
 }
 
 // shownName quotes a name that could pass for words of our own.

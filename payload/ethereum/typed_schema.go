@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tutti/tutti/internal/eth/abi"
 )
 
 const (
@@ -119,7 +121,7 @@ func (s schema) referenced(name string) []string {
 	}
 	visit(name)
 	delete(found, name)
-	return append([]string{name}, slices.SortedFunc(maps.Keys(found), compareNames)...)
+	return append([]string{name}, slices.SortedFunc(maps.Keys(found), abi.CompareNames)...)
 }
 
 func (s schema) encodeType(name string) string {

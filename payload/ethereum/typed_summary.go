@@ -14,8 +14,8 @@ import (
 var permitWord = regexp.MustCompile(`(?i)permit|spender|authorization`)
 
 func (t *typedData) describe(viewer report.Viewer) payload.Summary {
-	s := newSummary("Ethereum typed data (EIP-712) of the type "+shownName(t.primaryType), t.chainID, viewer)
-	s.line("type", "%s", t.schema.shownType(t.primaryType))
+	s := report.New("Ethereum typed data (EIP-712) of the type "+shownName(t.primaryType), t.chainID, viewer)
+	s.Line("type", "%s", t.schema.shownType(t.primaryType))
 	for _, line := range t.lines {
 		// A string is quoted, so it never reads as an address.
 		if a, err := eth.ParseAddress(line.Text); err == nil && a.String() == line.Text {
@@ -23,29 +23,32 @@ func (t *typedData) describe(viewer report.Viewer) payload.Summary {
 		}
 		s.Lines = append(s.Lines, line)
 	}
+	for _, typo := range t.typos {
+		s.Require(AllowBadChecksum, "the checksum of %s is wrong, so it may have a typo, and whatever goes there may be lost", typo)
+	}
 	if t.contract == nil {
-		s.warn("the domain names no contract, so the signature may be good for several")
+		s.Warn("the domain names no contract, so the signature may be good for several")
 	}
 	if t.chainID == nil || t.chainID.Sign() == 0 {
-		s.warn("the domain names no chain, so the signature may be good on every one")
+		s.Warn("the domain names no chain, so the signature may be good on every one")
 	}
-	if !contracts.Typed(s.Report, &t.signed) {
+	if !contracts.Typed(s, &t.signed) {
 		t.describeUnknown(s)
 	}
-	s.line("note", "a contract can move funds on this signature alone, without a transaction from the account")
+	s.Line("note", "a contract can move funds on this signature alone, without a transaction from the account")
 	return s.Finish()
 }
 
 // describeUnknown makes an unknown call of whatever looks like a permit, or can hold
 // call data or its hash, so that allowing typed data does not allow it too.
-func (t *typedData) describeUnknown(s *summary) {
+func (t *typedData) describeUnknown(s *report.Report) {
 	switch {
 	case t.resemblesPermit():
-		s.warn("this looks like a PERMIT, of an unknown form: whoever holds the signature may be able to take the account's tokens")
+		s.Warn("this looks like a PERMIT, of an unknown form: whoever holds the signature may be able to take the account's tokens")
 	case t.holdsBytes():
-		s.warn("it holds bytes that are not decoded: a contract may run them as a call by the account, which could move or approve anything")
+		s.Warn("it holds bytes that are not decoded: a contract may run them as a call by the account, which could move or approve anything")
 	case t.hashBytes >= shortestHash:
-		s.warn("it holds what may be the hash of an unknown order or call, by which a contract moves funds")
+		s.Warn("it holds what may be the hash of an unknown order or call, by which a contract moves funds")
 	default:
 		return
 	}

@@ -1,7 +1,6 @@
 package erc7730_test
 
 import (
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -9,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tutti/tutti/internal/base/clone"
-	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/ethereum"
 	"github.com/tutti/tutti/payload/ethereum/erc7730"
@@ -127,7 +124,7 @@ func TestPublishedExpectations(t *testing.T) {
 		for _, test := range file.Tests {
 			count++
 			t.Run(path.Base(name)+"/"+test.Description, func(t *testing.T) {
-				request := withoutWrongChecksums(test.Data)
+				request := []byte(test.Data)
 				if test.RawTx != "" {
 					request = unsigned(t, test.RawTx)
 				}
@@ -155,18 +152,6 @@ func invocationIn(t testing.TB, request []byte) (chain string, _ payload.Invocat
 		t.Fatal("the summary has no invocation")
 	}
 	return summary.Chain, summary.Invocations[0]
-}
-
-var quotedAddress = regexp.MustCompile(`"0x[0-9a-fA-F]{40}"`)
-
-// withoutWrongChecksums changes nothing that is signed. Some published messages have them, and a signer refuses those as typos.
-func withoutWrongChecksums(typedData []byte) []byte {
-	return quotedAddress.ReplaceAllFunc(typedData, func(quoted []byte) []byte {
-		if _, err := eth.ParseAddress(strings.Trim(string(quoted), `"`)); err != nil {
-			return bytes.ToLower(quoted)
-		}
-		return quoted
-	})
 }
 
 // unsigned writes a transaction as JSON without its signature, since many of the published ones have one.

@@ -40,7 +40,7 @@ func (b *Books) charge(s spend) *policy.Match {
 	if s.facts == nil {
 		return nil
 	}
-	match, _ := b.policy.Judge(*s.facts)
+	match := b.policy.Recount(*s.facts)
 	if match == nil && (s.isAllowed || s.isOut && b.policy.Covers(s.facts.Caller, s.facts.Key)) {
 		return b.policy.Legacy(*s.facts)
 	}

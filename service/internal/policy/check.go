@@ -51,13 +51,13 @@ func (r Rule) check() error {
 	if len(r.Callers) == 0 || len(r.Keys) == 0 {
 		return errors.New("it needs callers and keys")
 	}
-	for _, pattern := range slices.Concat(r.Callers, r.Keys, r.Chains, r.Paths, r.To) {
+	for _, pattern := range slices.Concat(r.Callers, r.Keys, r.Chains, r.Paths, r.To, r.Spenders) {
 		if pattern == "" || strings.Contains(strings.TrimSuffix(pattern, "*"), "*") {
 			return fmt.Errorf("%q is neither a name, nor the start of one followed by *", pattern)
 		}
 	}
-	if slices.ContainsFunc(r.To, func(to string) bool { return to != "*" && strings.HasSuffix(to, "*") }) {
-		return errors.New(`to takes whole addresses, or "*": anyone can make an address that starts alike`)
+	if slices.ContainsFunc(slices.Concat(r.To, r.Spenders), func(to string) bool { return to != "*" && strings.HasSuffix(to, "*") }) {
+		return errors.New(`to and spenders take whole addresses, or "*": anyone can make an address that starts alike`)
 	}
 	for _, id := range r.Wallets {
 		if len(id) != 40 || strings.Trim(id, "0123456789abcdef") != "" {

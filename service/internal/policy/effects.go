@@ -23,8 +23,8 @@ func (r *Rule) judgeEffect(f Facts, effect payload.Effect, named *Function, matc
 	if effect.AnyAsset && !r.admits(anyAsset) {
 		return fmt.Sprintf("an unknown call of %.100q could move the key's assets past their bounds, and its uncounted lacks %q", effect.To, anyAsset)
 	}
-	if !r.allowsDestination(f, effect, named != nil) {
-		return fmt.Sprintf("the destination %.100q is not among those in to", effect.To)
+	if !r.allowsDestination(f, effect, named) {
+		return fmt.Sprintf("the destination %.100q is not among those in to%s", effect.To, map[payload.Action]string{payload.Approval: " or spenders"}[effect.Action])
 	}
 	if effect.Amount == nil {
 		return judgeUncountable(f, effect, named, match)
@@ -45,17 +45,21 @@ func (r *Rule) lacks(effect payload.Effect) string {
 	return fmt.Sprintf("it has no asset %.100q", cmp.Or(effect.Asset, Coin))
 }
 
-func (r *Rule) allowsDestination(f Facts, effect payload.Effect, isNamed bool) bool {
+func (r *Rule) allowsDestination(f Facts, effect payload.Effect, named *Function) bool {
 	call, isPayment := f.invocation(effect), effect.Action == payload.Transfer || effect.Action == payload.Approval
 	switch {
 	case effect.To == "" && (effect.Action == payload.Message || effect.Action == Digest):
 		return true
 	case effect.Action == payload.Message && f.isEthereum() && len(r.To) == 0:
 		return true // a sign-in, under a rule that lists no sites
-	case isNamed && !isPayment:
+	case named != nil && !isPayment:
 		return true // the function has its own list of contracts
-	case isNamed && !call.Known && (effect.To == "" || effect.Asset == "" && effect.To == call.Contract):
-		return true // the call's value, or a spend that names no recipient
+	case named != nil && effect.To == "" && effect.Amount != nil:
+		return true // a new contract's coin, or a spend that names no recipient
+	case named != nil && (call.Function == wrap || call.Function == unwrap) && effect.To == call.Contract && !slices.Contains(named.Contracts, "*"):
+		return true
+	case effect.Action == payload.Approval && matches(r.Spenders, effect.To):
+		return true
 	case f.isEthereum() && effect.Action == payload.Transfer && slices.Contains(r.To, Self):
 		if effect.To == cmp.Or(effect.Owner, f.Account) || call != nil && call.Sender == f.Account && effect.Amount != nil && effect.To == f.Account {
 			return effect.To != ""

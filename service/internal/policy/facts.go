@@ -21,7 +21,8 @@ type Facts struct {
 	// Account and Invocations are too.
 	Account     string               `json:",omitempty"`
 	Invocations []payload.Invocation `json:",omitempty"`
-	// Declared is set by [Policy.Declare].
+	// Rule and Declared are set by [Policy.Declare].
+	Rule     string           `json:",omitempty"`
 	Declared []payload.Effect `json:",omitempty"`
 }
 

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tutti/tutti/internal/eth"
@@ -46,8 +48,10 @@ type compiledFunction struct {
 	selector      []byte
 	args          *abi.Type
 	isBuiltIn     bool
-	when          *condition.Expression[bool]
-	spends        []compiledSpend
+	// replacesBuiltIn is for wrapped ether's two functions, whose names vaults use too.
+	replacesBuiltIn bool
+	when            *condition.Expression[bool]
+	spends          []compiledSpend
 }
 
 func (c *compiledFunction) isConstructor() bool { return c.encoded == "" }
@@ -73,7 +77,10 @@ func (f *Function) compile(isTypedData bool) (setting string, err error) {
 	if err != nil {
 		return setting, err
 	}
-	if err := f.checkContracts(c.isConstructor()); err != nil {
+	if (c.encoded == wrap || c.encoded == unwrap) && (f.Uncounted || len(f.Spends) > 0) {
+		c.isBuiltIn, c.replacesBuiltIn = false, true
+	}
+	if err := f.checkContracts(c); err != nil {
 		return "contracts", err
 	}
 	switch {
@@ -88,18 +95,18 @@ func (f *Function) compile(isTypedData bool) (setting string, err error) {
 	return setting, err
 }
 
-func (f *Function) checkContracts(isConstructor bool) error {
+func (f *Function) checkContracts(c *compiledFunction) error {
 	switch {
-	case isConstructor && len(f.Contracts) > 0:
+	case c.isConstructor() && len(f.Contracts) > 0:
 		return errors.New("a constructor has no contract yet")
-	case !isConstructor && len(f.Contracts) == 0:
+	case !c.isConstructor() && len(f.Contracts) == 0:
 		return errors.New(`it needs contracts: their addresses, or "*"`)
 	}
 	for _, contract := range f.Contracts {
 		normal, err := ethereum.NormalizeAddress(contract)
 		switch {
-		case contract == "*" && len(f.Spends) > 0:
-			return errors.New("spends can be true only of contracts that you know, so list them")
+		case contract == "*" && (len(f.Spends) > 0 || c.isBuiltIn && strings.HasPrefix(c.name, "swap")):
+			return errors.New("what it spends, and for whom, is known only of contracts that you trust, so list them")
 		case contract != "*" && !sameName(normal, contract):
 			return cmp.Or(err, fmt.Errorf("write %q as %s", contract, normal))
 		}
@@ -135,12 +142,22 @@ func (c *compiledFunction) setType(text string) (err error) {
 			return err
 		}
 	}
+	text = quotedName.ReplaceAllStringFunc(text, func(quoted string) string {
+		name, _ := strconv.Unquote(quoted)
+		return name
+	})
 	if c.args, err = abi.ParseStruct(text); err != nil {
 		return err
 	}
-	c.name, c.encoded, c.isBuiltIn = c.args.Name, text, len(ethereum.KnownTypes(text)) > 0
+	if c.encoded = abi.EncodeStruct(c.args); len(c.encoded) != len(text) {
+		return fmt.Errorf("it has structs that its first does not use, so no typed data has it; put the primary type first, or write %.300s", c.encoded)
+	}
+	c.name, c.isBuiltIn = c.args.Name, len(ethereum.KnownTypes(c.encoded)) > 0
 	return nil
 }
+
+// quotedName is how a summary shows one that is no identifier.
+var quotedName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 func theOnly(name string, known []string, whole string) (string, error) {
 	switch len(known) {
@@ -153,7 +170,7 @@ func theOnly(name string, known []string, whole string) (string, error) {
 }
 
 func (c *compiledFunction) setExpressions(f *Function) (setting string, _ error) {
-	scope, err := condition.NewScope(c.args)
+	scope, err := condition.NewScope(c.args, f.Type == "")
 	if err == nil && f.When != "" {
 		c.when, err = scope.Bool(f.When)
 	}

@@ -103,10 +103,10 @@ func TestSwapsToOurselves(t *testing.T) {
 	verdicts{
 		"signed":                  {calling(router, 0, swap(10, 20, us))},
 		"condition does not hold": {calling(router, 0, swap(10, 19, us))},
-		"destination":             {calling(router, 0, swap(10, 20, stranger)), calling(router, 0, swap(10, 20, router)), calling(router, 1, nil)},
+		"destination":             {calling(router, 0, swap(10, 20, stranger)), calling(router, 1, nil)},
 		"above its max":           {calling(router, 0, swap(11, 22, us))},
 		"neither names":           {calling(stranger, 0, swap(10, 20, us)), calling(dollar, 0, abitest.Call("transfer(address,uint256)", us, 1))},
-		"not in the form":         {calling(router, 0, append(swap(10, 20, us), 0)), calling(router, 1, swap(10, 20, us))},
+		"not in the form":         {calling(router, 0, append(swap(10, 20, us), 0)), calling(router, 0, swap(10, 20, router)), calling(router, 1, swap(10, 20, us))},
 	}.want(t, policyOf(t, ownAssets+`to = ["self"]; function = [{ contracts = ["ROUTER"], signature = "swapExactTokensForETH", when = "args.amountOutMin >= 2 * args.amountIn" }]`))
 }
 
@@ -139,8 +139,8 @@ func TestAFunctionThatIsNotBuiltIn(t *testing.T) {
 	}
 	verdicts{"held": {depositing(1, us)}}.want(t, policyOf(t, named+` }]`))
 	verdicts{
-		"signed":         {depositing(1000, stranger), calling(router, 5, abitest.Call(deposit, dollar, 1, us))},
-		"6 of coin":      {calling(router, 6, abitest.Call(deposit, dollar, 1, us))},
+		"signed":         {depositing(1000, stranger)},
+		"destination":    {calling(router, 1, abitest.Call(deposit, dollar, 1, us))},
 		"more bytes":     {calling(router, 0, append(abitest.Call(deposit, dollar, 1, us), 0))},
 		"does not allow": {calling(router, 0, abitest.Call("other()")), calling(safe, 0, abitest.Call(deposit, dollar, 1, us)), calling("", 0, []byte{1})},
 	}.want(t, policyOf(t, named+`, uncounted = true }]`))
@@ -150,6 +150,12 @@ func TestAFunctionThatIsNotBuiltIn(t *testing.T) {
 		"destination": {depositing(1, stranger), depositing(1, router)},
 		"no asset":    {calling(router, 0, abitest.Call(deposit, stranger, 1, us))},
 	}.want(t, policyOf(t, named+`, spends = [{ asset = "args.token", amount = "args.amount", to = "args.receiver" }] }]`))
+	paying := func(value int, receiver string) Facts {
+		return calling(router, value, abitest.Call(deposit, dollar, 3, receiver))
+	}
+	verdicts{"signed": {paying(5, us)}, "6 of coin": {paying(6, us)}, "destination": {paying(5, stranger)}}.want(t,
+		policyOf(t, named+`, spends = [{ asset = "coin", amount = "msg.value", to = "args.receiver" }] }]`))
+	verdicts{"signed": {paying(3, us)}, "destination": {paying(4, us)}}.want(t, policyOf(t, named+`, spends = [{ asset = "coin", amount = "args.amount" }] }]`))
 	verdicts{"negative": {depositing(1, us)}}.want(t, policyOf(t, named+`, spends = [{ asset = "USDC", amount = "args.amount - 2" }] }]`))
 }
 
@@ -168,7 +174,7 @@ func TestDeclaredSpendsOutlastTheirRule(t *testing.T) {
 	}
 	for _, later := range []string{orders + ` }]`, orders + `, when = "false" }]`, ownAssets, ownAssets + `allow = ["call", "typed-data"]; uncounted = ["typed-data"]`} {
 		p, meter, now := policyOf(t, later), Meter{}, time.Now()
-		match, _ := p.Judge(stored)
+		match := p.Recount(stored)
 		if match == nil {
 			match = p.Legacy(stored)
 		}
@@ -207,16 +213,17 @@ func TestDelegatingIsHardAndRevokingIsEasy(t *testing.T) {
 
 func TestMistakesInFunctions(t *testing.T) {
 	for entry, want := range map[string][2]string{
-		`signature = "execTransaction"`:                                   {"function.1.contracts", "needs contracts"},
-		`contracts = ["0x12"], signature = "execTransaction"`:             {"function.1.contracts", "no address"},
-		`contracts = ["*"], signature = "approve"`:                        {"function.1.signature", "approve(address spender, uint256 amount)"},
-		`contracts = ["*"], signature = "stake"`:                          {"function.1.signature", "whole signature"},
-		`contracts = ["*"], signature = "stake(Order o)"`:                 {"function.1.signature", "no type of the ABI"},
-		`contracts = ["*"], type = "SafeTx"`:                              {"function.1", "by its signature"},
-		`contracts = ["*"], signature = "f(uint8 n)", when = "args.m>0"`:  {"function.1.when", "undefined field 'm'"},
-		`contracts = ["*"], signature = "f(uint8 n)", spends = [SPEND]`:   {"function.1.contracts", "list them"},
-		`contracts = ["SAFE"], signature = "f(bool n)", spends = [SPEND]`: {"function.1.spends", "the amount of spend 1"},
-		`contracts = ["SAFE"], signature = "deposit()", spends = [SPEND]`: {"function.1.spends", "counted already"},
+		`signature = "execTransaction"`:                                     {"function.1.contracts", "needs contracts"},
+		`contracts = ["0x12"], signature = "execTransaction"`:               {"function.1.contracts", "no address"},
+		`contracts = ["*"], signature = "approve"`:                          {"function.1.signature", "approve(address spender, uint256 amount)"},
+		`contracts = ["*"], signature = "swapExactETHForTokens"`:            {"function.1.contracts", "list them"},
+		`contracts = ["*"], signature = "stake"`:                            {"function.1.signature", "whole signature"},
+		`contracts = ["*"], signature = "stake(Order o)"`:                   {"function.1.signature", "no type of the ABI"},
+		`contracts = ["*"], type = "SafeTx"`:                                {"function.1", "by its signature"},
+		`contracts = ["*"], signature = "f(uint8 n)", when = "args.m>0"`:    {"function.1.when", "undefined field 'm'"},
+		`contracts = ["*"], signature = "f(uint8 n)", spends = [SPEND]`:     {"function.1.contracts", "list them"},
+		`contracts = ["SAFE"], signature = "f(bool n)", spends = [SPEND]`:   {"function.1.spends", "the amount of spend 1"},
+		`contracts = ["SAFE"], signature = "approveHash", spends = [SPEND]`: {"function.1.spends", "counted already"},
 	} {
 		entry = strings.ReplaceAll(addresses.Replace(entry), "SPEND", `{ asset = "coin", amount = "args.n" }`)
 		m, _ := errors.AsType[*Mistake](parse(onMainnet + "function = [{ " + entry + " }]").Check())
@@ -236,4 +243,47 @@ func TestTypedDataForEveryChainIsNotCountedOnce(t *testing.T) {
 		"domain":{"verifyingContract":%q},"message":{"from":%[1]q,"to":%[1]q,"value":1,"validAfter":0,"validBefore":1,"nonce":"0x%064[3]d"}}`, us, dollar, 1))
 	verdicts{"no-chain-id": {facts}}.want(t, checked(t, addresses.Replace(rule)))
 	verdicts{"signed": {facts}}.want(t, checked(t, addresses.Replace(rule+`; uncounted = ["no-chain-id"]`)))
+}
+
+func TestTighteningARuleFreesNoLimit(t *testing.T) {
+	const swaps = ownAssets + `function = [{ contracts = ["ROUTER"], signature = "swapExactTokensForETH", when = "args.amountOutMin > %d" }]`
+	const people = ownAssets + `approve = true; allow = ["call"]`
+	stored := policyOf(t, fmt.Sprintf(swaps, 1), people).Declare(calling(router, 0, swap(7, 2, us)))
+	p, meter, now := policyOf(t, fmt.Sprintf(swaps, 2), people), Meter{}, time.Now()
+	if meter.Add(p.Recount(stored), now, now); meter.Usage(p, now)[1].Used.Int64() != 7 {
+		t.Error(meter.Usage(p, now))
+	}
+}
+
+func TestASpenderIsNoPayee(t *testing.T) {
+	using := func(function string) Facts {
+		return calling(dollar, 0, abitest.Call(function+"(address,uint256)", router, 1))
+	}
+	verdicts{"signed": {using("approve")}, "destination": {using("transfer"), calling(router, 1, nil)}}.want(t,
+		policyOf(t, ownAssets+`to = []; spenders = ["ROUTER"]; allow = ["approval"]`))
+}
+
+func TestWrappedEtherAndVaults(t *testing.T) {
+	const named = ownAssets + `to = ["self"]; function = [{ signature = "deposit()", contracts = ["USDC"] }, { signature = "withdraw(uint256)", contracts = `
+	unwrapping := func(contract string, amount int) Facts {
+		return calling(contract, 0, abitest.Call("withdraw(uint256)", amount))
+	}
+	verdicts{
+		"signed":          {calling(dollar, 5, abitest.Call("deposit()")), unwrapping(dollar, 10)},
+		"11 of USDC":      {unwrapping(dollar, 11)},
+		"not in the form": {calling(dollar, 0, abitest.Call("deposit()"))},
+	}.want(t, policyOf(t, named+`["USDC"] }]`))
+	verdicts{"signed": {unwrapping(router, 1000)}}.want(t, policyOf(t, named+`["ROUTER"], uncounted = true }]`))
+}
+
+func TestATypeMatchesAsItIsShownAndInAnyOrder(t *testing.T) {
+	facts := ethereumFacts(fmt.Sprintf(`{"from":%q,"primaryType":"Venue:Send","domain":{"chainId":1,"verifyingContract":%q},"message":{"a":{"n":1},"b":{"n":2}},
+		"types":{"Venue:Send":[{"name":"a","type":"A"},{"name":"b","type":"B"}],"A":[{"name":"n","type":"uint8"}],"B":[{"name":"n","type":"uint8"}]}}`, us, router))
+	const rule = `allow = ["typed-data"]; typed_data = [{ contracts = ["ROUTER"], when = "args.b.n == 1", type = '%s' }]`
+	for _, encoded := range []string{`"Venue:Send"(A a,B b)A(uint8 n)B(uint8 n)`, `Venue:Send(A a,B b)B(uint8 n)A(uint8 n)`} {
+		verdicts{"does not hold": {facts}}.want(t, policyOf(t, fmt.Sprintf(rule, encoded)))
+	}
+	if err := parse(onMainnet + addresses.Replace(fmt.Sprintf(rule, `B(uint8 n)Venue:Send(B b)`))).Check(); err == nil || !strings.Contains(err.Error(), "primary type first") {
+		t.Error(err)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -18,12 +19,13 @@ const (
 	tokenApprove      = "approve(address,uint256)"
 )
 
-func (r Rule) namesFunctions() bool { return len(r.Functions)+len(r.TypedData) > 0 }
+// The functions of wrapped ether.
+const (
+	wrap   = "deposit()"
+	unwrap = "withdraw(uint256)"
+)
 
-func (r Rule) hasSpends() bool {
-	hasSpends := func(f Function) bool { return len(f.Spends) > 0 }
-	return slices.ContainsFunc(r.Functions, hasSpends) || slices.ContainsFunc(r.TypedData, hasSpends)
-}
+func (r Rule) namesFunctions() bool { return len(r.Functions)+len(r.TypedData) > 0 }
 
 // naming visits the rule's functions that an invocation is of.
 func (r *Rule) naming(call *payload.Invocation) iter.Seq[*Function] {
@@ -64,6 +66,25 @@ func (r *Rule) judgeInvocations(f Facts, match *Match) (named map[int]*Function,
 	return named, ""
 }
 
+// isRestated holds for a decoded transfer in whose place a function's own account of it stands.
+func isRestated(effect payload.Effect, named *Function, declared []payload.Effect) bool {
+	return named != nil && (effect.Asset != "" && named.compiled.replacesBuiltIn || isValueOf(declared, effect))
+}
+
+// isValueOf holds for the coin that a call pays, if its spends account for all of that.
+func isValueOf(declared []payload.Effect, effect payload.Effect) bool {
+	if effect.Asset != "" || effect.Amount == nil {
+		return false
+	}
+	coin := new(big.Int)
+	for _, spend := range declared {
+		if spend.Invocation == effect.Invocation && spend.Asset == "" && spend.Owner == effect.Owner {
+			coin.Add(coin, spend.Amount)
+		}
+	}
+	return coin.Sign() > 0 && coin.Cmp(effect.Amount) >= 0
+}
+
 func numbered(effects []payload.Effect, invocation int) []payload.Effect {
 	for i := range effects {
 		effects[i].Invocation = invocation
@@ -76,6 +97,9 @@ func (r *Rule) declare(f Facts) (declared []payload.Effect) {
 	budget := new(condition.Budget)
 	for i := range f.Invocations {
 		for function := range r.naming(&f.Invocations[i]) {
+			if len(function.Spends) == 0 {
+				continue
+			}
 			if in, err := function.compiled.input(f.Account, &f.Invocations[i]); err == nil {
 				if spent, _ := function.compiled.spent(in, budget); len(spent) > 0 {
 					declared = append(declared, numbered(spent, i+1)...)

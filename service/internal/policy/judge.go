@@ -54,42 +54,6 @@ func (p Policy) Judge(f Facts) (*Match, *Denial) {
 	return nil, cmp.Or(first, &Denial{DefaultRule, fmt.Sprintf("no rule lets %s use the key %s", f.Caller, f.Key)})
 }
 
-// Legacy is for a [Meter] alone. It charges a request that only an earlier policy
-// allowed to every rule for its key and chain, so that tightening one frees no limit.
-func (p Policy) Legacy(f Facts) *Match {
-	match := &Match{amounts: map[*Asset]*big.Int{}}
-	for i := range p {
-		rule := &p[i]
-		if !matches(rule.Keys, f.Key) || !rule.onChain(f) {
-			continue
-		}
-		declared := f.Declared
-		if len(declared) == 0 {
-			declared = rule.declare(f)
-		}
-		match.charge(rule, f, slices.Concat(f.Effects, declared, []payload.Effect{{Amount: f.Fee}}))
-	}
-	return match
-}
-
-// Declare adds what the rules' functions say that a request spends. Facts that are stored with it
-// still count after those functions have left the policy.
-func (p Policy) Declare(f Facts) Facts {
-	if !slices.ContainsFunc(p, Rule.hasSpends) {
-		return f
-	}
-	if match, _ := p.Judge(f); match != nil {
-		f.Declared = match.declared
-		return f
-	}
-	for i := 0; i < len(p) && len(f.Declared) == 0; i++ {
-		if p[i].Covers(f.Caller, f.Key) && p[i].onChain(f) {
-			f.Declared = p[i].declare(f)
-		}
-	}
-	return f
-}
-
 func (p Policy) named(name string) *Rule {
 	return &p[slices.IndexFunc(p, func(r Rule) bool { return r.Name == name })]
 }
@@ -105,7 +69,10 @@ func (r *Rule) judge(f Facts) (*Match, string) {
 	if reason != "" {
 		return nil, reason
 	}
-	for _, effect := range slices.Concat(f.Effects, match.declared) {
+	for i, effect := range slices.Concat(f.Effects, match.declared) {
+		if i < len(f.Effects) && isRestated(effect, named[effect.Invocation], match.declared) {
+			continue
+		}
 		if reason := r.judgeEffect(f, effect, named[effect.Invocation], match); reason != "" {
 			return nil, reason
 		}
@@ -128,9 +95,6 @@ func (r *Rule) judge(f Facts) (*Match, string) {
 		return nil, fmt.Sprintf("it names no chain, so it counts once and may work on all, and the rule's uncounted lacks %q", ethereum.AllowNoChainID)
 	}
 	match.charge(r, f, []payload.Effect{{Amount: f.Fee}})
-	if len(match.declared) == 0 {
-		match.charge(r, f, f.Declared)
-	}
 	return match, ""
 }
 

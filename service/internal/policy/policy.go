@@ -36,6 +36,8 @@ type Rule struct {
 	Wallets []string `toml:"wallets"`
 	// To lists recipients, spenders, contracts and namespaces, and may have [Self].
 	To []string `toml:"to"`
+	// Spenders may be approved, and not paid.
+	Spenders []string `toml:"spenders"`
 	// Allow turns on actions other than transfers.
 	Allow []payload.Action `toml:"allow"`
 	// Overrides names the payload warnings that are accepted.

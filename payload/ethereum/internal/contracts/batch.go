@@ -120,7 +120,11 @@ func readMulticall(u *use, args abi.Value) error {
 		if len(data.Bytes) == 0 {
 			return errors.New("one of its calls is empty")
 		}
-		calls = append(calls, call{sender: u.sender, payer: u.payer, contract: u.contract, value: new(big.Int), data: data.Bytes, seesOuterValue: u.value.Sign() > 0})
+		c := call{sender: u.sender, payer: u.payer, contract: u.contract, value: new(big.Int), data: data.Bytes}
+		if u.value.Sign() > 0 {
+			c.outerValue = u.value
+		}
+		calls = append(calls, c)
 	}
 	return u.inner(calls...)
 }
@@ -143,12 +147,17 @@ func readAggregate(u *use, args abi.Value) error {
 }
 
 // forward counts the coin as paid straight to the calls' targets, if the contract is sure to pass it all on.
+// Coin that goes with data may buy something, and that belongs to the contract.
 func (u *use) forward(calls []call, isSure bool) error {
-	total := new(big.Int)
+	total, buys := new(big.Int), false
 	for _, c := range calls {
 		total.Add(total, c.value)
+		buys = buys || c.value.Sign() > 0 && len(c.data) > 0
 	}
-	if !isSure || total.Cmp(u.value) != 0 {
+	if buys {
+		u.warn("its calls are made by %s, so whatever their coin buys for the caller stays there, where anyone may be able to take it", u.name(u.contract))
+	}
+	if !isSure || buys || total.Cmp(u.value) != 0 {
 		u.payAnyValue()
 		return u.inner(calls...)
 	}

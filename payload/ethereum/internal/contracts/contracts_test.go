@@ -90,6 +90,7 @@ func TestEffectsOfCalls(t *testing.T) {
 		{token, 0, encode("increaseAllowance(address,uint256)", payee, 7), "approval 7 token > payee"},
 		{token, 0, encode("permit(address,address,uint256,uint256,bool,uint8,bytes32,bytes32)", me, payee, 0, 0, true, 0, 0, 0), "approval all token > payee"},
 		{token, 5, encode("deposit()"), "transfer 5 > token"},
+		{token, 0, encode("deposit()"), "call > token"},
 		{token, 0, encode("withdraw(uint256)", 5), "transfer 5 token > token"},
 		{token, 0, encode("safeTransferFrom(address,address,uint256)", me, payee, 0), "transfer 1 nft token > payee"},
 		{token, 0, encode("safeBatchTransferFrom(address,address,uint256[],uint256[],bytes)", me, payee, []any{8, 9}, []any{2, 3}, none), "transfer 5 nft token > payee"},
@@ -104,6 +105,7 @@ func TestEffectsOfCalls(t *testing.T) {
 		{router, 0, encode("swapTokensForExactTokens"+swapIn, 1, 90, path, me, 1), "transfer 90 token > me"},
 		{router, 4, encode("swapETHForExactTokens(uint256,address[],address,uint256)", 1, path, me, 1), "transfer 4 > me"},
 		{router, 0, encode("swapExactTokensForETH"+swapIn, 90, 0, path[:1], payee, 1), "call > router"},
+		{router, 0, encode("swapExactTokensForETH"+swapIn, 90, 0, path, router, 1), "call > router"},
 		{router, 4, encode("swapExactTokensForETH"+swapIn, 90, 0, path, payee, 1), "call > router; transfer 4 > router"},
 
 		{theSafe, 0, execution(0, payee, 50, none), "transfer 50 of safe > payee"},
@@ -113,6 +115,8 @@ func TestEffectsOfCalls(t *testing.T) {
 		{theSafe, 0, execution(0, router, 0, execution(0, payee, 5, none)), "transfer 5 of router > payee"},
 		{theSafe, 0, execution(1, token, 9, send), "call > token; !delegatecall"},
 		{theSafe, 0, execution(1, payee, 0, none), "call > payee; !delegatecall"},
+		{theSafe, 0, encode("approveHash(bytes32)", 1), "call > safe; !delegatecall"},
+		{batch14, 5, multi(packed(0, token, 5, encode("deposit()"))), "transfer 5 > batch; transfer 5 of batch > token"},
 		{theSafe, 0, execution(2, token, 0, send), "call > safe; !delegatecall"},
 		{theSafe, 0, append(execution(1, token, 0, send), 0), "call > safe; !delegatecall"},
 		{theSafe, 0, encode("execTransactionFromModule(address,uint256,bytes,uint8)", token, 0, send, 1), "call > token; !delegatecall"},
@@ -158,6 +162,11 @@ func TestNothingHidesBehindALimit(t *testing.T) {
 		if got := outcome(describe(nil, theSafe, 0, data)); !strings.HasSuffix(got, "!delegatecall") || !strings.HasPrefix(got, "call") {
 			t.Error(got)
 		}
+	}
+	nested := encode("multicall(bytes[])", slices.Repeat([]any{send}, 600))
+	nested = encode("multicall(bytes[])", append([]any{nested}, slices.Repeat([]any{send}, 600)...))
+	if s := describe(nil, token, 0, nested); len(s.Invocations) > 1+maxInvocations {
+		t.Errorf("%d calls", len(s.Invocations))
 	}
 	large := execution(1, batch14, 0, multi(bytes.Repeat(packed(0, token, 0, send), 1000)))
 	if s := describe(nil, theSafe, 0, large); len(s.Effects) != 1000 || len(s.Warnings) != 0 {
@@ -228,7 +237,7 @@ func TestEveryFormIsKnownAndOnlyInItsOwnEncoding(t *testing.T) {
 		isKnown := false
 		for range 60 {
 			data := slices.Concat(f.function.Selector[:], abi.Encode(randomValue(f.function.Inputs, random)))
-			s := describe(names{}, router, 0, data)
+			s := describe(names{}, router, map[bool]int64{true: 1}[f.isPayable], data)
 			if text := fmt.Sprint(s.Lines, s.Warnings); strings.Contains(text, "%!") || strings.Contains(text, "missing") {
 				t.Fatal(text)
 			}

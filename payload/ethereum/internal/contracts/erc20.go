@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"errors"
 	"math/big"
 
 	"github.com/tutti/tutti/internal/eth"
@@ -129,6 +130,9 @@ func readCancellation(u *use, args abi.Value) error {
 func wrappedEther() *standard {
 	return &standard{name: "wrapped ether", calls: []form{
 		{text: "deposit()", isPayable: true, read: func(u *use, _ abi.Value) error {
+			if u.value.Sign() == 0 {
+				return errors.New("it pays nothing, and some vaults then take the whole balance of a token")
+			}
 			u.payContract()
 			u.note("only a real wrapped-ether contract gives as many tokens back, so check its address")
 			return nil
@@ -137,6 +141,7 @@ func wrappedEther() *standard {
 			m := movement{owner: u.sender, token: u.contract, to: u.contract, amount: args.Field("amount").Int()}
 			u.count(payload.Transfer, m)
 			u.line("returns", "%s to that contract, for as much of the chain's coin", u.tokens(m.amount, m.token))
+			u.note("only a real wrapped-ether contract gives the coin back; vaults have a function of the same name")
 			return nil
 		}},
 	}}

@@ -32,10 +32,12 @@ func safe() *standard {
 			},
 			{text: "execTransactionFromModule" + operation + ")", read: readOperation},
 			{text: "execTransactionFromModuleReturnData" + operation + ")", read: readOperation},
+			{text: "approveHash(bytes32 hashToApprove)", read: readBlindApproval},
 		},
 		types: []form{
 			{text: fmt.Sprintf(members, "baseGas"), read: readSafeTx},
 			{text: fmt.Sprintf(members, "dataGas"), read: readSafeTx, isOutdated: true}, // before version 1.0
+			{text: "SafeMessage(bytes message)", read: readBlindApproval},
 		},
 	}
 }
@@ -48,6 +50,16 @@ func readSafeTx(u *use, message abi.Value) error {
 	u.line("safeTxHash", "0x%x", eth.Keccak([]byte{0x19, 0x01}, u.typed.DomainHash[:], u.typed.MessageHash[:]))
 	u.readRefund(message)
 	return readOperation(u, message)
+}
+
+// readBlindApproval is for a hash that an owner approves, or that a Safe signs, perhaps as the owner of another.
+func readBlindApproval(u *use, args abi.Value) error {
+	if u.typed == nil {
+		u.line("approves", "whatever has the hash %s", args.Items[0])
+	}
+	u.require(AllowDelegatecall, "this signs for the Safe %s BLIND: it can stand for any permit or transaction, even a delegatecall", u.name(u.contract))
+	u.add(payload.Effect{Action: payload.Call, To: u.contract.String()})
+	return nil
 }
 
 func readExecution(u *use, args abi.Value) error {

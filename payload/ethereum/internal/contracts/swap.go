@@ -39,6 +39,9 @@ func (u *use) swap(args abi.Value, paysCoin, takesCoin bool) error {
 	if len(path) < 2 {
 		return errors.New("its path has fewer than two tokens")
 	}
+	if to == u.contract {
+		return errors.New("its proceeds stay in the router, where anyone can take them")
+	}
 	in, out, inBound, outBound := args.Field("amountIn"), args.Field("amountOutMin"), "", "at least "
 	if exact := args.Field("amountOut"); exact.Type != nil {
 		in, out, inBound, outBound = args.Field("amountInMax"), exact, "up to ", ""

@@ -25,7 +25,7 @@ func Typed(r *report.Report, t *TypedData) (isKnown bool) {
 		Sender: textOf(r.Signer), Contract: textOf(t.Contract),
 		Function: t.Type, Data: abi.Encode(t.Message), DomainType: t.DomainType, Domain: abi.Encode(t.Domain),
 	})
-	u := &use{call: call{sender: r.Signer, value: new(big.Int)}, report: r, number: len(r.Invocations), typed: t}
+	u := &use{call: call{sender: r.Signer, value: new(big.Int)}, report: r, number: len(r.Invocations), typed: t, inside: new(size)}
 	u.add(payload.Effect{Action: payload.TypedData, To: textOf(t.Contract)})
 	f := formOfType(t.Type)
 	if f == nil || t.Contract == nil {

@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -14,7 +15,9 @@ import (
 const (
 	maxDepth       = 8
 	maxInvocations = 1024
-	shownDataSize  = 260
+	// maxCallBytes is for the data of all calls, in which an inner call's counts again.
+	maxCallBytes  = 1 << 20
+	shownDataSize = 260
 )
 
 // A call is made by sender, which is nil for a signer who is unknown.
@@ -27,8 +30,8 @@ type call struct {
 	payer *eth.Address
 	// isDelegated runs the contract's code as the sender.
 	isDelegated bool
-	// seesOuterValue is for a multicall, each of whose calls takes the whole payment for its own.
-	seesOuterValue bool
+	// outerValue is that of a multicall that pays, each of whose calls takes the whole for its own.
+	outerValue *big.Int
 }
 
 // A use is one of a summary's invocations, being read.
@@ -38,12 +41,16 @@ type use struct {
 	// number counts from 1.
 	number, depth int
 	// typed is nil for a call.
-	typed *TypedData
+	typed  *TypedData
+	inside *size
 }
+
+// A size is that of all the inner calls of a payload, also those not yet read.
+type size struct{ calls, bytes int }
 
 // Call describes a transaction to a contract. The report keeps the data.
 func Call(r *report.Report, contract eth.Address, value *big.Int, data []byte) {
-	u := &use{call: call{sender: r.Signer, payer: r.Signer, contract: contract, value: value, data: data}, report: r}
+	u := &use{call: call{sender: r.Signer, payer: r.Signer, contract: contract, value: value, data: data}, report: r, inside: new(size)}
 	if len(data) == 0 {
 		u.payContract()
 		return
@@ -54,7 +61,7 @@ func Call(r *report.Report, contract eth.Address, value *big.Int, data []byte) {
 
 func (u *use) begin() {
 	u.report.Invocations = append(u.report.Invocations, payload.Invocation{
-		Sender: textOf(u.sender), Contract: u.contract.String(), Depth: u.depth, Value: new(big.Int).Set(u.value), Data: u.data,
+		Sender: textOf(u.sender), Contract: u.contract.String(), Depth: u.depth, Value: new(big.Int).Set(cmp.Or(u.outerValue, u.value)), Data: u.data,
 	})
 	u.number = len(u.report.Invocations)
 }
@@ -70,11 +77,16 @@ func (u *use) invocation() *payload.Invocation { return &u.report.Invocations[u.
 
 // inner describes the calls that this one makes.
 func (u *use) inner(calls ...call) error {
-	if u.depth >= maxDepth || len(u.report.Invocations)+len(calls) > maxInvocations {
-		return fmt.Errorf("its calls are nested more than %d deep, or are more than %d", maxDepth, maxInvocations)
-	}
+	grown := size{u.inside.calls + len(calls), u.inside.bytes}
 	for _, c := range calls {
-		inner := &use{call: c, report: u.report, depth: u.depth + 1}
+		grown.bytes += len(c.data)
+	}
+	if u.depth >= maxDepth || grown.calls > maxInvocations || grown.bytes > maxCallBytes {
+		return fmt.Errorf("its calls are nested more than %d deep, are more than %d, or have more than %d MiB", maxDepth, maxInvocations, maxCallBytes>>20)
+	}
+	*u.inside = grown
+	for _, c := range calls {
+		inner := &use{call: c, report: u.report, depth: u.depth + 1, inside: u.inside}
 		switch inner.begin(); {
 		case c.isDelegated:
 			inner.readDelegatecall()
@@ -132,7 +144,7 @@ func (u *use) attempt(f *form) error {
 	case err != nil:
 	case !f.isPayable && u.value.Sign() != 0:
 		err = errors.New("it also pays the chain's coin, which that function does not take")
-	case f.isPayable && u.seesOuterValue:
+	case f.isPayable && u.outerValue != nil:
 		err = errors.New("it shares one payment with the other calls of its batch")
 	default:
 		u.heading("%s on %s, read as %s", f.function.Name, u.name(u.contract), f.standard.name)

@@ -41,8 +41,8 @@ type Budget struct{ spent uint64 }
 // A Scope compiles expressions for one type of arguments.
 type Scope struct{ env *cel.Env }
 
-// NewScope takes a tuple.
-func NewScope(args *abi.Type) (*Scope, error) {
+// NewScope takes a tuple. Only a call has msg.value.
+func NewScope(args *abi.Type, isCall bool) (*Scope, error) {
 	registry, err := types.NewRegistry()
 	if err != nil {
 		return nil, err
@@ -50,12 +50,15 @@ func NewScope(args *abi.Type) (*Scope, error) {
 	structs := &structTypes{Provider: registry, names: map[*abi.Type]string{}, byName: map[string]*abi.Type{}}
 	env, err := cel.NewEnv(
 		cel.CustomTypeProvider(structs), cel.Variable("args", structs.declare(args, "arguments")),
-		cel.Variable("account", addressType), cel.Variable("sender", addressType), cel.Variable("contract", addressType), cel.Variable("value", cel.IntType),
+		cel.Variable("account", addressType), cel.Variable("sender", addressType), cel.Variable("contract", addressType),
 		cel.Function("address", cel.Overload("string_to_address", []*cel.Type{cel.StringType}, addressType, cel.UnaryBinding(parseAddress))),
 		cel.Function("hex", cel.Overload("hex_to_bytes", []*cel.Type{cel.StringType}, cel.BytesType, cel.UnaryBinding(parseHex))),
 		cel.ParserExpressionSizeLimit(maxLength), cel.ExtendedValidations(),
 		cel.ASTValidators(cel.ValidateComprehensionNestingLimit(maxLoops), literalCheck{}),
 	)
+	if err == nil && isCall {
+		env, err = env.Extend(cel.Variable("msg.value", cel.IntType))
+	}
 	return &Scope{env}, err
 }
 
@@ -88,7 +91,7 @@ func compile[T any](s *Scope, text string, want *cel.Type, convert func(ref.Val)
 	if !checked.OutputType().IsExactType(want) {
 		return nil, fmt.Errorf("it has the type %s, and must have the type %s", checked.OutputType(), want)
 	}
-	program, err := s.env.Program(checked, cel.CustomDecorator(widenIntegers), cel.CostLimit(MaxCost))
+	program, err := s.env.Program(checked, cel.CustomDecorator(widenIntegers), cel.CostTracking(costBySize{}), cel.CostLimit(MaxCost))
 	return &Expression[T]{program, convert}, err
 }
 
@@ -98,7 +101,7 @@ func explain(issue *cel.Error) error {
 	case strings.Contains(message, "address") && strings.Contains(message, "string"), strings.Contains(message, "invalid int literal"):
 		hint = "; write an address as address('0x…'), and an integer above 2^63 as int('…')"
 	case strings.Contains(message, "undeclared reference"):
-		hint = "; there are args.NAME, account, sender, contract and value"
+		hint = "; there are args.NAME, account, sender, contract, and for a call msg.value"
 	}
 	return fmt.Errorf("at character %d of line %d: %s%s", issue.Location.Column()+1, issue.Location.Line(), issue.Message, hint)
 }
@@ -112,8 +115,10 @@ func (e *Expression[T]) Eval(in Input, budget *Budget) (result T, _ error) {
 	if in.Value != nil {
 		value = integer(in.Value)
 	}
+	args := valueOf(in.Args)
+	budget.spent += weight(args) / bytesPerStep / 4
 	out, details, err := e.program.Eval(map[string]any{
-		"args": tuple(in.Args), "account": address(in.Account), "sender": address(in.Sender), "contract": address(in.Contract), "value": value,
+		"args": args, "account": address(in.Account), "sender": address(in.Sender), "contract": address(in.Contract), "msg.value": value,
 	})
 	if cost := details.ActualCost(); cost != nil {
 		budget.spent += *cost

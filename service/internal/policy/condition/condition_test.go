@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,7 +45,7 @@ func input(a, b *big.Int, hops int) (*Scope, Input) {
 		hop, {Type: leg.Fields[1].Type, Word: [32]byte{0xca, 0xfe, 0, 1}}, {Type: leg.Fields[2].Type, Bytes: []byte("rent")},
 	}}}}
 	args := abi.Value{Type: t, Items: []abi.Value{number(field(0), a), number(field(1), b), path, legs, number(field(4), big.NewInt(1)), {Type: field(5)}}}
-	return must(NewScope(t)), Input{Args: args, Account: account, Sender: account, Value: a}
+	return must(NewScope(t, true)), Input{Args: args, Account: account, Sender: account, Value: a}
 }
 
 func TestConditions(t *testing.T) {
@@ -57,7 +58,7 @@ func TestConditions(t *testing.T) {
 		"args.a <= 9223372036854775807":                            false,
 		"args.a in [1, int('0x1158e460913d00000')]":                true,
 		"args.a in [1, 2]":                                         false,
-		"args.b == -5 && -args.b == 5 && value == args.a":          true,
+		"args.b == -5 && -args.b == 5 && msg.value == args.a":      true,
 		"args.path[args.a / args.a] == sender":                     true,
 		"args.path[size(args.path) - 1] != contract":               true,
 		"args.path == [account, address('" + one + "')]":           true,
@@ -88,6 +89,7 @@ func TestMistakesAreFoundWhenCompiling(t *testing.T) {
 	for text, want := range map[string]string{
 		"args.amount > 0":                          "undefined field 'amount'",
 		"args.legs[0].from == account":             "undefined field 'from'",
+		"value > 0":                                "msg.value",
 		"a > 0":                                    "there are args.NAME",
 		"args.path[0] == '" + one + "'":            "address('0x…')",
 		"args.a < 20000000000000000000":            "int('…')",
@@ -144,6 +146,14 @@ func TestCostIsBoundedForOneRunAndForMany(t *testing.T) {
 	if _, err := must(scope.Bool("args.path.all(p, args.path.all(q, p == q)) || true")).Eval(in, new(Budget)); !errors.Is(err, ErrCost) {
 		t.Fatal(err)
 	}
+	long := in
+	long.Args.Items = slices.Clone(in.Args.Items)
+	long.Args.Items[5].Bytes = make([]byte, 250_000)
+	for _, text := range []string{"args.data != b''", "size(string(args.data)) > 0", "args == args", "!(b'' in [args.data])"} {
+		if _, err := must(scope.Bool("args.path.all(p, "+text+")")).Eval(long, new(Budget)); !errors.Is(err, ErrCost) {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
 	each, budget, runs := must(scope.Bool("args.path.all(p, p == account)")), new(Budget), 0
 	for _, err := each.Eval(in, budget); err == nil && runs < 100; _, err = each.Eval(in, budget) {
 		runs++
@@ -154,7 +164,7 @@ func TestCostIsBoundedForOneRunAndForMany(t *testing.T) {
 }
 
 func TestAStructMayContainItself(t *testing.T) {
-	scope := must(NewScope(must(abi.ParseStruct("Order(uint8 n,Order[] parts)"))))
+	scope := must(NewScope(must(abi.ParseStruct("Order(uint8 n,Order[] parts)")), false))
 	if _, err := scope.Bool("args.parts[0].parts[1].n == 1"); err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package condition
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"cel.dev/cel-go/common/types"
@@ -36,22 +35,28 @@ func (s *structTypes) declare(t *abi.Type, place string) *types.Type {
 	if s.names[t] == "" {
 		s.names[t] = "struct " + cmp.Or(t.Name, place)
 		s.byName[s.names[t]] = t
-		for i, name := range fieldNames(t) {
-			s.declare(t.Fields[i].Type, place+"."+name)
+		for i, field := range t.Fields {
+			s.declare(field.Type, place+"."+nameOf(field, i))
 		}
 	}
 	return types.NewObjectType(s.names[t])
 }
 
-// fieldNames calls those without a name arg0, arg1 and so on, by their place.
-func fieldNames(t *abi.Type) []string {
-	names := make([]string, len(t.Fields))
-	for i, field := range t.Fields {
-		if names[i] = field.Name; field.Name == "" {
-			names[i] = "arg" + strconv.Itoa(i)
+// nameOf calls a field without a name arg0, arg1 and so on, by its place.
+func nameOf(field abi.Field, place int) string {
+	if field.Name == "" {
+		return "arg" + strconv.Itoa(place)
+	}
+	return field.Name
+}
+
+func indexOf(fields []abi.Field, name string) int {
+	for i, field := range fields {
+		if nameOf(field, i) == name {
+			return i
 		}
 	}
-	return names
+	return -1
 }
 
 func (s *structTypes) FindStructType(name string) (*types.Type, bool) {
@@ -66,7 +71,7 @@ func (s *structTypes) FindStructFieldType(name, field string) (*types.FieldType,
 	if t == nil {
 		return s.Provider.FindStructFieldType(name, field)
 	}
-	i := slices.Index(fieldNames(t), field)
+	i := indexOf(t.Fields, field)
 	if i < 0 {
 		return nil, false
 	}

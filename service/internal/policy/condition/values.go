@@ -1,7 +1,6 @@
 package condition
 
 import (
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -76,14 +75,7 @@ func (literalCheck) Validate(_ *cel.Env, _ cel.ValidatorConfig, tree *ast.AST, i
 	}
 }
 
-// adapter converts the items of an array only as they are used.
-type adapter struct{}
-
-func (adapter) NativeToValue(native any) ref.Val {
-	v, isABI := native.(abi.Value)
-	if !isABI {
-		return types.DefaultTypeAdapter.NativeToValue(native)
-	}
+func valueOf(v abi.Value) ref.Val {
 	switch v.Type.Kind {
 	case abi.Address:
 		return address(v.Address())
@@ -97,39 +89,41 @@ func (adapter) NativeToValue(native any) ref.Val {
 		return types.Bytes(v.Bytes)
 	case abi.String:
 		return types.String(v.Bytes)
-	case abi.Array:
-		return types.NewDynamicList(adapter{}, v.Items)
 	}
-	return tuple(v)
+	items := make([]ref.Val, len(v.Items))
+	for i, item := range v.Items {
+		items[i] = valueOf(item)
+	}
+	if v.Type.Kind == abi.Array {
+		return types.NewRefValList(types.DefaultTypeAdapter, items)
+	}
+	return &tuple{fields: v.Type.Fields, items: items}
 }
 
-type tupleValue struct {
+type tuple struct {
 	opaque
-	value *abi.Value
+	fields []abi.Field
+	items  []ref.Val
 }
 
 var tupleType = types.NewObjectType("tuple", traits.IndexerType, traits.FieldTesterType)
 
-func tuple(v abi.Value) ref.Val { return tupleValue{value: &v} }
+func (*tuple) Type() ref.Type { return tupleType }
 
-func (tupleValue) Type() ref.Type { return tupleType }
+func (t *tuple) Value() any { return t }
 
-func (t tupleValue) Value() any { return t }
-
-func (t tupleValue) Equal(other ref.Val) ref.Val {
-	o, isTuple := other.(tupleValue)
-	return types.Bool(isTuple && isSame(*t.value, *o.value))
+func (t *tuple) Equal(other ref.Val) ref.Val {
+	o, isTuple := other.(*tuple)
+	return types.Bool(isTuple && slices.EqualFunc(t.items, o.items, func(a, b ref.Val) bool { return a.Equal(b) == types.True }))
 }
 
-func isSame(a, b abi.Value) bool {
-	return a.Word == b.Word && bytes.Equal(a.Bytes, b.Bytes) && slices.EqualFunc(a.Items, b.Items, isSame)
-}
-
-func (t tupleValue) Get(name ref.Val) ref.Val {
-	if i := slices.Index(fieldNames(t.value.Type), fmt.Sprint(name.Value())); i >= 0 {
-		return adapter{}.NativeToValue(t.value.Items[i])
+func (t *tuple) Get(name ref.Val) ref.Val {
+	if text, _ := name.(types.String); text != "" {
+		if i := indexOf(t.fields, string(text)); i >= 0 {
+			return t.items[i]
+		}
 	}
 	return types.NewErr("there is no field %v", name)
 }
 
-func (t tupleValue) IsSet(name ref.Val) ref.Val { return types.Bool(!types.IsError(t.Get(name))) }
+func (t *tuple) IsSet(name ref.Val) ref.Val { return types.Bool(!types.IsError(t.Get(name))) }
