@@ -13,7 +13,7 @@ type Summary struct {
 	// Intent and Fields say what a call or typed data is for, if one of the signer's own descriptors covers it.
 	// They are for programs. Lines then begin with the same for a person, with every address.
 	Intent string
-	Fields []Line
+	Fields []Field
 	Lines  []Line
 	// Content, if not nil, is a message or file that is shown after the lines.
 	Content  []byte
@@ -47,6 +47,19 @@ type Summary struct {
 
 // A Line is one fact.
 type Line struct{ Label, Text string }
+
+// A Field is one value, as a descriptor spells it.
+type Field struct {
+	Label, Value string
+	// Call is set if the value is an inner call, which Value has on one line.
+	Call *InnerCall
+}
+
+// An InnerCall is a [Field] that has fields of its own. Owner is whose contract it uses.
+type InnerCall struct {
+	Intent, Owner string
+	Fields        []Field
+}
 
 // A Warning is something that a signer must not overlook.
 type Warning struct {

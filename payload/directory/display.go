@@ -13,6 +13,9 @@ var addressInText = regexp.MustCompile(`\b0x[0-9a-fA-F]{40}\b`)
 // addDisplays puts the outermost invocation's display before the lines, and the others' after them.
 func (s *summary) addDisplays() {
 	for i, invocation := range s.Invocations {
+		if invocation.Delegated {
+			continue // a descriptor says what the code does for its own contract
+		}
 		display, isCovered := s.names.shelf().descriptors.Describe(s.chain, invocation, s.names)
 		for _, warning := range display.Warnings {
 			if i > 0 {
@@ -23,16 +26,24 @@ func (s *summary) addDisplays() {
 		switch {
 		case !isCovered:
 		case i == 0:
-			s.Intent = display.Intent
-			for _, field := range display.Fields {
-				s.Fields = append(s.Fields, payload.Line{Label: field.Label, Text: field.Value})
-			}
+			s.Intent, s.Fields = display.Intent, fieldsOf(display)
 			s.Lines = append(s.linesOf(display, "intent", "field"), s.Lines...)
 		default:
 			label := fmt.Sprint("call ", i)
 			s.Lines = append(s.Lines, s.linesOf(display, label, label)...)
 		}
 	}
+}
+
+func fieldsOf(display erc7730.Display) (fields []payload.Field) {
+	for _, f := range display.Fields {
+		field := payload.Field{Label: f.Label, Value: f.Value}
+		if f.Call != nil {
+			field.Call = &payload.InnerCall{Intent: f.Call.Intent, Owner: f.Call.Owner, Fields: fieldsOf(*f.Call)}
+		}
+		fields = append(fields, field)
+	}
+	return fields
 }
 
 // linesOf keeps a descriptor's labels inside the text, so that none can pass for one of the summary's own.

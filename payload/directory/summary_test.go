@@ -66,7 +66,7 @@ func TestNamesChangeWordsAlone(t *testing.T) {
 	s, plain := ownNames().Summarize(ethereum.Purpose, decoded), decoded.Describe()
 	wantWords(t, s, "Alice ("+alice+")", "1,020.35 USDX", "[{intent by your own descriptor: Send dollars (Example Bank)}", "{field To: Alice ("+alice+")}", "USDX ("+dollar+")}")
 	if s.Intent != "Send dollars" || len(s.Fields) != 2 {
-		t.Errorf("%q, %q", s.Intent, s.Fields)
+		t.Errorf("%q, %v", s.Intent, s.Fields)
 	}
 	if s.Intent, s.Fields, s.Lines = "", nil, plain.Lines; !reflect.DeepEqual(s, plain) {
 		t.Errorf("%+v differs from %+v", s, plain)
@@ -128,7 +128,7 @@ func TestAnInnerCallIsNoIntent(t *testing.T) {
 	outer := outside{summary: payload.Summary{Chain: "eip155:1", Invocations: []payload.Invocation{{Contract: stranger}, {Contract: stranger, Depth: 1}, inner}}}
 	s := ownNames().Summarize(ethereum.Purpose, outer)
 	if wantWords(t, s, "{call 2 by your own descriptor: Send dollars (Example Bank)}", "{call 2 To: Alice ("+alice+")}"); s.Intent != "" || s.Fields != nil {
-		t.Errorf("%q, %q", s.Intent, s.Fields)
+		t.Errorf("%q, %v", s.Intent, s.Fields)
 	}
 }
 

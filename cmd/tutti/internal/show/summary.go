@@ -42,13 +42,26 @@ type effectFields struct {
 
 type lineFields struct {
 	Label string `json:"label"`
-	Value string `json:"value"`
+	// Value is a string, or an object for an inner call.
+	Value any `json:"value"`
 }
 
 func labelled(lines []payload.Line) []lineFields {
 	all := []lineFields{}
 	for _, line := range lines {
 		all = append(all, lineFields{line.Label, line.Text})
+	}
+	return all
+}
+
+func described(fields []payload.Field) []lineFields {
+	all := []lineFields{}
+	for _, field := range fields {
+		var value any = field.Value
+		if call := field.Call; call != nil {
+			value = ui.Fields{"intent": call.Intent, "owner": call.Owner, "fields": described(call.Fields)}
+		}
+		all = append(all, lineFields{field.Label, value})
 	}
 	return all
 }
@@ -62,7 +75,7 @@ type warningFields struct {
 func Summary(s payload.Summary) ui.Event {
 	e := summaryEvent{
 		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: SummaryLines(s),
-		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown, Intent: s.Intent, Fields: labelled(s.Fields), Facts: labelled(s.Lines),
+		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown, Intent: s.Intent, Fields: described(s.Fields), Facts: labelled(s.Lines),
 		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
 		Effects: []effectFields{}, Warnings: []warningFields{},
 	}
