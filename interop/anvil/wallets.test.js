@@ -65,11 +65,13 @@ for (const [library, wallet] of Object.entries(wallets)) {
     assert.equal(await chain.read(contract(address, artifact.abi), "balanceOf", payee), amount);
   });
 
-  scenario("swaps", async (payee) => {
+  scenario("swaps, but not below the price that the policy states", async (payee) => {
     const path = [usdc.address, weth.address];
     const [, quote] = await chain.read(router, "getAmountsOut", amount, path);
     await wallet.write(usdc, "approve", router.address, amount);
-    await wallet.write(router, "swapExactTokensForTokens", amount, quote, path, payee, forever);
+    const swap = (least) => wallet.write(router, "swapExactTokensForTokens", amount, least, path, payee, forever);
+    await assert.rejects(swap(quote / 3n), /its condition does not hold/);
+    await swap(quote);
     assert.equal(await chain.read(weth, "balanceOf", payee), quote);
   });
 
