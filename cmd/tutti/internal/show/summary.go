@@ -59,7 +59,7 @@ func described(fields []payload.Field) []lineFields {
 	for _, field := range fields {
 		var value any = field.Value
 		if call := field.Call; call != nil {
-			value = ui.Fields{"intent": call.Intent, "owner": call.Owner, "fields": described(call.Fields)}
+			value = map[string]any{"intent": call.Intent, "owner": call.Owner, "fields": described(call.Fields)}
 		}
 		all = append(all, lineFields{field.Label, value})
 	}

@@ -18,12 +18,12 @@ func erc20() *standard {
 		}},
 		{text: "transferFrom(address from, address to, uint256 amount)", read: func(u *use, args abi.Value) error {
 			u.transfer(u.ownTokens(addressAt(args, "from"), args, "to", "amount"))
-			u.noteOfNFTs()
+			u.noteOfNFTs(args)
 			return nil
 		}},
 		{text: "approve(address spender, uint256 amount)", read: func(u *use, args abi.Value) error {
 			u.approve(u.ownTokens(u.sender, args, "spender", "amount"), "")
-			u.noteOfNFTs()
+			u.noteOfNFTs(args)
 			return nil
 		}},
 		{text: "increaseAllowance(address spender, uint256 amount)", read: func(u *use, args abi.Value) error {
@@ -45,9 +45,9 @@ func (u *use) ownTokens(owner *eth.Address, args abi.Value, to, amount string) m
 	return movement{owner: owner, token: u.contract, to: args.Field(to).Address(), amount: args.Field(amount).Int()}
 }
 
-func (u *use) noteOfNFTs() {
+func (u *use) noteOfNFTs(args abi.Value) {
 	if _, isListed := u.report.Token(u.contract); !isListed {
-		u.note("an ERC-721 contract takes the same call, with the amount as the id of one NFT")
+		u.line("or", "if that contract is ERC-721, which takes the same call, this hands over its NFT with the id %s", args.Field("amount"))
 	}
 }
 
