@@ -14,6 +14,8 @@ import (
 // basePoint is a valid public key.
 var basePoint = "58" + strings.Repeat("66", 31)
 
+const ethereumTable = "[ethereum]\nlisten = '127.0.0.1:0'\ntoken_file = 't'\nchain_id = 1\ncaller = 'backend'\ncaller_key = 'k'\naccounts = [{ key = 'hot' }]\n"
+
 var sample = `listen = "127.0.0.1:0"
 state = "state"
 retention = "10d"
@@ -51,6 +53,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{`[relay]`, "[tls]\ncert = 'none.pem'\nkey = 'none.pem'\n[relay]", `line 5: tls.cert: .*none.pem`},
 		{`[relay]`, "[tls]\nclient_ca = 'ca.pem'\n[relay]", `line 4: tls: it needs both`},
 		{`[relay]`, "[ethereum]\nlisten = '0.0.0.0:8545'\n[relay]", `line 5: ethereum.listen`},
+		{`[relay]`, ethereumTable + "upstream = 'http://node.example/key'\n[relay]", `ethereum.upstream: it must begin with https://`},
+		{`[relay]`, ethereumTable + "upstream = 'https://node.example'\nupstream_file = 'url'\n[relay]", `either upstream or upstream_file`},
 		{`[relay]`, "[relay.server]\nlisten = '0.0.0.0:4222'\n[relay]", `line 4: relay.server: .*other machines`},
 		{`[relay]`, "[relay]\ntoken_file = 'none'", `line 5: relay.token_file`},
 		{`nats://127.0.0.1:1`, `./mailbox`, `line 5: relay.url`},

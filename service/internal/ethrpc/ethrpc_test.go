@@ -95,11 +95,22 @@ func TestGuards(t *testing.T) {
 }
 
 var answers = map[string]string{
-	`{`:                    `"id":null,"error":{"code":-32700`,
-	`[]`:                   `-32600`,
-	`[1]`:                  `[{"jsonrpc":"2.0","id":null,"error":{"code":-32600`,
-	rpc("eth_chainId", ""): `{"jsonrpc":"2.0","id":1,"result":"0x5"}`,
-	rpc("eth_sign", ""):    `-32602`,
+	`{`:                                     `"id":null,"error":{"code":-32700`,
+	`[]`:                                    `-32600`,
+	`[1]`:                                   `[{"jsonrpc":"2.0","id":null,"error":{"code":-32600`,
+	rpc("eth_chainId", ""):                  `{"jsonrpc":"2.0","id":1,"result":"0x5"}`,
+	rpc("eth_sign", `"`+account+`","0x68"`): `asked eip155 eth-`,
+	rpc("net_version", ""):                  `"result":"5"`,
+	rpc("eth_requestAccounts", ""):          account,
+	rpc("eth_blockNumber", ""):              `without upstream`,
+	rpc("wallet_sendTransaction", "{"+legacy+"}"):                                     `without upstream`,
+	rpc("eth_signTransaction", `{"from":"`+account+`"}`):                              `give the nonce, the gas and the fees`,
+	rpc("eth_signAuthorization", `"`+account+`",{"address":"`+account+`"}`):           `give the nonce`,
+	rpc("eth_signAuthorization", `"`+account+`",{"address":"`+account+`","nonce":1}`): `asked eip155:5 eth-`,
+	rpc("eth_signTypedData", `[],"`+account+`"`):                                      `typed data of EIP-712`,
+	strings.Replace(typed(`"name":""`), "_v4", "_v3", 1):                              `asked eip155 eth-`,
+	rpc("eth_chainId", strings.Repeat(" ", maxCallSize)):                              `call too large`,
+	rpc("eth_sign", ""): `-32602`,
 	"[" + strings.Repeat(rpc("eth_chainId", "")+",", maxBatch) + "1]":            `batch too large`,
 	`[{"jsonrpc":"2.0","method":"eth_accounts"},` + rpc("eth_chainId", "") + "]": `[{"jsonrpc":"2.0","id":1,"result":"0x5"}]`,
 	rpc("personal_sign", `"hello","`+account+`"`):                                `-32602`,
@@ -134,7 +145,9 @@ func TestTheIDFollowsTheContent(t *testing.T) {
 
 func FuzzBody(f *testing.F) {
 	for body := range answers {
-		f.Add([]byte(body))
+		if len(body) < 1000 {
+			f.Add([]byte(body))
+		}
 	}
 	e := endpoint()
 	f.Fuzz(func(t *testing.T, body []byte) {

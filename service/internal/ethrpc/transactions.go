@@ -77,5 +77,5 @@ func (e *Endpoint) forgetTransaction(ctx context.Context, c call) (any, error) {
 			return true, err
 		}
 	}
-	return nil, jsonrpc.Errorf(jsonrpc.CodeServer, "no payment that the upstream node has refused has this hash")
+	return nil, jsonrpc.Errorf(jsonrpc.CodeServer, "no payment in the outbox has this hash")
 }

@@ -20,13 +20,6 @@ func (o *Outbox) commit(p *payment, signed string) error {
 	if err != nil {
 		return err
 	}
-	for _, rival := range o.journal.where(func(q payment) bool {
-		return q.number != p.number && q.isUnsigned() && !q.IsOvertaken && p.uses(q.Nonce)
-	}) {
-		if err := o.journal.save(&rival, func(q *payment) { q.IsOvertaken = true }); err != nil {
-			return err
-		}
-	}
 	hashes := [][32]byte{eth.Keccak(raw)}
 	earlier := o.journal.where(func(q payment) bool {
 		return q.Stage == refused && q.Fingerprint == p.Fingerprint && q.Nonce == p.Nonce
@@ -54,10 +47,27 @@ func (o *Outbox) offer(p *payment) error {
 	case isKnown:
 		return o.markTaken(p, hash)
 	case !upstream.IsRefusal(err) || lookErr != nil && !upstream.IsRefusal(lookErr):
-		return failureOf(*p, "%v, so it is not known whether %s was sent. It will be broadcast again; send the same again to get its hash", err, p.hash())
+		return err
 	}
 	o.log.Warn("the upstream node has refused a transaction", "hash", p.hash(), "nonce", p.Nonce, "error", err)
-	return cmp.Or[error](o.journal.save(p, func(p *payment) { p.Stage = refused }), failureOf(*p, "the upstream node refused %s: %v", p.hash(), err))
+	return cmp.Or(o.journal.save(p, func(p *payment) { p.Stage = refused }), err)
+}
+
+// unsent tells a tool what has become of its payment, after offer has failed.
+func unsent(p payment, cause error) error {
+	switch {
+	case isOwnFault(cause):
+		return cause
+	case p.Stage == refused:
+		return failureOf(p, "the upstream node refused %s: %v", p.hash(), cause)
+	}
+	return failureOf(p, "it is not known whether %s was sent: %v. It will be broadcast again; send the same again to get its hash", p.hash(), cause)
+}
+
+// isOwnFault holds for the disk's errors, which are for the log and not for tools.
+func isOwnFault(err error) bool {
+	_, isForTools := errors.AsType[*jsonrpc.Error](err)
+	return err != nil && !isForTools
 }
 
 // findAny looks for each transaction that a payment has been signed as.
@@ -97,64 +107,17 @@ func (o *Outbox) catchUp() error {
 	inDoubt := o.journal.where(func(p payment) bool { return p.Stage == offered })
 	slices.SortStableFunc(inDoubt, func(a, b payment) int { return cmp.Compare(a.Nonce, b.Nonce) })
 	for _, p := range inDoubt {
-		err := o.offer(&p)
-		if _, isUpstreams := errors.AsType[*jsonrpc.Error](err); err != nil && !isUpstreams {
+		switch err := o.offer(&p); {
+		case isOwnFault(err):
 			return err
-		}
-		if p.Stage == offered {
-			return jsonrpc.Errorf(jsonrpc.CodeServer, "nothing was signed, since the upstream node has yet to take the account's earlier transaction %s", p.hash())
+		case p.Stage == offered:
+			return jsonrpc.Errorf(jsonrpc.CodeServer, "nothing new is signed until the account's earlier transaction %s is sent: %v", p.hash(), err)
 		}
 	}
 	return nil
 }
 
-// retry answers for a payment that has been signed before.
-func (r *order) retry(p payment) (string, error) {
-	if err := r.journal.save(&p, func(p *payment) { p.claim, p.Touched = r.exchange, time.Now().Unix() }); err != nil {
-		return "", err
-	}
-	var err error
-	_, isUsed := r.underWay()[p.Nonce]
-	switch {
-	case p.Stage == taken || p.Stage == mined:
-		return r.answer(p)
-	case p.Stage == refused && isUsed:
-		// To broadcast it again could replace the payment that has its nonce now.
-		if hash, isKnown, _ := r.findAny(p); isKnown {
-			err = r.markTaken(&p, hash)
-		}
-	case p.Stage == refused:
-		if err = r.journal.save(&p, func(p *payment) { p.Stage = offered }); err == nil {
-			err = r.offer(&p)
-		}
-	default:
-		err = r.offer(&p)
-	}
-	switch p.Stage {
-	case taken:
-		return r.answer(p)
-	case refused:
-		return r.signAgain(p)
-	}
-	return "", err
-}
-
-// signAgain gives a refused payment new gas and fees. With the same nonce, only one of the two can be mined.
-func (r *order) signAgain(p payment) (string, error) {
-	if r.given.Nonce == nil || r.given.Nonce.Int().Uint64() != p.Nonce {
-		next, err := r.nextNonce()
-		if err != nil {
-			return "", err
-		}
-		if next != p.Nonce {
-			return "", failureOf(p, "this payment was signed before as %s, and its nonce %d is no longer the next. The upstream node says that it was not sent, "+
-				"but if that is false it would be paid twice. Check with another node, call tutti_forgetTransaction with that hash, and send it again", p.hash(), p.Nonce)
-		}
-	}
-	return r.begin(jsonrpc.Number(p.Nonce))
-}
-
-// failureOf has a code on which no tool tries again by itself for long.
+// failureOf gives the hash and the nonce as data.
 func failureOf(p payment, format string, args ...any) *jsonrpc.Error {
 	failure := jsonrpc.Errorf(jsonrpc.CodeServer, format, args...)
 	failure.Data = map[string]string{"hash": p.hash(), "nonce": fmt.Sprintf("%#x", p.Nonce)}

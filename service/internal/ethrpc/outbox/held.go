@@ -29,7 +29,7 @@ func (r *order) ask(p payment) (string, error) {
 			return "", err
 		}
 		if err := r.offer(&p); err != nil {
-			return "", err
+			return "", unsent(p, err)
 		}
 		return r.answer(p)
 	case answer.State == api.StatePending:
@@ -58,7 +58,7 @@ func (r *order) resume(p payment) (result string, isSettled bool, err error) {
 		return result, true, err
 	case p.Stage == held:
 		answer := r.signer.Lookup(r.life, p.RequestID)
-		if isUndecided(answer) || answer.State == api.StateDenied && answer.Final && !r.signer.IsDeniedByRule(p.RequestID) {
+		if isUndecided(answer) || answer.State == api.StateDenied && !r.signer.IsDeniedByRule(p.RequestID) {
 			failure := signer.Failure(answer)
 			if answer.Error == nil {
 				failure.Message += fmt.Sprintf(". Another transaction has taken its nonce %d, so it will need a second approval", p.Nonce)
@@ -78,8 +78,8 @@ func isUndecided(answer api.Answer) bool {
 // checkUnreserved lets a payment that has lost one approval keep its nonce. On a busy account it would never be sent otherwise.
 func (o *Outbox) checkUnreserved(tx draft.Transaction) error {
 	nonce := tx.Nonce.Int().Uint64()
-	for _, p := range o.journal.where(func(p payment) bool { return p.Stage == held && p.IsReserved && !p.IsOvertaken && p.uses(nonce) }) {
-		if answer := o.signer.Lookup(o.life, p.RequestID); isUndecided(answer) || answer.State == api.StateSigned {
+	for _, p := range o.journal.where(func(p payment) bool { return p.Stage == held && p.IsReserved && !p.isLost && p.uses(nonce) }) {
+		if answer := o.signer.Lookup(o.life, p.RequestID); !o.isOvertaken(p) && (isUndecided(answer) || answer.State == api.StateSigned) {
 			return jsonrpc.Errorf(jsonrpc.CodeServer, "the account's next nonce is kept for the request %s, which waits for its second approval; nothing was signed, so send this again later", p.RequestID)
 		}
 	}
@@ -88,20 +88,19 @@ func (o *Outbox) checkUnreserved(tx draft.Transaction) error {
 
 // commitApproved takes up what people have approved, before another payment can take its nonce.
 func (o *Outbox) commitApproved() error {
-	isWaiting := func(p payment) bool { return p.Stage == held && !p.IsOvertaken && !p.IsForTool }
+	isWaiting := func(p payment) bool { return p.Stage == held && !p.isLost && !p.IsForTool }
 	for _, p := range o.journal.where(isWaiting) {
 		answer := o.signer.Lookup(o.life, p.RequestID)
 		if answer.State != api.StateSigned {
 			continue
 		}
-		o.journal.note(&p, func(*payment) {}) // an earlier one of these may have overtaken it
 		isOpen, err := o.isOpen(p)
 		switch {
 		case err != nil:
 		case isOpen:
 			err = o.commit(&p, answer.Output)
 		default:
-			err = o.journal.save(&p, func(p *payment) { p.IsOvertaken = true })
+			o.journal.note(&p, func(p *payment) { p.isLost = true })
 		}
 		if err != nil {
 			return err

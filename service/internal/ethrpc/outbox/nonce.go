@@ -15,7 +15,19 @@ const (
 	lag = time.Minute
 	// maxLeap is how many transactions others may send from the account within that time.
 	maxLeap = 256
+	// freshFor is how long the sends that are queued together share one answer of the upstream's.
+	freshFor = 2 * time.Second
 )
+
+type reading[T any] struct {
+	value T
+	at    time.Time
+}
+
+// serves holds for a call that had arrived before the upstream was asked.
+func (r reading[T]) serves(arrived time.Time) bool {
+	return r.at.After(arrived) && time.Since(r.at) < freshFor
+}
 
 // NextNonce is the nonce that the next transaction would get.
 func (o *Outbox) NextNonce(ctx context.Context) (uint64, error) {
@@ -23,16 +35,20 @@ func (o *Outbox) NextNonce(ctx context.Context) (uint64, error) {
 		return 0, err
 	}
 	defer o.endTurn()
-	return o.nextNonce()
+	return o.nextNonce(time.Now())
 }
 
 // nextNonce is the first from the upstream's count on that no payment is using. Nothing
 // else is kept of a count, so a false one does no harm once the upstream is right again.
-func (o *Outbox) nextNonce() (uint64, error) {
-	count, err := o.node.Count(o.life, o.account.Address, "pending")
-	if err != nil {
-		return 0, err
+func (o *Outbox) nextNonce(arrived time.Time) (uint64, error) {
+	if now := time.Now(); !o.count.serves(arrived) {
+		count, err := o.node.Count(o.life, o.account.Address, "pending")
+		if err != nil {
+			return 0, err
+		}
+		o.count = reading[uint64]{count, now}
 	}
+	count := o.count.value
 	underWay := o.underWay()
 	next := firstFree(underWay, count)
 	if time.Since(o.highestAt) < lag {
@@ -65,9 +81,14 @@ func firstFree(underWay map[uint64]payment, nonce uint64) uint64 {
 	return nonce
 }
 
+// isOvertaken holds if another payment has taken an unsigned one's nonce, other than one that it is meant to replace.
+func (o *Outbox) isOvertaken(p payment) bool {
+	return len(o.journal.where(func(q payment) bool { return q.isUnderWay() && q.uses(p.Nonce) && (!p.IsPinned || q.number > p.number) })) > 0
+}
+
 // isOpen says whether an unsigned payment could still be mined with its nonce.
 func (o *Outbox) isOpen(p payment) (bool, error) {
-	if p.IsOvertaken {
+	if o.isOvertaken(p) {
 		return false, nil
 	}
 	block := "pending"
@@ -98,13 +119,20 @@ func (o *Outbox) checkPinned(tx draft.Transaction) error {
 }
 
 // checkFunds keeps the commonest refusal from using up a limit and binding a nonce.
-func (o *Outbox) checkFunds(tx draft.Transaction) error {
-	switch balance, err := o.node.Balance(o.life, o.account.Address); {
-	case upstream.IsRefusal(err):
-		return nil // the broadcast will tell
-	case err == nil && balance.Cmp(tx.Cost()) < 0:
-		return jsonrpc.Errorf(jsonrpc.CodeServer, "insufficient funds for gas * price + value: have %s want %s", balance, tx.Cost())
-	default:
-		return err
+func (o *Outbox) checkFunds(tx draft.Transaction, arrived time.Time) error {
+	cost := tx.Cost()
+	if now := time.Now(); !o.balance.serves(arrived) || o.balance.value.Cmp(cost) < 0 {
+		switch balance, err := o.node.Balance(o.life, o.account.Address); {
+		case upstream.IsRefusal(err):
+			return nil // the broadcast will tell
+		case err != nil:
+			return err
+		case balance.Cmp(cost) < 0:
+			return jsonrpc.Errorf(jsonrpc.CodeServer, "insufficient funds for gas * price + value: have %s want %s", balance, cost)
+		default:
+			o.balance = reading[*big.Int]{balance, now}
+		}
 	}
+	o.balance.value.Sub(o.balance.value, cost)
+	return nil
 }

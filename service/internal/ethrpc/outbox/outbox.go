@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math/big"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ type Outbox struct {
 	// highest is the highest count that the upstream has given lately, and highestAt the last time that it did.
 	highest   uint64
 	highestAt time.Time
+	// count and balance are the latest answers. The balance is less what has been asked for since.
+	count   reading[uint64]
+	balance reading[*big.Int]
 }
 
 // Open reads the account's folder under dir. [Outbox.Run] must follow.
@@ -65,12 +69,12 @@ var errNoTurn = jsonrpc.Errorf(jsonrpc.CodeServer, "the account's earlier transa
 
 func (o *Outbox) endTurn() { <-o.turn }
 
-// Forget gives up a payment that the upstream has refused, on a person's word that it was not mined.
+// Forget gives up a signed payment and its hold on a nonce, on a person's word.
 func (o *Outbox) Forget(ctx context.Context, hash [32]byte) (bool, error) {
 	if err := o.takeTurn(ctx); err != nil {
 		return false, err
 	}
 	defer o.endTurn()
-	found := o.journal.where(func(p payment) bool { return p.Stage == refused && slices.Contains(p.Hashes, hash) })
+	found := o.journal.where(func(p payment) bool { return slices.Contains(p.Hashes, hash) })
 	return len(found) > 0, o.journal.remove(found...)
 }

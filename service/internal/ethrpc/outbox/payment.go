@@ -40,8 +40,6 @@ type payment struct {
 	IsAnswered bool
 	// IsPinned says that the tool chose the nonce.
 	IsPinned bool
-	// IsOvertaken says that another payment was offered with its nonce before it was signed.
-	IsOvertaken bool
 	// IsReserved keeps the nonce from others while it is held.
 	IsReserved bool
 	// IsForTool says that the tool wants the signed bytes, and that nothing is broadcast.
@@ -50,6 +48,8 @@ type payment struct {
 	number uint64
 	// claim is the last exchange that asked for it.
 	claim *Exchange
+	// isLost says that it was approved too late for its nonce, and need not be watched.
+	isLost bool
 }
 
 func (p payment) isUnsigned() bool { return p.Stage <= held }

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"time"
@@ -57,45 +58,30 @@ func (r *order) run(place Place) (string, error) {
 	if p, isRetry := r.unanswered(); isRetry {
 		return r.retry(p)
 	}
-	return r.begin(r.given.Nonce)
+	return r.begin(nil)
 }
 
-// unanswered finds an earlier payment of the same kind whose hash no tool has, and for which none waits.
-func (r *order) unanswered() (payment, bool) {
-	for _, p := range r.journal.where(func(p payment) bool { return p.Fingerprint == r.fingerprint && !p.isUnsigned() && !p.IsAnswered }) {
-		if p.claim != nil && !r.exchange.awaitEnd(p.claim) {
-			continue
-		}
-		if now := r.journal.where(func(q payment) bool { return q.number == p.number && !q.IsAnswered }); len(now) > 0 {
-			return now[0], true
-		}
-	}
-	return payment{}, false
-}
-
-// begin has a new transaction signed, with the next nonce if it is given none.
-func (r *order) begin(nonce *jsonrpc.Quantity) (string, error) {
+// begin has a new transaction signed. With earlier, it is that payment again, with new gas and fees.
+func (r *order) begin(earlier *payment) (string, error) {
 	if upstream.IsRefusal(r.fillErr) {
 		r.filled, r.fillErr = r.given.Fill(r.tool, r.node) // it may depend on the orders that were before it
 	}
-	if r.fillErr != nil {
+	if r.fillErr != nil && earlier == nil {
 		return "", r.fillErr
 	}
-	tx := r.filled
 	if err := r.catchUp(); err != nil {
 		return "", err
 	}
-	if tx.Nonce = nonce; nonce == nil {
-		next, err := r.nextNonce()
-		if err != nil {
-			return "", err
-		}
-		tx.Nonce = jsonrpc.Number(next)
+	nonce, err := r.chooseNonce(earlier)
+	if err = cmp.Or(err, r.fillErr); err != nil {
+		return "", err
 	}
+	tx := r.filled
+	tx.Nonce = jsonrpc.Number(nonce)
 	if err := r.check(tx); err != nil {
 		return "", err
 	}
-	tx, err := r.signer.Authorize(r.life, r.account, tx)
+	tx, err = r.signer.Authorize(r.life, r.account, tx)
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +90,7 @@ func (r *order) begin(nonce *jsonrpc.Quantity) (string, error) {
 		return "", err
 	}
 	p := payment{
-		Fingerprint: r.fingerprint, Stage: asked, Nonce: tx.Nonce.Int().Uint64(), Span: tx.Span(), Price: tx.Price().Bytes(),
+		Fingerprint: r.fingerprint, Stage: asked, Nonce: nonce, Span: tx.Span(), Price: tx.Price().Bytes(),
 		RequestID: r.signer.IDFor(request), Body: tx.JSON(), Touched: time.Now().Unix(),
 		IsPinned: r.given.Nonce != nil, IsReserved: r.mustReserve, IsForTool: r.isForTool,
 	}
@@ -112,6 +98,18 @@ func (r *order) begin(nonce *jsonrpc.Quantity) (string, error) {
 		return "", err
 	}
 	return r.ask(p)
+}
+
+func (r *order) chooseNonce(earlier *payment) (uint64, error) {
+	if given := r.given.Nonce.Int().Uint64(); r.given.Nonce != nil && (earlier == nil || earlier.Nonce == given) {
+		return given, nil
+	}
+	next, err := r.nextNonce(r.exchange.arrived)
+	if err == nil && earlier != nil && earlier.Nonce != next {
+		return 0, failureOf(*earlier, "this payment was signed before as %s, and its nonce %d is no longer the next. The upstream node says that it was not sent, "+
+			"but if that is false it would be paid twice. Check with another node, call tutti_forgetTransaction with that hash, and send it again", earlier.hash(), earlier.Nonce)
+	}
+	return next, err
 }
 
 // check is the last step before anything is signed.
@@ -126,22 +124,10 @@ func (r *order) check(tx draft.Transaction) (err error) {
 		err = r.checkUnreserved(tx)
 	}
 	if err == nil {
-		err = r.checkFunds(tx)
+		err = r.checkFunds(tx, r.exchange.arrived)
 	}
 	if err == nil && r.tool.Err() != nil {
 		err = errNoTurn
 	}
 	return err
-}
-
-// answer gives the hash, and notes when the tool has it.
-func (r *order) answer(p payment) (string, error) {
-	r.exchange.whenDelivered(func() {
-		markAnswered := func(p *payment) { p.IsAnswered, p.claim = true, nil }
-		if err := r.journal.save(&p, markAnswered); err != nil {
-			r.journal.note(&p, markAnswered)
-			r.log.Error("after a restart, the next payment like this one would be taken for its retry", "hash", p.hash(), "error", err)
-		}
-	})
-	return p.hash(), nil
 }

@@ -48,21 +48,25 @@ func readAnswer(status int, body []byte, hidden secrets) (json.RawMessage, error
 		return nil, jsonrpc.Errorf(jsonrpc.CodeLimit, "the upstream node takes no more calls now (HTTP 429)")
 	case status/100 == 3:
 		return nil, unusable("redirects (HTTP %d), and no redirect is followed", status)
-	case status != http.StatusOK && (status != http.StatusBadRequest || !isJSON || answer.Error == nil):
+	case status != http.StatusOK && (!isJSON || answer.Error == nil):
 		return nil, unusable("answered with HTTP %d", status)
 	case len(body) > maxAnswerSize:
 		return nil, unusable("gave an answer of more than %d MiB", maxAnswerSize>>20)
 	case !isJSON || answer.Error == nil && answer.Result == nil:
 		return nil, unusable("gave an answer that is not JSON-RPC")
 	case answer.Error == nil:
-		return hidden.fromResult(bytes.ToValidUTF8(answer.Result, []byte("?"))), nil
+		if result := hidden.fromResult(bytes.ToValidUTF8(answer.Result, []byte("?"))); json.Valid(result) {
+			return result, nil
+		}
+		return nil, unusable("gave an answer that quotes its own address")
 	}
 	failure := &jsonrpc.Error{Code: int(answer.Error.Code), Message: plain(hidden.fromText(answer.Error.Message))}
 	if found := revertData.FindSubmatch(answer.Error.Data); found != nil {
 		failure.Data = string(hidden.fromResult(found[1]))
 	}
 	// These are the codes by which viem knows a provider's rate limit.
-	if failure.Code == jsonrpc.CodeLimit || failure.Code == -32007 || failure.Code == http.StatusTooManyRequests {
+	isLimit := failure.Code == jsonrpc.CodeLimit || failure.Code == -32007 || failure.Code == http.StatusTooManyRequests
+	if isLimit || status != http.StatusOK && status != http.StatusBadRequest {
 		return nil, failure
 	}
 	return nil, refusal{failure}
