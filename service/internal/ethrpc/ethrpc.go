@@ -27,7 +27,7 @@ import (
 const (
 	// maxBodySize is above the 1 MiB at which ethers splits a batch.
 	maxBodySize = 2 << 20
-	// bodyPatience is how long a body's calls may wait for their turn. ethers gives up after 5 minutes.
+	// bodyPatience is how long a body's calls may wait for their turn.
 	bodyPatience = 4 * time.Minute
 	writeTimeout = 15 * time.Second
 )
@@ -112,7 +112,8 @@ func (e *Endpoint) serveBody(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), bodyPatience)
 	defer cancel()
 	exchange := outbox.NewExchange(r.Context())
-	answer := e.answerBody(ctx, exchange, body)
+	var answer any
+	keepWaiting(w, r, body, func() { answer = e.answerBody(ctx, exchange, body) })
 	exchange.Answer(func() error {
 		if answer == nil {
 			return nil

@@ -161,6 +161,32 @@ func TestAToolThatHangsUpIsNoticedOnARealConnection(t *testing.T) {
 	w.wantMined(1, 1)
 }
 
+// A silenceMeter has the longest time for which a connection was silent.
+type silenceMeter struct {
+	*httptest.ResponseRecorder
+	last    time.Time
+	silence time.Duration
+}
+
+func (c *silenceMeter) WriteHeader(int) {
+	c.last, c.silence = time.Now(), max(c.silence, time.Since(c.last))
+}
+
+func TestEthersHearsOfASlowSend(t *testing.T) {
+	for agent, want := range map[string]time.Duration{"": keepAliveEvery, "node": 5 * time.Second} {
+		inBubble(t, func(w *wallet) {
+			w.chain.fail(broadcast, slowly(5*time.Second))
+			request := httptest.NewRequest(http.MethodPost, "http://localhost/"+token, strings.NewReader(pay(1)))
+			request.Header.Set("User-Agent", agent)
+			connection := &silenceMeter{ResponseRecorder: httptest.NewRecorder(), last: time.Now()}
+			w.port.ServeHTTP(connection, request)
+			if connection.WriteHeader(0); connection.silence != want || !strings.Contains(connection.Body.String(), w.wantMined(1)[0].hash) {
+				w.Errorf("%q: silent for %v, and then %s", agent, connection.silence, connection.Body)
+			}
+		})
+	}
+}
+
 // Each step of each write fails in turn, and all after it, as in a crash.
 func TestACrashAtAnyWriteIsPaidOnce(t *testing.T) {
 	defer func() { atomicfile.BeforeStep = nil }()

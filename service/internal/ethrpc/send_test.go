@@ -57,7 +57,7 @@ func TestNothingIsSignedOnAbsurdOrMissingAnswers(t *testing.T) {
 		inBubble(t, func(w *wallet) {
 			w.chain.fail(c.method, c.fault)
 			w.restart()
-			if failure := w.fails(pay(1), c.want); c.want == reverted.Message && *failure != *reverted {
+			if failure := w.fails(pay(1), c.want); c.want == reverted.Message && failure != *reverted {
 				w.Errorf("the revert has become %+v", failure)
 			}
 			w.wantAsked(0, 0)

@@ -76,7 +76,9 @@ func (w *wallet) post(patience time.Duration, body string, answer any) {
 	ctx, cancel := context.WithTimeout(w.Context(), patience)
 	defer cancel()
 	recorder := httptest.NewRecorder()
-	w.port.ServeHTTP(recorder, httptest.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/"+token, strings.NewReader(body)))
+	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/"+token, strings.NewReader(body))
+	request.Header.Set("User-Agent", "tool")
+	w.port.ServeHTTP(recorder, request)
 	_ = json.Unmarshal(recorder.Body.Bytes(), answer)
 }
 
@@ -101,13 +103,13 @@ func (w *wallet) succeeds(body string) string {
 	return r.text()
 }
 
-func (w *wallet) fails(body, want string) *jsonrpc.Error {
+func (w *wallet) fails(body, want string) jsonrpc.Error {
 	w.Helper()
 	r := w.ask(body)
 	if r.Error == nil || !strings.Contains(r.Error.Message, want) {
 		w.Fatalf("%s\n got %s, %v\nwant %s", body, r.Result, r.Error, want)
 	}
-	return r.Error
+	return *r.Error
 }
 
 func (w *wallet) wantMined(values ...uint64) []sent {
