@@ -14,7 +14,7 @@ import (
 // Coin names a chain's own asset.
 const Coin = "coin"
 
-// Self, among the recipients of an Ethereum rule, is the account or the Safe that pays.
+// Self is the account or the Safe that pays, among the recipients of an Ethereum rule.
 const Self = "self"
 
 // Digest is the action of signing a raw digest, which could be anything.
