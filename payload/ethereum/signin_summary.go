@@ -96,13 +96,24 @@ func (in *signIn) describe(s *report.Report) {
 	if s.Signer != nil && !s.IsSigner(in.account) {
 		s.Warn("it signs in as %s, which is NOT the signing account; a contract that this account owns, such as a Safe, may take the signature for its own", in.account)
 	}
+	in.warnOfOtherHosts(s)
+	in.describeReCaps(s)
+}
+
+// warnOfOtherHosts also finds the parts that can be spelt like a host, and are read before the real one.
+func (in *signIn) warnOfOtherHosts(s *report.Report) {
+	if scheme := strings.ToLower(leadingScheme.FindString(in.site)); !slices.Contains([]string{"", "https://", "http://"}, scheme) {
+		s.Warn("the site is %s: what stands before the :// is only a scheme", in.host)
+	}
 	if strings.Contains(in.site, "@") {
 		s.Warn("the site is %s: what stands before the @ is only a user's name", in.host)
 	}
-	if uri, err := url.Parse(in.uri); err != nil || !strings.EqualFold(uri.Hostname(), in.host) {
+	switch uri, err := url.Parse(in.uri); {
+	case err != nil || !strings.EqualFold(uri.Hostname(), in.host):
 		s.Warn("its URI, %s, is not on the host %s that asks for the sign-in", shortened(in.uri, maxSignInText), in.host)
+	case uri.User != nil:
+		s.Warn("its URI is on %s: what stands before the @ is only a user's name", in.host)
 	}
-	in.describeReCaps(s)
 }
 
 func listSome(s *report.Report, label string, items []string) {
