@@ -103,7 +103,9 @@ func (a *authorization) describeFor(s *report.Report, account, owner string) {
 		s.Effects = append(s.Effects, payload.Effect{Action: payload.Revocation, Owner: owner})
 		return
 	}
-	s.Line("delegates", "%s to the code at %s %s, at its nonce %s", account, s.Name(a.delegate), where, a.nonce)
+	// In a list, the chain need not be the transaction's, and the address may hold other code there.
+	code := report.New("", a.chainID, s.Viewer).Name(a.delegate)
+	s.Line("delegates", "%s to the code at %s %s, at its nonce %s", account, code, where, a.nonce)
 	s.Effects = append(s.Effects, payload.Effect{Action: payload.Delegation, To: a.delegate.String(), Owner: owner})
 	s.Require(AllowDelegation, "this is a DELEGATION: until it is revoked, the code at %s controls %s, and can move all that it holds with no further signature", a.delegate, account)
 	if a.chainID.Sign() == 0 {

@@ -195,3 +195,24 @@ func TestAuthorizationsHaveTheirOwnForm(t *testing.T) {
 		}
 	}
 }
+
+// codeOnMainnet has a name for the delegate on one chain.
+type codeOnMainnet struct{}
+
+func (codeOnMainnet) Contact(chain, address string) (string, bool) {
+	return "Our wallet", chain == "eip155:1" && address == token
+}
+
+func (codeOnMainnet) Token(string, string) (payload.Token, bool) { return payload.Token{}, false }
+
+func TestADelegateIsNamedOnTheChainOfItsEntry(t *testing.T) {
+	for chain, isNamed := range map[int]bool{1: true, 5: false, 0: false} {
+		on := object{"chainId": chain}
+		for _, data := range []string{authorize(on), withEntries(entryBy(t, testSecret, on))} {
+			lines := fmt.Sprint(mustDecode(t, data).(payload.Explainer).Explain(codeOnMainnet{}).Lines)
+			if strings.Contains(lines, "Our wallet") != isNamed {
+				t.Errorf("for chain %d: %s", chain, lines)
+			}
+		}
+	}
+}
