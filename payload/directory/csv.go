@@ -119,6 +119,14 @@ func columnNames(header []string) (columns []string) {
 		}
 		columns = append(columns, name)
 	}
+	// To pass over another spelling would give each name to its address on every chain.
+	if !slices.Contains(columns, "chain") {
+		for i, name := range columns {
+			if strings.Contains(name, "chain") || strings.Contains(name, "network") {
+				columns[i] = "chain"
+			}
+		}
+	}
 	return columns
 }
 

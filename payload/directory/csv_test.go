@@ -87,3 +87,15 @@ func FuzzParseCSV(f *testing.F) {
 		}
 	})
 }
+
+// A column that is passed over would give a contract's name to its address on every chain.
+func TestAChainsColumnIsNotPassedOver(t *testing.T) {
+	want := []Contact{{"Safe", "eip155:10", alice}}
+	for columns, cells := range map[string]string{"chainIds": "10", "Networks": "10", "Blockchain": "10", "network_id": "10", "chain name,chainId": "Optimism,10"} {
+		if got, err := ParseCSV([]byte("address,name," + columns + "\n" + alice + ",Safe," + cells)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v", columns, got, err)
+		}
+	}
+	_, err := ParseCSV([]byte("address,name,chain name\n" + alice + ",Safe,Optimism"))
+	wantError(t, err, "is no chain")
+}
