@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -34,6 +35,12 @@ type claim struct {
 }
 
 func symbolOn(chain, symbol string) chainSymbol { return chainSymbol{chain, strings.ToUpper(symbol)} }
+
+// isCoin also knows the coins that descriptors name, such as BNB on its chain.
+func (s chainSymbol) isCoin() bool {
+	own, _ := eth.ChainOf(strings.TrimPrefix(s.chain, ethereumFamily+":"))
+	return s.symbol == coins[familyOf(s.chain)] || s.symbol == own.Coin
+}
 
 func newTokenTable() tokenTable {
 	return tokenTable{byPlace: map[place]payload.Token{}, bearers: map[chainSymbol]int{}, seen: map[claim]bool{}}
@@ -65,7 +72,7 @@ func (t *tokenTable) find(chain, address string) (payload.Token, bool) {
 	case standsForCoin(at.address):
 	case t.bearers[symbol] > 1:
 		token.Symbol += fmt.Sprintf(" [one of %d tokens with this symbol]", t.bearers[symbol])
-	case symbol.symbol == coins[familyOf(chain)]:
+	case symbol.isCoin():
 		token.Symbol += " [a token]"
 	}
 	return token, true

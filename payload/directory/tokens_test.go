@@ -72,6 +72,19 @@ func TestListsAreJoinedWithoutMisleading(t *testing.T) {
 	}
 }
 
+// A descriptor writes "1 BNB" for the coin, and its sentence has no addresses.
+func TestATokenDoesNotPassForItsChainsCoin(t *testing.T) {
+	dir := folderOf(t, map[string]string{"list.json": list(entry(56, alice, "BNB", 9), entry(56, dollar, "ETH", 9), entry(1, alice, "BNB", 9))})
+	d := New(nil, Files{Registry: dir})
+	for _, c := range [][3]string{
+		{"eip155:56", alice, "1.02035 BNB [a token]"}, {"eip155:56", dollar, "1.02035 ETH [a token]"}, {"eip155:1", alice, "1.02035 BNB"},
+	} {
+		if got := amountIn(d, c[0], c[1]); got != c[2] {
+			t.Errorf("%q: got %s", c, got)
+		}
+	}
+}
+
 func TestABadEntryCostsOnlyItself(t *testing.T) {
 	for _, bad := range []string{
 		"null", "7", `{"address":1}`, entry(0, alice, "A", 6), entry(1.5, alice, "A", 6), entry(1, alice, "A", 256), entry(1, alice, "A", -1),

@@ -8,12 +8,12 @@ import (
 	"github.com/tutti/tutti/payload"
 )
 
-func (c *cell) coinAmount(amount *big.Int, chain string) Field {
-	symbol := chains[chain].coin
-	if symbol == "" {
+func (c *cell) coinAmount(amount *big.Int, id string) Field {
+	chain, known := eth.ChainOf(id)
+	if !known {
 		return c.uncounted(amount, "the chain's coin")
 	}
-	return c.counted(amount, payload.Token{Symbol: symbol, Decimals: coinDecimals})
+	return c.counted(amount, payload.Token{Symbol: chain.Coin, Decimals: eth.CoinDecimals})
 }
 
 func (c *cell) tokenAmount(amount *big.Int) Field {

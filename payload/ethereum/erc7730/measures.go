@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti/tutti/internal/eth"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -53,6 +54,13 @@ func (c *cell) date(n *big.Int) Field {
 		return Field{Value: n.String(), Note: "seconds, so after the year 9999"}
 	}
 	return Field{Value: time.Unix(n.Int64(), 0).UTC().Format("2006-01-02 15:04:05Z")}
+}
+
+func chainName(id *big.Int) Field {
+	if chain, known := eth.ChainOf(id.String()); known {
+		return Field{Value: chain.Name, Note: "chain " + id.String()}
+	}
+	return Field{Value: id.String(), Note: "the id of a chain"}
 }
 
 func duration(seconds *big.Int) Field {

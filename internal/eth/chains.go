@@ -1,12 +1,18 @@
-package erc7730
+package eth
 
-import "math/big"
+// CoinDecimals is that of the coin of each chain that [ChainOf] knows.
+const CoinDecimals = 18
 
-// coinDecimals is that of the coin of each of the chains.
-const coinDecimals = 18
+// A Chain has a name, and a symbol for its coin.
+type Chain struct{ Name, Coin string }
 
-// chains are found by their ids. On any other, amounts of the coin stay in its smallest unit.
-var chains = map[string]struct{ name, coin string }{
+// ChainOf takes an id in decimal.
+func ChainOf(id string) (chain Chain, known bool) {
+	chain, known = chains[id]
+	return chain, known
+}
+
+var chains = map[string]Chain{
 	"1":        {"Ethereum Mainnet", "ETH"},
 	"10":       {"OP Mainnet", "ETH"},
 	"14":       {"Flare Mainnet", "FLR"},
@@ -44,11 +50,4 @@ var chains = map[string]struct{ name, coin string }{
 	"560048":   {"Hoodi", "ETH"},
 	"747474":   {"Katana", "ETH"},
 	"11155111": {"Sepolia", "ETH"},
-}
-
-func chainName(id *big.Int) Field {
-	if chain, known := chains[id.String()]; known {
-		return Field{Value: chain.name, Note: "chain " + id.String()}
-	}
-	return Field{Value: id.String(), Note: "the id of a chain"}
 }
