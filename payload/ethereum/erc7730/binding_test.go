@@ -114,3 +114,11 @@ func TestDescriptorsThatDisagree(t *testing.T) {
 		t.Errorf("the including file does not have the last word: %s", got)
 	}
 }
+
+func TestADelegatecallIsNotTheContractsOwnCall(t *testing.T) {
+	call := callOf(t, "f()")
+	call.Delegated = true
+	if got, shown := describe(sound(t, "d.json", descriptorOf("f()", "")), mainnet, call); shown {
+		t.Errorf("it is shown: %s", got)
+	}
+}

@@ -15,12 +15,12 @@ const chainPrefix = "eip155:"
 
 // Describe renders an invocation on a chain that is named as in [payload.Summary]. Names may be nil.
 //
-// It returns false if no descriptor covers the invocation. It also does if one covers it but cannot
+// It returns false if no descriptor covers the invocation, and none covers a delegatecall. It also does if one covers it but cannot
 // be rendered faithfully, or if two disagree: then the display has nothing but a warning that says why.
 func (r *Registry) Describe(chain string, call payload.Invocation, names payload.Names) (Display, bool) {
 	contract, err := eth.ParseAddress(call.Contract)
 	id, hasID := strings.CutPrefix(chain, chainPrefix)
-	if r == nil || err != nil || !hasID && chain+":" != chainPrefix {
+	if r == nil || err != nil || call.Delegated || !hasID && chain+":" != chainPrefix {
 		return Display{}, false
 	}
 	container := data.Call{To: data.Address(contract), Value: data.Number(call.Value)}

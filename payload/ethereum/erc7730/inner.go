@@ -27,6 +27,11 @@ func (c *cell) innerCall(calldata []byte) Field {
 	if c.err != nil {
 		return f
 	}
+	// Descriptors cannot say that a call is a delegatecall, whose data may mean anything. This is how a Safe says it.
+	if c.call.Arguments.Field("operation").Bool() {
+		f.Value, f.Note = fmt.Sprintf("0x%x", calldata), "the data for that address, not described, since the operation is no plain call"
+		return c.elsewhere(c.paying(f))
+	}
 	var err error
 	if c.depth < maxDepth {
 		f.Call, err = c.job.call(container, calldata, c.depth+1)
@@ -44,9 +49,9 @@ func (c *cell) innerCall(calldata []byte) Field {
 		if len(calldata) == 0 {
 			f.Note = "no data for that address"
 		}
-		return c.elsewhere(f)
+		return c.elsewhere(c.paying(f))
 	}
-	f = c.elsewhere(f)
+	f = c.elsewhere(c.paying(f))
 	c.result.Undescribed += f.Call.Undescribed
 	c.result.Warnings = append(c.result.Warnings, f.Call.Warnings...)
 	remarks := []string{f.Note}
@@ -54,6 +59,14 @@ func (c *cell) innerCall(calldata []byte) Field {
 		remarks = append(remarks, inner.Label+": "+inner.Text())
 	}
 	f.Value = f.Call.Intent + " [" + strings.Join(remarks, "; ") + "]"
+	return f
+}
+
+// paying notes the coin that goes with an inner call, since descriptors often give it no field.
+func (c *cell) paying(f Field) Field {
+	if amount := c.param("amount"); amount.IsKnown() && c.number(amount).Sign() != 0 {
+		f.Note += ", paying " + c.coinAmount(c.number(amount), c.chain()).Text()
+	}
 	return f
 }
 
