@@ -115,11 +115,17 @@ func (s *shelf) addRegistry(dir string) error {
 	}
 	s.descriptors = descriptors
 	s.passOver(descriptors.Problems()...)
+	isEmpty := descriptors.IsEmpty()
 	for _, name := range names {
 		name = filepath.Join(dir, filepath.FromSlash(name))
-		if err := s.addTokenList(name); err != nil && !errors.Is(err, errNoTokenList) {
+		if err := s.addTokenList(name); err == nil {
+			isEmpty = false
+		} else if !errors.Is(err, errNoTokenList) {
 			s.passOver(fmt.Errorf("%s: %w", name, withoutPath(err)))
 		}
+	}
+	if isEmpty {
+		s.passOver(fmt.Errorf("the registry %s, which has no descriptor and no token list that can be used", dir))
 	}
 	return nil
 }

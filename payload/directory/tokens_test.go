@@ -155,3 +155,15 @@ func FuzzReadTokenList(f *testing.F) {
 		}
 	})
 }
+
+func TestAFolderThatGivesNothingIsReported(t *testing.T) {
+	for text, isReported := range map[string]bool{`{"name": "a package"}`: true, list(entry(1, alice, "A", 6)): false} {
+		report := New(nil, Files{Registry: folderOf(t, map[string]string{"a.json": text})}).Check()
+		if strings.Contains(fmt.Sprint(report.PassedOver), "no descriptor and no token list") != isReported {
+			t.Errorf("%s: %v", text, report.PassedOver)
+		}
+	}
+	if report := ownNames().Check(); report.PassedOver != nil {
+		t.Error(report.PassedOver)
+	}
+}

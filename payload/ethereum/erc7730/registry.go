@@ -45,6 +45,9 @@ func Load(folder fs.FS) (*Registry, error) {
 	return r, nil
 }
 
+// IsEmpty reports whether no descriptor is bound to a contract.
+func (r *Registry) IsEmpty() bool { return r == nil || len(r.bound) == 0 }
+
 // Problems names each descriptor that is left out, in whole or in part, and the cause.
 func (r *Registry) Problems() []error {
 	if r == nil {
