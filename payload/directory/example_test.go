@@ -22,6 +22,12 @@ func ExampleDirectory_Summarize() {
 		log.Fatal(err)
 	}
 	summary := names.Summarize(ethereum.Purpose, decoded)
-	fmt.Println(summary.Intent, summary.Fields)
-	// Output: Send dollars [{Amount 1020.35 USDX} {To Alice}]
+	fmt.Println(summary.Intent)
+	for _, field := range summary.Fields {
+		fmt.Printf("%s: %s\n", field.Label, field.Value)
+	}
+	// Output:
+	// Send dollars
+	// Amount: 1020.35 USDX
+	// To: Alice
 }
