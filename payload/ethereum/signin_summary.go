@@ -39,6 +39,8 @@ func describeSignIn(s *report.Report, message string) bool {
 	}
 	if len(domains) > maxSignInItems {
 		s.Add(payload.Effect{Action: payload.Call})
+	} else if strings.Contains(strings.ToLower(message), reCapPrefix) {
+		s.Add(payload.Effect{Action: payload.Call, To: domains[0]}) // no policy knows what those powers can do
 	}
 	in, err := parseSignIn(message)
 	if err == nil {

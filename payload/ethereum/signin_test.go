@@ -68,9 +68,9 @@ func TestSignInsAndTheirLookalikes(t *testing.T) {
 		{signInText(first, "HTTP://"+first), shop, true, ""},
 		{signInText("https://shop", "https://bank.example@shop"), shop, true, "its URI is on shop.example:"},
 		{signInText("Welcome back.", "bank.example"+signInPhrase), shop + " bank.example", true, `looks like a SIGN-IN to ["bank.example"]`},
-		{withResources(reCap(`{"att":{"https://files.example":{"crud/read":[{}],"crud/delete":[{}]}}}`)), shop, true, `{grants on "https://files.example": ["crud/read" "crud/delete"]}`},
-		{withResources(strings.ToUpper(reCapPrefix) + "!"), shop, true, "{grants powers that cannot be read}"},
-		{withResources(append(strings.Fields(strings.Repeat("a:b ", 40)), reCap("{}"))...), shop, true, "GRANTS POWERS"},
+		{withResources(reCap(`{"att":{"https://files.example":{"crud/read":[{}],"crud/delete":[{}]}}}`)), shop + " call(" + shop, true, `{grants on "https://files.example": ["crud/read" "crud/delete"]}`},
+		{withResources(strings.ToUpper(reCapPrefix) + "!"), shop + " call(" + shop, true, "{grants powers that cannot be read}"},
+		{withResources(append(strings.Fields(strings.Repeat("a:b ", 40)), reCap("{}"))...), shop + " call(" + shop, true, "GRANTS POWERS"},
 
 		{signInText("\n", "\r\n"), shop, false, "line 1 must be a domain"},
 		{signInText() + "\n", shop, false, "line 11 is one too many"},
@@ -91,7 +91,7 @@ func TestSignInsAndTheirLookalikes(t *testing.T) {
 		{signInText("03-01", "02-30"), shop, false, "line 10 must be"},
 		{signInText("00.000Z", "00,000Z"), shop, false, "line 10 must be"},
 		{signInText() + "\nNot Before: 2026-03-01T10:00:00Z\nExpiration Time: 2026-03-02T09:00:00Z", shop, false, "line 12 is one too many"},
-		{withResources(reCap("{}")) + "\n", shop, false, "GRANTS POWERS"},
+		{withResources(reCap("{}")) + "\n", shop + " call(" + shop, false, "GRANTS POWERS"},
 	} {
 		s, domains := describeText(t, c.text)
 		shown := fmt.Sprint(s.Lines, s.Warnings)
