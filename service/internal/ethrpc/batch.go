@@ -72,7 +72,7 @@ func (e *Endpoint) answerAll(ctx context.Context, exchange *outbox.Exchange, bat
 	for i, message := range batch {
 		var r request
 		switch {
-		case json.Unmarshal(message, &r) != nil || r.Version != "2.0" || r.Method == "" || bytes.IndexAny(r.ID, "{[") == 0:
+		case json.Unmarshal(message, &r) != nil || r.Version != "2.0" || r.Method == "" || bytes.IndexAny(r.ID, "{[tf") == 0:
 			all[i] = rejection(nil, jsonrpc.CodeRequest, "invalid request")
 		case r.ID == nil:
 		case len(message) > maxCallSize:

@@ -95,7 +95,8 @@ func TestGuards(t *testing.T) {
 }
 
 var answers = map[string]string{
-	`{`:                                     `"id":null,"error":{"code":-32700`,
+	`{`: `"id":null,"error":{"code":-32700`,
+	`{"jsonrpc":"2.0","id":true,"method":"eth_chainId"}`: `"id":null,"error":{"code":-32600`,
 	`[]`:                                    `-32600`,
 	`[1]`:                                   `[{"jsonrpc":"2.0","id":null,"error":{"code":-32600`,
 	rpc("eth_chainId", ""):                  `{"jsonrpc":"2.0","id":1,"result":"0x5"}`,
@@ -140,6 +141,25 @@ func TestTheIDFollowsTheContent(t *testing.T) {
 	}
 	if first := ask(`,"value":"0x1"`); first != ask(`, "value": "0x1"`) || first == ask(`,"value":"0x2"`) {
 		t.Error(first)
+	}
+}
+
+func TestEverySpellingOfATransactionIsTheSameRequest(t *testing.T) {
+	ask := func(fields string) string {
+		return post("http://localhost/"+token, rpc("eth_signTransaction", `{"from":"`+account+`","nonce":0,"data":"0x00",`+fields+"}")).Body.String()
+	}
+	for plain, other := range map[string]string{
+		`"type":0,"gas":60000,"gasPrice":1`:                              `"type":"legacy","gasLimit":{"type":"BigNumber","hex":"0xea60"},"gasPrice":" 0X01"`,
+		`"type":1,"gas":60000,"gasPrice":1`:                              `"type":"eip2930","gas":"60000","gasPrice":{"hex":"0x01","type":"BigNumber"}`,
+		`"type":2,"gas":60000,"maxFeePerGas":1,"maxPriorityFeePerGas":1`: `"type":"eip1559","gas":60000,"maxFeePerGas":1,"maxPriorityFeePerGas":1`,
+	} {
+		if got := ask(other); got != ask(plain) || !strings.Contains(got, "asked eip155:5") {
+			t.Errorf("%s: %s", other, got)
+		}
+	}
+	// An unset variable must not turn a call into a deployment.
+	if got := ask(`"to":"","gas":60000,"gasPrice":1`); !strings.Contains(got, `-32602,"message":"to: `) {
+		t.Error(got)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	strictjson "github.com/go-json-experiment/json"
@@ -36,12 +37,21 @@ func (t *Transaction) fields() map[string]any {
 	}
 }
 
+// typeNames are viem's, by number.
+var typeNames = []string{`"legacy"`, `"eip2930"`, `"eip1559"`, `"eip4844"`, `"eip7702"`}
+
 // Parse takes a null for no field, as geth does.
 func Parse(object []byte) (t Transaction, _ error) {
 	if err := strictjson.Unmarshal(object, &t.others); err != nil || t.others == nil {
 		return t, jsonrpc.Errorf(jsonrpc.CodeParams, "a transaction is an object that has each field once")
 	}
 	maps.DeleteFunc(t.others, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	if number := slices.Index(typeNames, string(t.others["type"])); number >= 0 {
+		t.others["type"] = []byte(strconv.Itoa(number))
+	}
+	if string(t.others["to"]) == `""` {
+		return t, jsonrpc.Errorf(jsonrpc.CodeParams, "to: it is empty; leave it out to create a contract")
+	}
 	var input string
 	var gasLimit *jsonrpc.Quantity
 	fields := t.fields()

@@ -5,11 +5,13 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+
+	strictjson "github.com/go-json-experiment/json"
 )
 
-var quantityForm = regexp.MustCompile(`^(?:[0-9]{1,78}|"[0-9]{1,78}"|"0x[0-9a-fA-F]{1,64}")$`)
+var quantityForm = regexp.MustCompile(`^(?:[0-9]{1,80}|0[xX][0-9a-fA-F]{1,80})$`)
 
-// A Quantity is a whole number below 2^256. It is read from hex or decimal, and written in hex.
+// A Quantity is a whole number below 2^256. It is read from hex, decimal or ethers 5's BigNumber, and written in hex.
 // Nothing changes one once it is made, so they may be shared.
 type Quantity big.Int
 
@@ -32,9 +34,9 @@ func (q *Quantity) MarshalJSON() ([]byte, error) { return fmt.Appendf(nil, `"%#x
 
 // UnmarshalJSON does not quote what it refuses, which may be the upstream's.
 func (q *Quantity) UnmarshalJSON(text []byte) error {
-	if quantityForm.Match(text) {
+	if number := numberIn(text); quantityForm.MatchString(number) {
 		base := 10
-		digits, isHex := strings.CutPrefix(strings.Trim(string(text), `"`), "0x")
+		digits, isHex := strings.CutPrefix(strings.ToLower(number), "0x")
 		if isHex {
 			base = 16
 		}
@@ -43,4 +45,17 @@ func (q *Quantity) UnmarshalJSON(text []byte) error {
 		}
 	}
 	return Errorf(CodeParams, "it must be a whole number below 2^256, such as \"0x1f\"")
+}
+
+// numberIn unwraps a string or a BigNumber.
+func numberIn(value []byte) string {
+	var text string
+	var object map[string]string
+	switch {
+	case strictjson.Unmarshal(value, &text) == nil:
+		return strings.TrimSpace(text)
+	case strictjson.Unmarshal(value, &object) == nil && len(object) == 2 && object["type"] == "BigNumber" && strings.HasPrefix(object["hex"], "0x"):
+		return object["hex"]
+	}
+	return string(value)
 }

@@ -9,6 +9,7 @@ import (
 // quantities has "" for what is refused.
 var quantities = map[string]string{
 	`0`: `"0x0"`, `"010"`: `"0xa"`, `"0x00Ff"`: `"0xff"`, `"0x` + strings.Repeat("f", 64) + `"`: `"0x` + strings.Repeat("f", 64) + `"`,
+	`{"type":"BigNumber","hex":"0x10"}`: `"0x10"`, `{"type":"BigNumber","hex":"10"}`: "", `{"hex":"0x10"}`: "", `{"type":"BigNumber","hex":"0x1","more":1}`: "",
 	`null`: "", `"0x"`: "", `""`: "", `-1`: "", `1.0`: "", `1e3`: "", `"1_0"`: "", `"0x1` + strings.Repeat("0", 64) + `"`: "", strings.Repeat("9", 78): "",
 }
 
