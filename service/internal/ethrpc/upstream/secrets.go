@@ -29,6 +29,11 @@ func secretsIn(address string) secrets {
 	if u.User != nil {
 		parts = append(parts, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
+	for label := range strings.SplitSeq(u.Hostname(), ".") {
+		if len(label) >= shortestInResult { // shorter ones name the provider or the chain
+			parts = append(parts, label)
+		}
+	}
 	parts = append(parts, strings.FieldsFunc(u.EscapedPath()+"/"+u.Path+"/"+u.RawQuery, func(r rune) bool { return strings.ContainsRune("/&=", r) })...)
 	for _, values := range u.Query() {
 		parts = append(parts, values...)

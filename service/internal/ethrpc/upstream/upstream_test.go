@@ -103,6 +103,12 @@ func TestAResultHidesCredentials(t *testing.T) {
 	}
 }
 
+func TestAKeyInTheHostNameIsHidden(t *testing.T) {
+	if got := secretsIn("https://SECRET0123456789.mainnet.example").fromText("no key SECRET0123456789 on mainnet"); got != "no key [hidden] on mainnet" {
+		t.Error(got)
+	}
+}
+
 func FuzzAnswer(f *testing.F) {
 	f.Add(200, []byte(`{"result":["SECRET-in-the-path"]}`))
 	f.Add(200, []byte(`{"result":"\u0010123456789012345678"}`))
