@@ -33,7 +33,20 @@ func (o *Outbox) commit(p *payment, signed string) error {
 	}); err != nil {
 		return err
 	}
-	return o.journal.remove(earlier...)
+	return o.dropSuperseded(p.Fingerprint)
+}
+
+// dropSuperseded removes the earlier record of a payment that has been signed again. A crash may have left it.
+func (o *Outbox) dropSuperseded(fingerprint [32]byte) error {
+	alike := o.journal.where(func(p payment) bool { return p.Fingerprint == fingerprint })
+	for i, p := range alike {
+		if p.Stage == refused && slices.ContainsFunc(alike[i+1:], func(later payment) bool { return slices.Contains(later.Hashes, p.Hashes[0]) }) {
+			if err := o.journal.remove(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // offer broadcasts the stored bytes. It returns nil if the upstream has them, and leaves the stage as it is if that is in doubt.
@@ -117,9 +130,15 @@ func (o *Outbox) catchUp() error {
 	return nil
 }
 
-// failureOf gives the hash and the nonce as data.
+// precedesDoubt holds if payments are in doubt, and all of them have later nonces.
+func (o *Outbox) precedesDoubt(nonce uint64) bool {
+	inDoubt := o.journal.where(func(p payment) bool { return p.Stage == offered })
+	return len(inDoubt) > 0 && !slices.ContainsFunc(inDoubt, func(p payment) bool { return p.Nonce <= nonce })
+}
+
+// failureOf gives the hashes and the nonce as data.
 func failureOf(p payment, format string, args ...any) *jsonrpc.Error {
 	failure := jsonrpc.Errorf(jsonrpc.CodeServer, format, args...)
-	failure.Data = map[string]string{"hash": p.hash(), "nonce": fmt.Sprintf("%#x", p.Nonce)}
+	failure.Data = map[string]any{"hash": p.hash(), "hashes": p.hashes(), "nonce": fmt.Sprintf("%#x", p.Nonce)}
 	return failure
 }

@@ -50,6 +50,10 @@ type payment struct {
 	claim *Exchange
 	// isLost says that it was approved too late for its nonce, and need not be watched.
 	isLost bool
+	// isUnsaved says that the disk did not take IsAnswered.
+	isUnsaved bool
+	// minedAt is when its nonce was first seen to be used on the chain.
+	minedAt time.Time
 }
 
 func (p payment) isUnsigned() bool { return p.Stage <= held }
@@ -60,5 +64,12 @@ func (p payment) isUnderWay() bool { return p.Stage == offered || p.Stage == tak
 func (p payment) uses(nonce uint64) bool { return nonce >= p.Nonce && nonce-p.Nonce < p.Span }
 
 func (p payment) hash() string { return fmt.Sprintf("0x%x", p.Hashes[0]) }
+
+func (p payment) hashes() (all []string) {
+	for _, hash := range p.Hashes {
+		all = append(all, fmt.Sprintf("0x%x", hash))
+	}
+	return all
+}
 
 func (p payment) age() time.Duration { return time.Since(time.Unix(p.Touched, 0)) }

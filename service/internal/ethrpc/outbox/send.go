@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"slices"
 	"time"
 
 	"github.com/tutti/tutti/payload/ethereum"
@@ -50,7 +51,10 @@ func (r *order) run(place Place) (string, error) {
 	}
 	defer r.endTurn()
 
-	for _, p := range r.journal.where(func(p payment) bool { return p.Fingerprint == r.fingerprint && p.isUnsigned() }) {
+	if err := r.dropSuperseded(r.fingerprint); err != nil {
+		return "", err
+	}
+	for _, p := range slices.DeleteFunc(r.alike(), func(p payment) bool { return !p.isUnsigned() }) {
 		if result, isSettled, err := r.resume(p); isSettled {
 			return result, err
 		}
@@ -69,11 +73,12 @@ func (r *order) begin(earlier *payment) (string, error) {
 	if r.fillErr != nil && earlier == nil {
 		return "", r.fillErr
 	}
-	if err := r.catchUp(); err != nil {
-		return "", err
-	}
+	doubt := r.catchUp()
 	nonce, err := r.chooseNonce(earlier)
-	if err = cmp.Or(err, r.fillErr); err != nil {
+	if err == nil && !isOwnFault(doubt) && r.precedesDoubt(nonce) {
+		doubt = nil // the upstream may be waiting for this very nonce
+	}
+	if err = cmp.Or(doubt, err, r.fillErr); err != nil {
 		return "", err
 	}
 	tx := r.filled
@@ -101,13 +106,15 @@ func (r *order) begin(earlier *payment) (string, error) {
 }
 
 func (r *order) chooseNonce(earlier *payment) (uint64, error) {
+	if earlier != nil && len(earlier.Hashes) >= maxHashes {
+		return 0, needsChecking(*earlier, "it is not signed again") // no hash of it may be forgotten
+	}
 	if given := r.given.Nonce.Int().Uint64(); r.given.Nonce != nil && (earlier == nil || earlier.Nonce == given) {
 		return given, nil
 	}
 	next, err := r.nextNonce(r.exchange.arrived)
 	if err == nil && earlier != nil && earlier.Nonce != next {
-		return 0, failureOf(*earlier, "this payment was signed before as %s, and its nonce %d is no longer the next. The upstream node says that it was not sent, "+
-			"but if that is false it would be paid twice. Check with another node, call tutti_forgetTransaction with that hash, and send it again", earlier.hash(), earlier.Nonce)
+		return 0, needsChecking(*earlier, "its nonce is no longer the next")
 	}
 	return next, err
 }

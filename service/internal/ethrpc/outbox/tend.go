@@ -25,7 +25,7 @@ func (o *Outbox) Run() {
 	for tick := 0; o.takeTurn(o.life) == nil; tick++ {
 		err := o.catchUp()
 		if tick%ticksToReview == 0 {
-			if err = errors.Join(err, o.review(), o.prune()); err == nil {
+			if err = errors.Join(err, o.saveAnswers(), o.review(), o.prune()); err == nil {
 				complaint = ""
 			} else if err.Error() != complaint && o.life.Err() == nil {
 				complaint = err.Error()
@@ -40,6 +40,13 @@ func (o *Outbox) Run() {
 	}
 }
 
+func (o *Outbox) saveAnswers() (err error) {
+	for _, p := range o.journal.where(func(p payment) bool { return p.isUnsaved }) {
+		err = errors.Join(err, o.markAnswered(p))
+	}
+	return err
+}
+
 // review compares the payments that are under way with the chain.
 func (o *Outbox) review() error {
 	underWay := o.underWay()
@@ -50,19 +57,26 @@ func (o *Outbox) review() error {
 	if err != nil {
 		return err
 	}
-	for p := underWay[next]; p.Stage == taken; p = underWay[p.Nonce+p.Span] {
-		if err := o.offer(&p); err != nil {
-			return err
-		}
+	for p := underWay[next]; p.Stage == taken && err == nil; p = underWay[p.Nonce+p.Span] {
+		err = o.offer(&p)
 	}
+	return errors.Join(err, o.retireMined())
+}
+
+// retireMined goes on with what was mined though the count has fallen since, or a restarted dev chain would be sent it for hours.
+func (o *Outbox) retireMined() error {
 	count, err := o.node.Count(o.life, o.account.Address, "latest")
 	if err != nil {
 		return err
 	}
-	for _, p := range o.journal.where(func(p payment) bool { return p.Stage == taken && p.Nonce < count && p.age() > lag }) {
-		if p.IsAnswered {
+	for _, p := range o.journal.where(func(p payment) bool { return p.Stage == taken && (p.Nonce < count || !p.minedAt.IsZero()) }) {
+		switch {
+		case p.minedAt.IsZero():
+			o.journal.note(&p, func(p *payment) { p.minedAt = time.Now() })
+		case time.Since(p.minedAt) < lag:
+		case p.IsAnswered:
 			err = errors.Join(err, o.journal.remove(p))
-		} else {
+		default:
 			err = errors.Join(err, o.journal.save(&p, func(p *payment) { p.Stage, p.Body = mined, nil }))
 		}
 	}

@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -14,7 +15,11 @@ import (
 // maxCount is more transactions than any account has sent.
 const maxCount = 1 << 32
 
-var alreadyKnown = regexp.MustCompile(`(?i)already ?(known|imported)|\bknown transaction`)
+var (
+	alreadyKnown = regexp.MustCompile(`(?i)already ?(known|imported)|\bknown transaction`)
+	// notNow has geth's words for what it may take later as it is.
+	notNow = regexp.MustCompile(`txpool is full|delegated accounts|authority already reserved|request timed out`)
+)
 
 func (c *Client) quantity(ctx context.Context, method string, params ...any) (*big.Int, error) {
 	var q jsonrpc.Quantity
@@ -79,6 +84,8 @@ func (c *Client) Broadcast(ctx context.Context, raw []byte) error {
 	switch err := c.call(ctx, &hash, "eth_sendRawTransaction", fmt.Sprintf("0x%x", raw)); {
 	case IsRefusal(err) && alreadyKnown.MatchString(err.Error()):
 		return nil
+	case IsRefusal(err) && notNow.MatchString(err.Error()):
+		return errors.Unwrap(err) // no refusal, so that the payment keeps its nonce
 	case err == nil && hash == nil:
 		return unusable("gave a malformed answer to eth_sendRawTransaction")
 	default:
