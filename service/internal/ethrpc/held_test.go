@@ -109,3 +109,22 @@ func TestAHeldSignatureIsNotBroadcast(t *testing.T) {
 		w.wantMined()
 	})
 }
+
+// ethers asks for an estimate before each try, and passes it on as the gas.
+func TestAResendGetsPastAnEstimateThatItsOwnPaymentHasSpoilt(t *testing.T) {
+	inBubble(t, func(w *wallet) {
+		estimate := func(value uint64) string { return strings.Replace(pay(value), "sendTransaction", "estimateGas", 1) }
+		w.fails(pay(heldValue), waits)
+		w.signers.decide(true)
+		time.Sleep(time.Hour)
+		w.chain.fail("eth_estimateGas", always(no("execution reverted")))
+		w.fails(estimate(1), "reverted")
+		gas := `,"gas":"` + w.succeeds(estimate(heldValue)) + `"`
+		if hash := w.succeeds(pay(heldValue, gas)); hash != w.wantMined(heldValue)[0].hash {
+			w.Error(hash)
+		}
+		w.fails(estimate(heldValue), "reverted")
+		w.fails(pay(heldValue, gas), "reverted")
+		w.wantAsked(1, 1)
+	})
+}

@@ -53,7 +53,9 @@ func (e *Endpoint) dispatch(ctx context.Context, c call) (any, error) {
 		return e.signTransaction(ctx, c)
 	case "eth_sendTransaction", "wallet_sendTransaction": // viem tries the second after most errors of the first
 		withUpstream = e.sendTransaction
-	case "eth_estimateGas", "eth_call":
+	case "eth_estimateGas":
+		withUpstream = e.estimateGas
+	case "eth_call":
 		withUpstream = e.rehearse
 	case "eth_sendRawTransaction":
 		withUpstream = e.sendRawTransaction

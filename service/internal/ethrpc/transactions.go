@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/service/internal/ethrpc/draft"
 	"github.com/tutti/tutti/service/internal/ethrpc/jsonrpc"
 	"github.com/tutti/tutti/service/internal/ethrpc/signer"
+	"github.com/tutti/tutti/service/internal/ethrpc/upstream"
 )
 
 // blobType is sent with its blobs, which its hash does not cover.
@@ -32,7 +33,22 @@ func (e *Endpoint) sendTransaction(ctx context.Context, c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if tx.Gas.IsZero() {
+		tx.Gas = nil // see estimateGas
+	}
 	return e.outboxes[account].Send(ctx, *c.place, tx)
+}
+
+// estimateGas lets ethers resend. It estimates before each try, and a payment that has been made often reverts if it is made again.
+// The answer is then 0, with which a send that turns out to be no retry is estimated anew.
+func (e *Endpoint) estimateGas(ctx context.Context, c call) (any, error) {
+	result, err := e.rehearse(ctx, c)
+	if upstream.IsRefusal(err) {
+		if tx, account, mistake := e.transactionIn(c); mistake == nil && e.outboxes[account].AwaitsRetry(tx) {
+			return jsonrpc.Number(0), nil
+		}
+	}
+	return result, err
 }
 
 // signTransaction needs no upstream for a transaction that is whole.
