@@ -13,6 +13,7 @@ import (
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay/server"
 )
 
@@ -51,10 +52,7 @@ func connect(t testing.TB, address string, options NATSOptions) *natsRelay {
 }
 
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	return listener.Addr().String()
+	return freeport.Address(t).String()
 }
 
 func eventually(t *testing.T, what string, condition func() bool) {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"crypto/ed25519"
 	"fmt"
-	"net"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tutti/tutti/internal/base/sweep"
 	"github.com/tutti/tutti/internal/testkit/clitest"
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )
@@ -28,10 +28,7 @@ func TestSignersHostAClusterAndLoseOne(t *testing.T) {
 	g.makeCertificate()
 	var routes []string
 	for range g.members {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		g.Check(err)
-		routes = append(routes, listener.Addr().String())
-		g.Check(listener.Close())
+		routes = append(routes, freeport.Address(t).String())
 	}
 	var signers []*Service
 	client := &api.Client{Caller: "backend", Key: g.key}

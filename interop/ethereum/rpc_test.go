@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +24,7 @@ import (
 	"github.com/ethereum/go-ethereum/signer/core/apitypes"
 
 	"github.com/tutti/tutti/internal/testkit/clitest"
+	"github.com/tutti/tutti/internal/testkit/freeport"
 )
 
 const signerConfig = `listen = "127.0.0.1:0"
@@ -129,9 +129,7 @@ func TestGethsClientSignsThroughTheService(t *testing.T) {
 
 // startGeth serves a chain on loopback, and returns a way to give an account ether.
 func startGeth(s *clitest.Stage) (c chain, url string, fund func(common.Address)) {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	address, faucet := listener.Addr().(*net.TCPAddr), must(crypto.GenerateKey())
-	s.Check(listener.Close())
+	address, faucet := freeport.Address(s), must(crypto.GenerateKey())
 	c.Backend = simulated.NewBackend(types.GenesisAlloc{crypto.PubkeyToAddress(faucet.PublicKey): {Balance: big.NewInt(9e18)}}, func(n *node.Config, _ *ethconfig.Config) {
 		n.HTTPHost, n.HTTPPort, n.HTTPModules = "127.0.0.1", address.Port, []string{"eth"}
 	})

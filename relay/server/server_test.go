@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -31,10 +32,7 @@ func start(t *testing.T, config Config) *Server {
 }
 
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	return listener.Addr().String()
+	return freeport.Address(t).String()
 }
 
 // Check opens no socket, so these addresses are never used.

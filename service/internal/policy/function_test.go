@@ -287,3 +287,11 @@ func TestATypeMatchesAsItIsShownAndInAnyOrder(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestRenamingCountsAnewOnlyWhereTwoRulesCouldBeCharged(t *testing.T) {
+	for second, isSame := range map[string]bool{`keys = ["cold"]`: true, `keys = ["h*"]`: false} {
+		if before, after := policyOf(t, `name = "a"`, second), policyOf(t, `name = "b"`, second); (before.Accounting() == after.Accounting()) != isSame {
+			t.Error(second)
+		}
+	}
+}

@@ -149,6 +149,9 @@ func (p Policy) Accounting() [32]byte {
 	p = slices.Clone(p)
 	for i := range p {
 		r := &p[i]
+		if !p.hasRival(i) {
+			r.Name = ""
+		}
 		r.Approve, r.Approvers, r.Approvals, r.Assets = false, nil, nil, slices.Clone(r.Assets)
 		for j := range r.Assets {
 			r.Assets[j].ApproveAbove, r.Assets[j].Limits = nil, slices.Clone(r.Assets[j].Limits)

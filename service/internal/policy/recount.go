@@ -30,10 +30,20 @@ func (p Policy) Recount(f Facts) *Match {
 		return nil
 	}
 	match.charge(match.Rule, f, undeclared(f.Declared, match.declared))
-	if i := slices.IndexFunc(p, func(r Rule) bool { return r.Name == f.Rule }); i >= 0 && &p[i] != match.Rule {
+	if i := slices.IndexFunc(p, func(r Rule) bool { return r.Name == f.Rule }); i >= 0 && &p[i] != match.Rule && matches(p[i].Keys, f.Key) && p[i].onChain(f) {
 		match.chargeAll(&p[i], f)
 	}
 	return match
+}
+
+// hasRival reports whether another rule is for the same key and chain. Only then does the name of a rule matter to [Policy.Recount].
+func (p Policy) hasRival(i int) bool {
+	for j := range p {
+		if j != i && overlap(p[i].Keys, p[j].Keys) && p[i].reaches(p[j].Chains...) {
+			return true
+		}
+	}
+	return false
 }
 
 // Legacy is for a [Meter] alone. It charges a request that only an earlier policy
