@@ -44,9 +44,9 @@ func (s *spend) readSource() source {
 	}
 	from := source{descriptor: true, defaultWallet: true, script: s.coins[s.signings[0].Input].PkScript}
 	for _, signing := range s.signings {
-		hasTree := signing.leaf != nil || len(signing.MerkleRoot) > 0
+		hasScripts := signing.leaf != nil || signing.script != nil || len(signing.MerkleRoot) > 0
 		from.descriptor = from.descriptor && s.inputs[signing.Input].inWallet
-		from.defaultWallet = from.defaultWallet && !hasTree && isOnDefaultBranch(signing.Path)
+		from.defaultWallet = from.defaultWallet && !hasScripts && isOnDefaultBranch(signing.Path)
 		if !bytes.Equal(from.script, s.coins[signing.Input].PkScript) {
 			from.script = nil
 		}

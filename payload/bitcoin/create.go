@@ -30,7 +30,7 @@ type Coin struct {
 	// Branch and Index select its script in the descriptor.
 	Branch int
 	Index  uint32
-	// Previous is the transaction that made the coin, in binary. A wpkh() coin needs it.
+	// Previous is the transaction that made the coin, in binary. A wpkh() or wsh() coin needs it.
 	Previous []byte
 }
 
@@ -53,7 +53,10 @@ type Draft struct {
 	ChangeIndex uint32
 	// LeafNumber counts the tree's leaves from 1, and sets the locks and the fee for that script. 0 is the key path.
 	LeafNumber int
-	LockTime   uint32
+	// Way is for a script, of that leaf or of wsh(), that can be satisfied under different locks. It counts
+	// them from 1, by their sequence and then their lock time, so one without locks is first. 0 is the first too.
+	Way      int
+	LockTime uint32
 	// Version is the PSBT's: 0 or 2.
 	Version uint32
 }
@@ -124,34 +127,16 @@ func (b *builder) addCoins() error {
 			return fmt.Errorf("input %d: a transaction's id has 64 hex digits", i)
 		}
 		in := &wire.TxIn{PreviousOutPoint: *wire.NewOutPoint(id, c.Output), Sequence: replaceable}
-		switch {
-		case b.LeafNumber < 0 || b.LeafNumber > len(out.Leaves):
-			return fmt.Errorf("there is no leaf %d, since the descriptor has %d", b.LeafNumber, len(out.Leaves))
-		case b.LeafNumber > 0:
-			b.useLeaf(in, out.Leaves[b.LeafNumber-1])
-		case out.Type != descriptor.WPKH:
-			b.witnesses += keyPathWitnessSize
-		case c.Previous == nil:
+		if c.Previous == nil && !txscript.IsPayToTaproot(out.Script) {
 			return errNoPrevious(i)
-		default:
-			b.witnesses += keyHashWitnessSize
+		}
+		if err := b.plan(in, out); err != nil {
+			return err
 		}
 		b.tx.AddTxIn(in)
 		b.spent = append(b.spent, out)
 	}
 	return nil
-}
-
-func (b *builder) useLeaf(in *wire.TxIn, chosen descriptor.Leaf) {
-	if chosen.Older != 0 {
-		in.Sequence = chosen.Older
-	}
-	b.tx.LockTime = max(b.tx.LockTime, chosen.After)
-	l := leaf{
-		Leaf:       psbt.Leaf{Script: chosen.Script, ControlBlock: chosen.ControlBlock},
-		conditions: &conditions{quorums: []quorum{{chosen.Threshold, make([][]byte, len(chosen.Keys))}}},
-	}
-	b.witnesses += l.witnessSize()
 }
 
 func (b *builder) addPayments() error {

@@ -2,6 +2,7 @@ package bitcoin
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/btcsuite/btcd/txscript/v2"
@@ -43,30 +44,39 @@ func (s *spend) readFee() error {
 		len(s.signings) > 0 && s.owner.isTaproot() && s.allSignings(bindsInputs))
 	size, witnesses := s.size, 0
 	for i := range s.inputs {
-		size += len(s.packet.Inputs[i].Value(psbt.InFinalScriptSig))
-		witnesses += s.witnessSize(i)
+		scriptSig, witness := s.unlockingSize(i)
+		size, witnesses = size+scriptSig, witnesses+witness
 	}
 	f.vsize = virtualSize(size, witnesses)
 	s.fee = f
 	return nil
 }
 
-// witnessSize guesses low for the inputs of others, so that the rate is not understated.
-func (s *spend) witnessSize(index int) int {
+// unlockingSize guesses low, so that the rate is not understated.
+func (s *spend) unlockingSize(index int) (scriptSig, witness int) {
 	m, script, signings := &s.packet.Inputs[index], s.coins[index].PkScript, s.inputs[index].signings
 	switch {
 	case m.IsFinal():
-		return max(1, len(m.Value(psbt.InFinalScriptWitness)))
+		return len(m.Value(psbt.InFinalScriptSig)), max(1, len(m.Value(psbt.InFinalScriptWitness)))
 	case len(signings) > 0 && signings[0].leaf != nil:
-		size := signings[0].leaf.witnessSize()
-		for _, signing := range signings {
-			size = min(size, signing.leaf.witnessSize())
+		witness = math.MaxInt
+		for i, signing := range signings {
+			if i == 0 || signing.leaf != signings[i-1].leaf {
+				witness = min(witness, signing.leaf.witnessSize(s.lockCheck(index)))
+			}
 		}
-		return size
+		return 0, witness
 	case txscript.IsPayToTaproot(script):
-		return keyPathWitnessSize
+		return 0, keyPathWitnessSize
+	case len(signings) > 0 && signings[0].script != nil:
+		return len(signings[0].script.scriptSig), signings[0].script.witnessSize(s.lockCheck(index))
 	}
-	return keyHashWitnessSize
+	if w, _ := s.witnessScript(index); w != nil { // without its script, an input is like any other
+		if witness = w.witnessSize(s.lockCheck(index)); witness > 0 {
+			return len(w.scriptSig), witness
+		}
+	}
+	return 0, keyHashWitnessSize
 }
 
 func virtualSize(size, witnesses int) int64 {

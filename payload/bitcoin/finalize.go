@@ -15,8 +15,8 @@ import (
 	"github.com/tutti/tutti/payload"
 )
 
-// Finalize turns a PSBT's signatures into witnesses wherever a Taproot or wpkh()
-// input has enough, and runs each witness through the script engine.
+// Finalize turns a PSBT's signatures into witnesses wherever a Taproot, wpkh() or
+// wsh() input has enough, and runs each witness through the script engine.
 //
 // The output's text is the transaction in hex if that is complete, and otherwise
 // the PSBT in base64. Its fields are "psbt", and then either "transaction" and
@@ -69,13 +69,17 @@ func (t *transaction) finalizeInput(index int) (err error) {
 	m, script := &t.packet.Inputs[index], t.coins[index].PkScript
 	var witness wire.TxWitness
 	var field psbt.Type
+	var scriptSig []byte
 	switch {
 	case m.IsFinal():
 		return nil
 	case txscript.IsPayToWitnessPubKeyHash(script):
 		field, witness = psbt.InPartialSig, t.keyHashWitness(index)
 	case !txscript.IsPayToTaproot(script):
-		return fmt.Errorf("input %d: only its own wallet can finalise it, since it is not known to be Taproot or wpkh()", index)
+		field = psbt.InPartialSig
+		if scriptSig, witness, err = t.scriptHashWitness(index); err != nil {
+			return err
+		}
 	case m.Has(psbt.InTapKeySig):
 		field, witness = psbt.InTapKeySig, wire.TxWitness{m.Value(psbt.InTapKeySig)}
 		if !t.allows(index, schnorrHashType(witness[0])) {
@@ -88,12 +92,14 @@ func (t *transaction) finalizeInput(index int) (err error) {
 		}
 	}
 	if witness == nil {
-		return fmt.Errorf("input %d: %w", index, psbt.ErrIncomplete)
+		return errIncomplete(index)
 	}
-	if err := t.run(index, nil, witness); err != nil {
+	if err := t.run(index, scriptSig, witness); err != nil {
 		return field.Errorf(index, "%w", err)
 	}
-	m.Finalize(witness)
+	if m.Finalize(witness); scriptSig != nil {
+		m.Set(psbt.InFinalScriptSig, nil, scriptSig)
+	}
 	return nil
 }
 
@@ -106,38 +112,39 @@ func (t *transaction) keyHashWitness(index int) wire.TxWitness {
 	return nil
 }
 
-// scriptPathWitness returns the smallest that the signatures allow, or nil.
+func (t *transaction) scriptHashWitness(index int) (scriptSig []byte, witness wire.TxWitness, err error) {
+	w, err := t.witnessScript(index)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case w == nil:
+		return nil, nil, fmt.Errorf("input %d: only its own wallet can finalise it, since it is not known to be Taproot, wpkh() or wsh()", index)
+	case w.conditions == nil:
+		return nil, nil, psbt.InWitnessScript.Errorf(index, "only its own wallet can finalise it: %w", w.unreadable)
+	}
+	if witness = w.satisfy(t.assets(index), t.partialSignatures(index, w)); witness == nil {
+		return nil, nil, errIncomplete(index, &w.lockingScript)
+	}
+	return w.scriptSig, witness, nil
+}
+
+// scriptPathWitness returns the smallest that the signatures allow.
 func (t *transaction) scriptPathWitness(index int) (best wire.TxWitness, err error) {
 	leaves, err := t.leaves(index)
+	if err != nil {
+		return nil, err
+	}
+	assets, scripts := t.assets(index), make([]*lockingScript, len(leaves))
 	for i := range leaves {
-		if witness := t.leafWitness(index, &leaves[i]); witness != nil && (best == nil || witness.SerializeSize() < best.SerializeSize()) {
+		scripts[i] = &leaves[i].lockingScript
+		if witness := scripts[i].satisfy(assets, t.leafSignatures(index, &leaves[i])); witness != nil && (best == nil || witness.SerializeSize() < best.SerializeSize()) {
 			best = witness
 		}
 	}
-	return best, err
-}
-
-func (t *transaction) leafWitness(index int, l *leaf) (witness wire.TxWitness) {
-	if l.conditions == nil || l.checkLocks(t.tx, index) != nil {
-		return nil
+	if best == nil {
+		return nil, errIncomplete(index, scripts...)
 	}
-	for _, q := range l.quorums {
-		missing := q.threshold
-		for _, key := range q.keys {
-			var signature []byte
-			if missing > 0 { // multi_a() fails with a signature too many
-				if signature = t.leafSignature(index, l, key); signature != nil {
-					missing--
-				}
-			}
-			witness = append(witness, signature)
-		}
-		if missing > 0 {
-			return nil
-		}
-	}
-	slices.Reverse(witness) // the first key takes the top of the stack
-	return append(witness, l.Script, l.ControlBlock)
+	return best, nil
 }
 
 // checkFinal runs a native SegWit input that came already final. Older kinds take

@@ -2,7 +2,6 @@ package bitcoin
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"slices"
 
@@ -24,6 +23,8 @@ type signing struct {
 	HashType txscript.SigHashType
 
 	leaf *leaf
+	// script is nil unless the input is wsh().
+	script *witnessScript
 }
 
 type input struct {
@@ -81,6 +82,8 @@ func (s *spend) readInput(index int) error {
 	switch {
 	case s.owner.isTaproot() && txscript.IsPayToTaproot(script):
 		in.signings, err = s.taprootSignings(index, children, claimed)
+	case !s.owner.isTaproot() && !txscript.IsPayToWitnessPubKeyHash(script):
+		in.signings, err = s.scriptHashSignings(index, children, claimed)
 	case !s.owner.isTaproot():
 		in.signings, err = s.keyHashSignings(index, children)
 	}
@@ -105,7 +108,7 @@ func (s *spend) explainUnsigned(index int, children []child) error {
 	case !spent.known:
 		return errNoPrevious(index)
 	case !s.owner.isTaproot():
-		return field.Errorf(index, "the script that is spent is not wpkh() of the key at its path")
+		return field.Errorf(index, "the script that is spent is neither wpkh() of the key at its path, nor wsh() of a script that has it")
 	case txscript.IsPayToTaproot(spent.PkScript) && has(spent.PkScript[2:]):
 		return psbt.InWitnessUTXO.Errorf(index, "its output key lacks BIP-341's tweak, and a group signs for no such key")
 	case has(m.Value(psbt.InTapInternalKey)):
@@ -115,7 +118,7 @@ func (s *spend) explainUnsigned(index int, children []child) error {
 }
 
 func errNoPrevious(index int) error {
-	return psbt.InNonWitnessUTXO.Errorf(index, "it is missing; a wpkh() input needs its whole previous transaction, or the fee could be a lie")
+	return psbt.InNonWitnessUTXO.Errorf(index, "it is missing; a wpkh() or wsh() input needs its whole previous transaction, or the fee could be a lie")
 }
 
 func (s *spend) keyHashSignings(index int, children []child) ([]signing, error) {
@@ -152,29 +155,7 @@ func (s *spend) taprootSignings(index int, children []child, claimed bool) (sign
 			return []signing{{Job: payload.Job{Path: c.path, Taproot: true, MerkleRoot: root}, Key: c.key}}, nil
 		}
 	}
-	var obstacle error
-	seen := map[string]bool{}
-	for i := range leaves {
-		l := &leaves[i]
-		for _, c := range children {
-			id := string(l.hash[:]) + string(c.key[1:])
-			if seen[id] || !bytes.Contains(l.Script, c.key[1:]) {
-				continue
-			}
-			seen[id] = true
-			if l.conditions == nil || !l.hasKey(c.key[1:]) {
-				obstacle = cmp.Or(obstacle, errors.New("the key is in a script that is not made of pk(), multi_a(), older() and after()"))
-			} else if err := l.checkLocks(s.tx, index); err != nil {
-				obstacle = err
-			} else {
-				signings = append(signings, signing{Job: payload.Job{Path: c.path}, Key: c.key, LeafHash: l.hash[:], leaf: l})
-			}
-		}
-	}
-	if len(signings) == 0 && obstacle != nil {
-		return nil, psbt.InTapLeafScript.Errorf(index, "%w", obstacle)
-	}
-	return signings, nil
+	return s.leafSignings(index, leaves, children)
 }
 
 // complete gives an input's signings their messages.
@@ -186,7 +167,7 @@ func (s *spend) complete(index int) (err error) {
 			return err
 		}
 		if !s.owner.isTaproot() {
-			signing.Message = s.keyHashMessage(index, signing.HashType)
+			signing.Message = s.segWitMessage(index, signing.HashType, signing.script)
 		} else if signing.Message, err = s.taprootSighash(index, signing.HashType, signing.leaf); err != nil {
 			return err
 		}

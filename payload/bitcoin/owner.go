@@ -95,11 +95,11 @@ func taprootScript(internalKey, merkleRoot []byte) []byte {
 }
 
 // A side has the fields that inputs and outputs both have.
-type side struct{ derivation, tapDerivation, internalKey, participants psbt.Type }
+type side struct{ derivation, tapDerivation, internalKey, participants, witnessScript, redeemScript psbt.Type }
 
 var (
-	inputSide  = side{psbt.InBIP32Derivation, psbt.InTapBIP32Derivation, psbt.InTapInternalKey, psbt.InMuSig2Participants}
-	outputSide = side{psbt.OutBIP32Derivation, psbt.OutTapBIP32Derivation, psbt.OutTapInternalKey, psbt.OutMuSig2Participants}
+	inputSide  = side{psbt.InBIP32Derivation, psbt.InTapBIP32Derivation, psbt.InTapInternalKey, psbt.InMuSig2Participants, psbt.InWitnessScript, psbt.InRedeemScript}
+	outputSide = side{psbt.OutBIP32Derivation, psbt.OutTapBIP32Derivation, psbt.OutTapInternalKey, psbt.OutMuSig2Participants, psbt.OutWitnessScript, psbt.OutRedeemScript}
 )
 
 func (o *owner) derivationField(s side) psbt.Type {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/btcsuite/btcd/address/v2"
 	"github.com/btcsuite/btcd/chainhash/v2"
@@ -56,9 +57,8 @@ func (t *transaction) taprootSighash(index int, h hashType, leaf *leaf) ([]byte,
 	if t.firstUnknown >= 0 && bindsInputs(h) {
 		return nil, psbt.InWitnessUTXO.Errorf(t.firstUnknown, "it is missing, and a Taproot signature covers the amount and script of every input")
 	}
-	if baseOf(h) == txscript.SigHashSingle && index < len(t.tx.TxOut) && len(t.tx.TxOut[index].PkScript) > txscript.MaxScriptSize {
-		// It would be hashed again for every leaf and key.
-		return nil, psbt.InSighashType.Errorf(index, "SINGLE signs an output whose script has more than %d bytes", txscript.MaxScriptSize)
+	if err := t.checkSingle(index, h); err != nil {
+		return nil, err
 	}
 	if leaf == nil {
 		return txscript.CalcTaprootSignatureHash(t.hashes, h, t.tx, index, t.fetcher)
@@ -66,9 +66,17 @@ func (t *transaction) taprootSighash(index int, h hashType, leaf *leaf) ([]byte,
 	return txscript.CalcTapscriptSignaturehash(t.hashes, h, t.tx, index, t.fetcher, txscript.NewBaseTapLeaf(leaf.Script))
 }
 
-// keyHashMessage is what BIP-143 hashes twice for a wpkh() input. txscript gives
-// only the digest, and a threshold signer wants to see what it is the hash of.
-func (t *transaction) keyHashMessage(index int, h hashType) []byte {
+// checkSingle refuses a long output, which would be hashed again for every script and key.
+func (t *transaction) checkSingle(index int, h hashType) error {
+	if baseOf(h) == txscript.SigHashSingle && index < len(t.tx.TxOut) && len(t.tx.TxOut[index].PkScript) > txscript.MaxScriptSize {
+		return psbt.InSighashType.Errorf(index, "SINGLE signs an output whose script has more than %d bytes", txscript.MaxScriptSize)
+	}
+	return nil
+}
+
+// segWitMessage is what BIP-143 hashes twice, for a wpkh() input if script is nil. txscript
+// gives only the digest, and a threshold signer wants to see what it is the hash of.
+func (t *transaction) segWitMessage(index int, h hashType, script *witnessScript) []byte {
 	var prevouts, sequences, outputs chainhash.Hash
 	if bindsInputs(h) {
 		prevouts = t.hashes.HashPrevOutsV0
@@ -87,8 +95,13 @@ func (t *transaction) keyHashMessage(index int, h hashType) []byte {
 	m := le.AppendUint32(nil, uint32(t.tx.Version))
 	m = append(append(m, prevouts[:]...), sequences[:]...)
 	m = le.AppendUint32(append(m, in.PreviousOutPoint.Hash[:]...), in.PreviousOutPoint.Index)
-	m = append(m, 25, txscript.OP_DUP, txscript.OP_HASH160)
-	m = append(append(m, spent.PkScript[1:]...), txscript.OP_EQUALVERIFY, txscript.OP_CHECKSIG)
+	code := slices.Concat([]byte{txscript.OP_DUP, txscript.OP_HASH160}, spent.PkScript[1:], []byte{txscript.OP_EQUALVERIFY, txscript.OP_CHECKSIG})
+	if script != nil {
+		code = script.code()
+	}
+	withCode := bytes.NewBuffer(m)
+	_ = wire.WriteVarBytes(withCode, 0, code) // a buffer takes everything
+	m = withCode.Bytes()
 	m = le.AppendUint32(le.AppendUint64(m, uint64(spent.Value)), in.Sequence)
 	m = le.AppendUint32(append(m, outputs[:]...), t.tx.LockTime)
 	return le.AppendUint32(m, uint32(h))

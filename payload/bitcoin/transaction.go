@@ -14,6 +14,8 @@ const (
 	maxMoney        = 21_000_000 * satoshisPerCoin
 	// maxLeaves bounds the scripts of all inputs together, since each takes a point multiplication to check.
 	maxLeaves = 16384
+	// maxScriptLength bounds their opcodes and pushes, each of which takes memory to understand.
+	maxScriptLength = 1 << 20
 )
 
 // A coin is the output that an input spends. It is zero if the PSBT does not say.
@@ -45,10 +47,13 @@ func open(packet *psbt.Packet) (*transaction, error) {
 	}
 	t := &transaction{packet: packet, tx: tx, coins: make([]coin, len(tx.TxIn)), firstUnknown: -1, size: tx.SerializeSize()}
 	spent := make(map[wire.OutPoint]*wire.TxOut, len(tx.TxIn))
-	leaves := 0
+	leaves, length := 0, 0
 	for i, in := range tx.TxIn {
 		if leaves += len(packet.Inputs[i].Leaves()); leaves > maxLeaves {
 			return nil, psbt.InTapLeafScript.Errorf(i, "a PSBT may have at most %d in all", maxLeaves)
+		}
+		if length += scriptLength(&packet.Inputs[i]); length > maxScriptLength {
+			return nil, fmt.Errorf("input %d: the scripts of a PSBT may have at most %d opcodes in all", i, maxScriptLength)
 		}
 		if spent[in.PreviousOutPoint] != nil {
 			return nil, fmt.Errorf("input %d spends %v a second time", i, in.PreviousOutPoint)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/btcsuite/btcd/txscript/v2"
 
+	"github.com/tutti/tutti/internal/btc/miniscript"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 )
@@ -47,6 +48,7 @@ func newWallet(d *descriptor.Descriptor, network descriptor.Network, work *budge
 	for _, key := range keysOf(w.sample) {
 		w.cost += (1 + len(key.Path)) * d.Branches()
 	}
+	w.cost += bulk(w.sample) * d.Branches()
 	w.scan = w.indicesWithin(maxDerivations / 4)
 	return w, nil
 }
@@ -71,7 +73,10 @@ func (w *wallet) reach() uint32 { return w.indicesWithin(maxDerivations) }
 
 // keysOf lists every key of an output, with the participants of its aggregates.
 func keysOf(out *descriptor.Output) []descriptor.Key {
-	keys := []descriptor.Key{out.Key}
+	keys := slices.Clone(out.Keys)
+	if out.Key.PublicKey != nil {
+		keys = append(keys, out.Key)
+	}
 	for _, leaf := range out.Leaves {
 		keys = append(keys, leaf.Keys...)
 	}
@@ -79,6 +84,16 @@ func keysOf(out *descriptor.Output) []descriptor.Key {
 		keys = append(keys, key.Participants...)
 	}
 	return keys
+}
+
+// bulk counts as steps of derivation what an output's scripts have beyond the few opcodes around each key.
+func bulk(out *descriptor.Output) int {
+	const opcodesPerKey, opcodesPerStep = 8, 4
+	length := miniscript.Length(out.WitnessScript) - opcodesPerKey*len(out.Keys)
+	for _, leaf := range out.Leaves {
+		length += miniscript.Length(leaf.Script) - opcodesPerKey*len(leaf.Keys)
+	}
+	return max(0, length) / opcodesPerStep
 }
 
 // locate returns nil if it does not find the script. It tries the last step of
@@ -126,8 +141,16 @@ func (s side) hints(m *psbt.Map) []psbt.Derivation {
 
 // update writes what a signer needs to know about a script, as BIP-174's updater does.
 func (s side) update(m *psbt.Map, out *descriptor.Output) {
-	if out.Type == descriptor.WPKH {
-		m.SetDerivation(s.derivation, psbt.Derivation{Key: out.Key.PublicKey, Fingerprint: out.Key.Fingerprint, Path: out.Key.Origin})
+	if !txscript.IsPayToTaproot(out.Script) {
+		for _, key := range keysOf(out) {
+			m.SetDerivation(s.derivation, psbt.Derivation{Key: key.PublicKey, Fingerprint: key.Fingerprint, Path: key.Origin})
+		}
+		if out.WitnessScript != nil {
+			m.Set(s.witnessScript, nil, out.WitnessScript)
+		}
+		if out.RedeemScript != nil {
+			m.Set(s.redeemScript, nil, out.RedeemScript)
+		}
 		return
 	}
 	if out.Type == descriptor.Taproot {
@@ -135,7 +158,7 @@ func (s side) update(m *psbt.Map, out *descriptor.Output) {
 	}
 	leavesOf := map[string][][32]byte{}
 	for _, leaf := range out.Leaves {
-		for _, key := range keysOf(&descriptor.Output{Leaves: []descriptor.Leaf{leaf}})[1:] {
+		for _, key := range keysOf(&descriptor.Output{Leaves: []descriptor.Leaf{leaf}}) {
 			if id := string(key.PublicKey[1:]); !slices.Contains(leavesOf[id], leaf.Hash) {
 				leavesOf[id] = append(leavesOf[id], leaf.Hash)
 			}
@@ -180,7 +203,7 @@ func (o *owner) childrenIn(at *located) (children []child, err error) {
 	if at == nil {
 		return nil, nil
 	}
-	if err := o.work.spend(len(keysOf(at.Output))); err != nil {
+	if err := o.work.spend(len(keysOf(at.Output)) + bulk(at.Output)); err != nil {
 		return nil, err
 	}
 	if !at.searched {

@@ -1,9 +1,9 @@
 // Package descriptor reads and writes Bitcoin output descriptors (BIP-380), and
 // derives their scripts and addresses. The code is unaudited.
 //
-// It knows wpkh(), tr() and rawtr(), multipath keys (BIP-389) and musig()
-// (BIP-390). A leaf of a script tree is pk(), multi_a() or sortedmulti_a(), or
-// and_v() of pk() or multi_a() with older() or after(). Private keys are refused.
+// It knows wpkh(), wsh(), sh(wsh()), tr() and rawtr(), multipath keys (BIP-389) and
+// musig() (BIP-390). The script of wsh() and each leaf of a tree is miniscript
+// (BIP-379), or a sorted multisig. Private keys are refused.
 //
 // Start with [Parse] or [Default], then call [Descriptor.Derive].
 package descriptor
@@ -26,14 +26,12 @@ const SearchRange = 1000
 
 const (
 	maxKeys     = 1000 // participants included
-	maxMultiA   = 999  // BIP-387
 	maxDepth    = 128  // BIP-341
 	maxBranches = 16
 	maxSteps    = 32 // in an origin, and again after a key
 
 	firstHardened = 1 << 31
-	// BIP-68 reads the low 16 bits of a relative lock, and this flag for its unit.
-	maxOlder, olderInSeconds = 1<<16 - 1, 1 << 22
+	maxOlder      = 1<<16 - 1 // BIP-68
 )
 
 // A Type is a descriptor's outermost function.
@@ -43,14 +41,21 @@ type Type string
 const (
 	WPKH    Type = "wpkh"
 	Taproot Type = "tr"
+	WSH     Type = "wsh"
+	// NestedWSH is sh(wsh()).
+	NestedWSH Type = "sh"
 	// RawTaproot has its key as the output key, without BIP-341's tweak.
 	RawTaproot Type = "rawtr"
 )
 
+func (t Type) hasWitnessScript() bool { return t == WSH || t == NestedWSH }
+
 // A Descriptor is a wallet's rule for making output scripts. It never changes.
 type Descriptor struct {
-	kind     Type
+	kind Type
+	// One of key and script is set: script for wsh(), nested or not.
 	key      *keyExpression
+	script   *scriptExpression
 	tree     *tree
 	branches int
 	ranged   bool
@@ -59,17 +64,8 @@ type Descriptor struct {
 
 // A tree is a leaf, or two subtrees.
 type tree struct {
-	leaf        *leafExpression
+	leaf        *scriptExpression
 	left, right *tree
-}
-
-type leafExpression struct {
-	check     string // pk, multi_a or sortedmulti_a
-	threshold int
-	keys      []*keyExpression
-	lock      string // older, after or nothing
-	lockValue uint32
-	lockFirst bool
 }
 
 // Branches counts the alternatives of a multipath descriptor, and is 1 for any
@@ -134,11 +130,10 @@ func (d *Descriptor) WithRecovery(spender string, blocks uint32) (*Descriptor, e
 	if blocks < 1 || blocks > maxOlder {
 		return nil, fmt.Errorf("the delay is %d blocks, and must be from 1 to %d", blocks, maxOlder)
 	}
-	leaf, err := parseSpender(spender)
+	leaf, err := parseRecovery(spender, blocks)
 	if err != nil {
 		return nil, fmt.Errorf("the recovery key: %w", err)
 	}
-	leaf.lock, leaf.lockValue = "older", blocks
 	grown := *d
 	if grown.tree = (&tree{leaf: leaf}); d.tree != nil {
 		grown.tree = &tree{left: d.tree, right: grown.tree}

@@ -210,7 +210,6 @@ func TestRefusals(t *testing.T) {
 		"tr($A,multi_a(2,$B))":                "threshold",
 		"tr($A,older(5))":                     "anyone",
 		"tr($A,and_v(v:older(5),after(5)))":   "anyone",
-		"tr($A,and_v(v:pk($B),pk($C)))":       "only for",
 		"tr($A,and_v(v:pk($B),older(65536)))": "would not wait",
 		"tr($A,and_v(v:pk($B),older(70000)))": "would not wait",
 		"tr($A,and_v(v:pk($B),after(0)))":     "locks nothing",

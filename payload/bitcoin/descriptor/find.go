@@ -11,9 +11,12 @@ import (
 // KeyPath is the Leaf of a [Place] that is in no script.
 const KeyPath = -1
 
+// InWitnessScript is the Leaf of a [Place] in the script of wsh().
+const InWitnessScript = -2
+
 // A Place is where a key occurs in an output.
 type Place struct {
-	// Leaf is an index into the output's leaves, or [KeyPath].
+	// Leaf is an index into the output's leaves, [KeyPath] or [InWitnessScript].
 	Leaf int
 	// Key is the key that the script or the key path checks.
 	Key Key
@@ -24,10 +27,11 @@ type Place struct {
 }
 
 // Find lists where a key or one of its children can sign, and proves each place
-// by deriving it. An ECDSA key has a place only in wpkh(), and a BIP-340 key only
-// in tr(): under the untweaked key of rawtr(), a member could have hidden a script.
+// by deriving it. An ECDSA key has a place only in wpkh() and wsh(), and a BIP-340 key
+// only in tr(): under the untweaked key of rawtr(), a member could have hidden a script.
 func (o *Output) Find(key *payload.Key) (places []Place) {
-	if key == nil || o.Type != map[payload.Algorithm]Type{payload.ECDSA: WPKH, payload.BIP340: Taproot}[key.Algorithm] {
+	signer := map[Type]payload.Algorithm{WPKH: payload.ECDSA, WSH: payload.ECDSA, NestedWSH: payload.ECDSA, Taproot: payload.BIP340}
+	if algorithm, signable := signer[o.Type]; key == nil || !signable || key.Algorithm != algorithm {
 		return nil
 	}
 	search := func(leaf int, k Key) {
@@ -40,7 +44,12 @@ func (o *Output) Find(key *payload.Key) (places []Place) {
 			}
 		}
 	}
-	search(KeyPath, o.Key)
+	if !o.Type.hasWitnessScript() {
+		search(KeyPath, o.Key)
+	}
+	for _, k := range o.Keys {
+		search(InWitnessScript, k)
+	}
 	for i, leaf := range o.Leaves {
 		for _, k := range leaf.Keys {
 			search(i, k)

@@ -1,9 +1,6 @@
 package descriptor
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/btcsuite/btcd/txscript/v2"
 
 	"github.com/tutti/tutti/internal/btc"
@@ -15,11 +12,12 @@ type Leaf struct {
 	Hash         [32]byte
 	Depth        int
 	ControlBlock []byte
-	// Threshold of Keys must sign. Keys are in the script's order.
+	// Threshold is the fewest signatures that spend by it. Keys are in the order
+	// written, or for sortedmulti_a() in the script's.
 	Threshold int
 	Keys      []Key
-	// Older is the least sequence of an input that spends by this leaf, and After
-	// the least lock time of its transaction. Zero means no such lock.
+	// Older is the least sequence of an input that spends by this leaf, and After the
+	// least lock time of its transaction. Zero means that some way needs no such lock.
 	Older, After uint32
 }
 
@@ -45,8 +43,9 @@ func (o *Output) commit(at position, t *tree) ([]byte, error) {
 
 func (o *Output) addLeaves(at position, t *tree, depth int) (*btc.Tree, error) {
 	if t.leaf != nil {
-		leaf, err := at.leaf(t.leaf)
-		leaf.Depth = depth
+		leaf := Leaf{Depth: depth, Threshold: t.leaf.signatures, Older: t.leaf.locks.Older, After: t.leaf.locks.After}
+		var err error
+		leaf.Script, leaf.Keys, err = at.script(t.leaf)
 		o.Leaves = append(o.Leaves, leaf)
 		return &btc.Tree{Version: byte(txscript.BaseLeafVersion), Script: leaf.Script}, err
 	}
@@ -56,50 +55,4 @@ func (o *Output) addLeaves(at position, t *tree, depth int) (*btc.Tree, error) {
 	}
 	right, err := o.addLeaves(at, t.right, depth+1)
 	return &btc.Tree{Left: left, Right: right}, err
-}
-
-func (at position) leaf(e *leafExpression) (Leaf, error) {
-	keys, err := at.keys(e.keys)
-	if err != nil {
-		return Leaf{}, err
-	}
-	if e.check == "sortedmulti_a" {
-		slices.SortStableFunc(keys, func(a, b Key) int { return bytes.Compare(a.PublicKey[1:], b.PublicKey[1:]) })
-	}
-	leaf := Leaf{Threshold: e.threshold, Keys: keys}
-	var lock []byte
-	switch e.lock {
-	case "older":
-		leaf.Older, lock = e.lockValue, append(pushNumber(int(e.lockValue)), txscript.OP_CHECKSEQUENCEVERIFY)
-	case "after":
-		leaf.After, lock = e.lockValue, append(pushNumber(int(e.lockValue)), txscript.OP_CHECKLOCKTIMEVERIFY)
-	}
-	if e.lockFirst {
-		leaf.Script = slices.Concat(lock, []byte{txscript.OP_VERIFY}, e.signatureCheck(keys, false))
-	} else {
-		leaf.Script = slices.Concat(e.signatureCheck(keys, lock != nil), lock)
-	}
-	return leaf, nil
-}
-
-// signatureCheck does without txscript's builder, whose size limit is not Taproot's.
-func (e *leafExpression) signatureCheck(keys []Key, verify bool) (script []byte) {
-	opcode := byte(txscript.OP_CHECKSIG)
-	for _, key := range keys {
-		script = append(append(append(script, txscript.OP_DATA_32), key.PublicKey[1:]...), opcode)
-		opcode = txscript.OP_CHECKSIGADD
-	}
-	verifying := byte(txscript.OP_CHECKSIGVERIFY)
-	if e.check != "pk" {
-		script, verifying = append(append(script, pushNumber(e.threshold)...), txscript.OP_NUMEQUAL), txscript.OP_NUMEQUALVERIFY
-	}
-	if verify {
-		script[len(script)-1] = verifying
-	}
-	return script
-}
-
-func pushNumber(n int) []byte {
-	script, _ := txscript.NewScriptBuilder().AddInt64(int64(n)).Script() // fails only for a long script
-	return script
 }

@@ -1,6 +1,7 @@
 package descriptor
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,7 +17,12 @@ type Output struct {
 	Type   Type
 	Script []byte
 	// Key is the key of wpkh(), the internal key of tr(), or the output key of rawtr().
-	Key Key
+	// It is zero for wsh(), which has WitnessScript and its Keys instead.
+	Key           Key
+	WitnessScript []byte
+	Keys          []Key
+	// RedeemScript is the witness program that sh(wsh()) hashes.
+	RedeemScript []byte
 	// MerkleRoot is empty where there is no script tree.
 	MerkleRoot []byte
 	// Leaves are in the order written, which is the depth-first order of BIP-371.
@@ -37,6 +43,9 @@ func (d *Descriptor) Derive(branch int, index uint32) (*Output, error) {
 		return nil, fmt.Errorf("the index %d is above the last, %d", index, firstHardened-1)
 	}
 	at := position{branch, index}
+	if d.kind.hasWitnessScript() {
+		return at.scriptHash(d)
+	}
 	key, err := at.key(d.key)
 	if err != nil {
 		return nil, err
@@ -50,9 +59,23 @@ func (d *Descriptor) Derive(branch int, index uint32) (*Output, error) {
 		if program, err = out.commit(at, d.tree); err != nil {
 			return nil, err
 		}
-	case RawTaproot:
+	default:
 	}
 	out.Script, err = txscript.NewScriptBuilder().AddOp(version).AddData(program).Script()
+	return out, err
+}
+
+func (at position) scriptHash(d *Descriptor) (*Output, error) {
+	script, keys, err := at.script(d.script)
+	if err != nil {
+		return nil, err
+	}
+	hash := sha256.Sum256(script)
+	out := &Output{Type: d.kind, WitnessScript: script, Keys: keys, Script: append([]byte{txscript.OP_0, txscript.OP_DATA_32}, hash[:]...)}
+	if d.kind == NestedWSH {
+		out.RedeemScript = out.Script
+		out.Script, err = txscript.NewScriptBuilder().AddOp(txscript.OP_HASH160).AddData(address.Hash160(out.RedeemScript)).AddOp(txscript.OP_EQUAL).Script()
+	}
 	return out, err
 }
 

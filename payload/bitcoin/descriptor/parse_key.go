@@ -35,9 +35,9 @@ func (k *keyExpression) isMultipath() bool {
 func (p *parser) keyExpression() *keyExpression {
 	start := p.at
 	if !p.takes("musig(") {
-		return p.singleKey(p.kind != WPKH)
+		return p.singleKey(p.kind == Taproot || p.kind == RawTaproot)
 	}
-	if p.kind == WPKH {
+	if p.kind != Taproot && p.kind != RawTaproot {
 		p.failAt(start, "musig() is allowed only in tr() and rawtr()")
 	}
 	k := new(keyExpression)

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/tutti/tutti/internal/btc"
@@ -42,7 +41,15 @@ func (d *Descriptor) Split(network Network) ([]string, error) {
 }
 
 func (s style) descriptor(d *Descriptor) string {
-	text := string(d.kind) + "(" + s.key(d.key)
+	text := string(d.kind) + "("
+	switch d.kind {
+	case WSH:
+		text += s.script(d.script)
+	case NestedWSH:
+		text += "wsh(" + s.script(d.script) + ")"
+	default:
+		text += s.key(d.key)
+	}
 	if d.tree != nil {
 		text += "," + s.tree(d.tree)
 	}
@@ -51,22 +58,14 @@ func (s style) descriptor(d *Descriptor) string {
 }
 
 func (s style) tree(t *tree) string {
-	leaf := t.leaf
-	if leaf == nil {
+	if t.leaf == nil {
 		return "{" + s.tree(t.left) + "," + s.tree(t.right) + "}"
 	}
-	arguments := s.keys(leaf.keys)
-	if leaf.check != "pk" {
-		arguments = strconv.Itoa(leaf.threshold) + "," + arguments
-	}
-	first, second := leaf.check+"("+arguments+")", fmt.Sprintf("%s(%d)", leaf.lock, leaf.lockValue)
-	if leaf.lock == "" {
-		return first
-	}
-	if leaf.lockFirst {
-		first, second = second, first
-	}
-	return "and_v(v:" + first + "," + second + ")"
+	return s.script(t.leaf)
+}
+
+func (s style) script(e *scriptExpression) string {
+	return e.Text(func(place int) string { return s.key(e.keys[place]) })
 }
 
 func (s style) keys(keys []*keyExpression) string {

@@ -113,7 +113,7 @@ func CheckedOutput(d *descriptor.Descriptor, network descriptor.Network, name st
 	}
 	if key != nil && !slices.ContainsFunc(out.Find(key), func(p descriptor.Place) bool { return !p.Participant }) {
 		return nil, ui.Fail(ui.Refused, "%s is not among the keys that can sign for this descriptor", name).
-			WithHint("a Schnorr key signs in tr(), an ECDSA key in wpkh(), and no group's key inside another musig()")
+			WithHint("a Schnorr key signs in tr(), an ECDSA key in wpkh() or wsh(), and no group's key inside another musig()")
 	}
 	return out, nil
 }

@@ -68,9 +68,9 @@ tutti sign does this itself. Use it when another wallet has signed last.`,
 
 // draftFlags hold numbers as text, since a number flag would take 010 for 8.
 type draftFlags struct {
-	wallet                                        *btcwallet.Flags
-	fundings, coins, payments                     []string
-	feeRate, changeIndex, leaf, lockTime, version string
+	wallet                                             *btcwallet.Flags
+	fundings, coins, payments                          []string
+	feeRate, changeIndex, leaf, way, lockTime, version string
 }
 
 func psbtCreateCommand(u *ui.UI, h *local.Home) *cobra.Command {
@@ -94,6 +94,7 @@ from your node or a block explorer. An amount always has its unit: btc or sat.`,
 	flags.StringVar(&f.feeRate, "fee-rate", "", "pay `N` satoshis per virtual byte")
 	flags.StringVar(&f.changeIndex, "change-index", "", "send change to address `N` of branch 1, below 1000 (default: one above the coins' highest, and 0 after 999)")
 	flags.StringVar(&f.leaf, "leaf", "0", "set the locks and the fee for the descriptor's script `N`, counted from 1; 0 is the key path")
+	flags.StringVar(&f.way, "way", "1", "of a script's ways to spend, which differ in their locks, take number `N`; the shortest delay is first")
 	flags.StringVar(&f.lockTime, "locktime", "0", "be valid only after this block height or Unix time `N`")
 	flags.StringVar(&f.version, "psbt-version", "0", "write a PSBT of version `N`: 0 or 2")
 	out := flags.String("out", "", "also write the PSBT to a new `FILE`")
@@ -191,7 +192,11 @@ func (f *draftFlags) parse(d *bitcoin.Draft) (err error) {
 	if err != nil {
 		return err
 	}
-	d.LockTime, d.LeafNumber = uint32(lockTime), int(leaf)
+	way, err := btcwallet.ParseCount("--way", f.way)
+	if err != nil {
+		return err
+	}
+	d.LockTime, d.LeafNumber, d.Way = uint32(lockTime), int(leaf), int(way)
 	d.Version, err = btcwallet.ParseCount("--psbt-version", f.version)
 	return err
 }
