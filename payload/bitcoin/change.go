@@ -92,7 +92,7 @@ func (s *spend) readOutput(index int, from source) (out output, err error) {
 	if err != nil {
 		return out, err
 	}
-	if len(children) > 0 {
+	if children = append(children, s.owner.searchChange(m, script)...); len(children) > 0 {
 		out.doubt = "names this key, but its script is not the key's alone, and no descriptor of all the key's inputs derives it"
 	}
 	for _, c := range append(children, s.owner.named) {

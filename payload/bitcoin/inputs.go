@@ -77,6 +77,9 @@ func (s *spend) readInput(index int) error {
 		}
 		children = append(children, found...)
 	}
+	if len(children) == 0 {
+		children = s.owner.searchCoin(m, script)
+	}
 	claimed := len(children) > 0 || s.owner.isListedAggregate(m)
 	children = append(children, s.owner.named)
 	switch {
@@ -125,9 +128,6 @@ func (s *spend) keyHashSignings(index int, children []child) ([]signing, error) 
 	for _, c := range children {
 		if !bytes.Equal(s.owner.plainScript(c), s.coins[index].PkScript) {
 			continue
-		}
-		if !s.coins[index].proved {
-			return nil, errNoPrevious(index)
 		}
 		return []signing{{Job: payload.Job{Path: c.path, Hash: ecdsa.DoubleSHA256}, Key: c.key}}, nil
 	}

@@ -45,6 +45,7 @@ type owner struct {
 	named    child
 	children map[string][]byte
 	work     *budget
+	search   search
 }
 
 // A child is a compressed key that was derived from the owner's.

@@ -171,9 +171,9 @@ func TestFaultsNameTheInputAndField(t *testing.T) {
 			leaf.Script = slices.Concat(leaf.Script[:33], []byte{0xac})
 			m.SetLeaf(leaf)
 		}, "PSBT_IN_TAP_LEAF_SCRIPT: the control block"},
-		"no previous transaction": {segwit.Key, create(keyHash), remove(psbt.InNonWitnessUTXO), "PSBT_IN_NON_WITNESS_UTXO: it is missing"},
-		"another transaction":     {segwit.Key, create(keyHash), set(psbt.InNonWitnessUTXO, create(plain, func(d *bitcoin.Draft) { d.Version = 0 }).Global.Value(psbt.GlobalUnsignedTx)...), "PSBT_IN_NON_WITNESS_UTXO: it is the transaction"},
-		"an amount too low":       {segwit.Key, create(keyHash), spends(1000, must(wallet(keyHash).Derive(0, 1)).Script), "PSBT_IN_WITNESS_UTXO: its amount"},
+		"no coin of wpkh()":   {segwit.Key, create(keyHash), func(m *psbt.Map) { remove(psbt.InNonWitnessUTXO)(m); remove(psbt.InWitnessUTXO)(m) }, "PSBT_IN_NON_WITNESS_UTXO: it is missing"},
+		"another transaction": {segwit.Key, create(keyHash), set(psbt.InNonWitnessUTXO, create(plain, func(d *bitcoin.Draft) { d.Version = 0 }).Global.Value(psbt.GlobalUnsignedTx)...), "PSBT_IN_NON_WITNESS_UTXO: it is the transaction"},
+		"an amount too low":   {segwit.Key, create(keyHash), spends(1000, must(wallet(keyHash).Derive(0, 1)).Script), "PSBT_IN_WITNESS_UTXO: its amount"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := c.p.Clone()

@@ -183,6 +183,9 @@ func (d *summary) addOutput(index int) {
 		d.line("pay", "%s to %.200s (%d bytes)", inBTC(out.Value), to, len(out.PkScript))
 		d.warn("", "output %d has no address: nobody may be able to spend it, or anybody", index)
 	}
+	if isFutureWitness(out.PkScript) {
+		d.warn("", "output %d is for a future kind of SegWit address: until the network gives it rules, any miner can take the coin", index)
+	}
 	if found.doubt != "" {
 		d.warn("", "output %d counts as a payment, not as change: it %s", index, found.doubt)
 	}
