@@ -15,6 +15,7 @@ import (
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/bitcoin/walletfile"
 	"github.com/tutti/tutti/payload/internal/params"
 	"github.com/tutti/tutti/share/derive"
 )
@@ -26,6 +27,7 @@ const (
 	// ParamDescriptor names the wallet, so that a PSBT needs no derivation fields,
 	// and change with a script tree can be proved. It is the requester's word, so it
 	// proves change only to a signer who has its ID in [payload.Key.Wallets].
+	// It is a descriptor, or any text that [walletfile.Read] takes.
 	ParamDescriptor = "descriptor"
 )
 
@@ -47,7 +49,7 @@ type spend struct {
 // Decode is a [payload.Decoder].
 func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) {
 	s, work := &spend{network: descriptor.Mainnet}, new(budget)
-	if err := s.readParams(request, work); err != nil {
+	if err := s.readParams(request, key, work); err != nil {
 		return nil, err
 	}
 	packet, err := psbt.Parse(request.Data)
@@ -74,7 +76,7 @@ func Decode(request payload.Request, key *payload.Key) (payload.Payload, error) 
 	return s, nil
 }
 
-func (s *spend) readParams(request payload.Request, work *budget) (err error) {
+func (s *spend) readParams(request payload.Request, key *payload.Key, work *budget) (err error) {
 	if err := params.Check(request.Params, ParamNetwork, ParamDescriptor); err != nil {
 		return err
 	}
@@ -84,7 +86,7 @@ func (s *spend) readParams(request payload.Request, work *budget) (err error) {
 		}
 	}
 	if text, ok := request.Params[ParamDescriptor]; ok {
-		d, err := descriptor.Parse(text)
+		d, err := walletfile.Read(text, key)
 		if err != nil {
 			return err
 		}

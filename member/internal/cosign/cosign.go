@@ -31,6 +31,9 @@ func Turn(ctx context.Context, h *home.Home, name string, p work.Payload, option
 	if p.Kind != bitcoin.Purpose || p.Prehashed || len(p.Path) > 0 {
 		return progress, fault.BadInput.Errorf("only a PSBT, without a path, can be co-signed")
 	}
+	if p, err = p.WithPlainDescriptor(signer.PayloadKey()); err != nil {
+		return progress, err
+	}
 	if err := p.CheckSize(); err != nil {
 		return progress, err
 	}

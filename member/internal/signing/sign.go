@@ -39,6 +39,13 @@ func Sign(ctx context.Context, h *home.Home, key string, body work.Payload, opti
 		return nil, err
 	}
 	defer task.CloseRelay(connection)
+	own, err := k.Open()
+	if err == nil {
+		body, err = body.WithPlainDescriptor(own.PayloadKey())
+	}
+	if err != nil {
+		return nil, err
+	}
 	r := request.New(h, body, options.Expiry(ctx))
 	if r.Work, err = h.Prepare(k, body); err != nil {
 		return nil, err

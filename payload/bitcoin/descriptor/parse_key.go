@@ -73,7 +73,7 @@ func (p *parser) singleKey(mayBeXOnly bool) *keyExpression {
 	if p.sees("musig(") {
 		p.failAt(start, "musig() cannot have an origin")
 	}
-	if err := k.setKey(p.word(), mayBeXOnly); err != nil {
+	if err := k.setKey(p.word(), p.kind, mayBeXOnly); err != nil {
 		p.failAt(start, "key %d %w", p.keys, err)
 	}
 	p.path(k, "a hardened step after an xpub needs its private key; give the xpub at that step instead")
@@ -112,25 +112,32 @@ func (p *parser) path(k *keyExpression, whyNotHardened string) {
 	}
 	for !k.wildcard && p.takes("/") {
 		start := p.at
-		if p.takes("*") {
-			k.wildcard, p.ranged = true, true
-			refuseHardened()
-			return
-		}
 		var step []uint32
-		multipath := p.takes("<")
-		for more := true; more && len(step) <= maxBranches; more = multipath && p.takes(";") {
-			step = append(step, p.number("a step of a path"))
-			refuseHardened()
-		}
-		if multipath {
+		switch {
+		case p.takes("**"): // BIP-388's short form of <0;1>/*
+			step, k.wildcard = []uint32{0, 1}, true
+			p.checkMultipath(start, k, step)
+		case p.takes("*"):
+			k.wildcard = true
+		case p.takes("<"):
+			for more := true; more && len(step) <= maxBranches; more = p.takes(";") {
+				step = append(step, p.number("a step of a path"))
+				refuseHardened()
+			}
 			p.checkMultipath(start, k, step)
 			p.expect(">", "close the branches")
+		default:
+			step = []uint32{p.number("a step of a path")}
 		}
-		if k.steps = append(k.steps, step); len(k.steps) > maxSteps {
+		refuseHardened()
+		if step != nil {
+			k.steps = append(k.steps, step)
+		}
+		if len(k.steps) > maxSteps {
 			p.failAt(start, "a path has more than %d steps", maxSteps)
 		}
 	}
+	p.ranged = p.ranged || k.wildcard
 }
 
 func (p *parser) checkMultipath(start int, k *keyExpression, step []uint32) {
@@ -148,19 +155,17 @@ func (p *parser) checkMultipath(start int, k *keyExpression, step []uint32) {
 }
 
 // setKey recognises a private key by its shape, and so never decodes one.
-func (k *keyExpression) setKey(word string, mayBeXOnly bool) (err error) {
+func (k *keyExpression) setKey(word string, kind Type, mayBeXOnly bool) (err error) {
 	prefix := word[:min(4, len(word))]
 	plain, notHex := hex.DecodeString(word)
 	switch {
 	case word == "":
 		return errors.New("is missing")
-	case prefix == "xpub" || prefix == "tpub":
-		k.extended, err = parseExtendedKey(word)
-		return err
 	case strings.HasSuffix(prefix, "prv"), notHex != nil && (len(word) == 51 || len(word) == 52):
 		return errors.New("looks like a private key; give the public key, and keep this one secret")
 	case strings.HasSuffix(prefix, "pub"):
-		return fmt.Errorf("is a %s, and descriptors take only an xpub or a tpub", prefix)
+		k.extended, err = parseExtendedKey(word, kind)
+		return err
 	case notHex != nil:
 		return errors.New("is neither an xpub, a tpub nor a public key in hex")
 	case len(plain) == xOnlySize && !mayBeXOnly:

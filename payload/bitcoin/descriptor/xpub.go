@@ -1,7 +1,6 @@
 package descriptor
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -23,8 +22,20 @@ type extendedKey struct {
 	isTest        bool
 }
 
-func parseExtendedKey(text string) (*extendedKey, error) {
-	if len(text) != xpubSize {
+// parseExtendedKey takes SLIP-132's forms only in the script that they stand for,
+// since any other would give addresses that the key's wallet does not watch.
+func parseExtendedKey(text string, kind Type) (*extendedKey, error) {
+	form, known := btc.KeyForms[text[:min(4, len(text))]]
+	script := string(kind) + "()"
+	if kind == NestedWSH {
+		script = "sh(wsh())"
+	}
+	switch {
+	case !known:
+		return nil, fmt.Errorf("is a %.4s, which is no form of a Bitcoin key", text)
+	case form.Script != "" && form.Script != script:
+		return nil, fmt.Errorf("is a %.4s, which stands for a wallet of %s, not of %s", text, form.Script, script)
+	case len(text) != xpubSize:
 		return nil, fmt.Errorf("has %d characters, and an xpub has %d", len(text), xpubSize)
 	}
 	parsed, err := hdkeychain.NewKeyFromString(text)
@@ -41,12 +52,12 @@ func parseExtendedKey(text string) (*extendedKey, error) {
 	e := &extendedKey{
 		key: point.SerializeCompressed(), chainCode: [32]byte(parsed.ChainCode()),
 		depth: parsed.Depth(), parent: parsed.ParentFingerprint(), index: parsed.ChildIndex(),
-		isTest: bytes.Equal(parsed.Version(), chaincfg.TestNet3Params.HDPublicKeyID[:]),
+		isTest: form.IsTest,
 	}
 	switch {
 	case e.depth == 0 && (e.parent != 0 || e.index != 0):
 		return nil, errors.New("is at depth 0 but has a parent or an index")
-	case e.encode(e.isTest) != text:
+	case binary.BigEndian.Uint32(parsed.Version()) != form.Version || parsed.String() != text:
 		return nil, errors.New("has an unknown version")
 	}
 	return e, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
-	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/bitcoin/walletfile"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/internal/audit"
 	"github.com/tutti/tutti/service/internal/policy"
@@ -29,7 +29,7 @@ type Decoded struct {
 // Decode reads the payload for the key that the request names.
 func (r *Request) Decode(key *home.Signer) (_ *Decoded, err error) {
 	d, p := &Decoded{Request: r, Key: key}, r.Payload(key.Purpose)
-	if d.Work, err = key.Prepare(p, claimedWallet(p)); err != nil {
+	if d.Work, err = key.Prepare(p, claimedWallet(p, key.PayloadKey())); err != nil {
 		return nil, err
 	}
 	d.Facts = policy.Facts{Caller: r.Caller, Key: key.Name, Effects: []payload.Effect{{Action: payload.Message}}}
@@ -50,9 +50,9 @@ func (r *Request) Decode(key *home.Signer) (_ *Decoded, err error) {
 }
 
 // claimedWallet takes the caller's word, since the rules refuse every descriptor that their own setting does not list.
-func claimedWallet(p work.Payload) []string {
+func claimedWallet(p work.Payload, key *payload.Key) []string {
 	if text, given := p.Params[bitcoin.ParamDescriptor]; given {
-		if d, err := descriptor.Parse(text); err == nil { // decoding reports the error
+		if d, err := walletfile.Read(text, key); err == nil { // decoding reports the error
 			return []string{d.ID()}
 		}
 	}

@@ -3,6 +3,7 @@ package btcwallet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,9 +16,11 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/local"
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/internal/base/savedtext"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/bitcoin/walletfile"
 )
 
 // ReadPSBT reads the file of --psbt.
@@ -43,7 +46,7 @@ type Flags struct {
 // AddFlags adds --descriptor and --network.
 func AddFlags(u *ui.UI, cmd *cobra.Command) *Flags {
 	f := &Flags{u: u, cmd: cmd}
-	cmd.Flags().StringVar(&f.descriptor, "descriptor", "", "the Bitcoin wallet is this `DESCRIPTOR`, or the one in @FILE")
+	cmd.Flags().StringVar(&f.descriptor, "descriptor", "", "the Bitcoin wallet is this `DESCRIPTOR`, or the one in an exported @FILE")
 	cmd.Flags().StringVar(&f.network, "network", string(descriptor.Mainnet), "the Bitcoin `NETWORK`: mainnet, testnet, signet or regtest")
 	cmdline.Complete(cmd, "network", "mainnet", "testnet", "signet", "regtest")
 	return f
@@ -52,25 +55,39 @@ func AddFlags(u *ui.UI, cmd *cobra.Command) *Flags {
 // TextOrFile returns a flag's value, or the text of FILE for the value @FILE.
 func TextOrFile(ctx context.Context, u *ui.UI, flag, value string) (string, error) {
 	if path, isFile := strings.CutPrefix(value, "@"); isFile {
-		return files.ReadText(ctx, u, flag, path, 4*descriptor.MaxSize) // with room for UTF-16 and line breaks
+		return files.ReadText(ctx, u, flag, path, walletfile.MaxSize)
 	}
 	return value, nil
 }
 
-// readDescriptor parses the value of --descriptor.
-func readDescriptor(ctx context.Context, u *ui.UI, value string) (*descriptor.Descriptor, error) {
+// ReadWallets returns every wallet in the value of --descriptor.
+func ReadWallets(ctx context.Context, u *ui.UI, value string) ([]*descriptor.Descriptor, error) {
 	typed, err := TextOrFile(ctx, u, "--descriptor", value)
-	if err != nil {
+	if errors.Is(err, savedtext.ErrNUL) {
+		return nil, ui.Fail(ui.Usage, "%w", err).WithHint("a wallet's own database or encrypted backup is not read; export its descriptor")
+	} else if err != nil {
 		return nil, err
 	}
-	d, err := descriptor.Parse(typed)
-	if err != nil && !strings.Contains(typed, "(") && typed == value {
-		return nil, ui.Fail(ui.Usage, "%w", err).WithHint("to read it from a file, write --descriptor @FILE")
-	}
-	if err != nil {
+	wallets, err := walletfile.List(typed)
+	switch {
+	case errors.Is(err, walletfile.ErrUnknownForm) && typed == value:
+		return nil, ui.Fail(ui.Usage, "--descriptor: %w", err).WithHint("to read it from a file, write --descriptor @FILE")
+	case errors.Is(err, walletfile.ErrUnknownForm):
+		return nil, ui.Fail(ui.Usage, "--descriptor: %w", err).WithHint("export the wallet as a descriptor, or as BSMS")
+	case err != nil:
 		return nil, ui.Fail(ui.Usage, "%w", err)
 	}
-	return d, nil
+	return wallets, nil
+}
+
+// Descriptors returns the wallets of --descriptor, one on each line, for a key that is not yet at hand to choose from.
+func (f *Flags) Descriptors(ctx context.Context) (string, error) {
+	wallets, err := ReadWallets(ctx, f.u, f.descriptor)
+	lines := make([]string, len(wallets))
+	for i, d := range wallets {
+		lines[i] = d.String()
+	}
+	return strings.Join(lines, "\n"), err
 }
 
 // HasDescriptor reports whether --descriptor was given.
@@ -85,15 +102,22 @@ func (f *Flags) ReadNetwork() (descriptor.Network, error) {
 	return network, nil
 }
 
-// Read takes a nil key only if --descriptor was given.
+// Read takes a nil key only if --descriptor was given. The key chooses among a file's wallets.
 func (f *Flags) Read(ctx context.Context, key *payload.Key) (*descriptor.Descriptor, descriptor.Network, error) {
 	network, err := f.ReadNetwork()
 	if err != nil {
 		return nil, "", err
 	}
 	if f.HasDescriptor() {
-		d, err := readDescriptor(ctx, f.u, f.descriptor)
-		return d, network, err
+		wallets, err := f.Descriptors(ctx)
+		if err != nil {
+			return nil, "", err
+		}
+		d, err := walletfile.Read(wallets, key)
+		if err != nil {
+			return nil, "", ui.Fail(ui.Usage, "%w", err)
+		}
+		return d, network, nil
 	}
 	d, err := descriptor.Default(key, network)
 	if err != nil {

@@ -38,11 +38,9 @@ func AddPSBTFlags(u *ui.UI, cmd *cobra.Command) Reader {
 		}
 		p := &member.Payload{Kind: member.PurposeBitcoin, Data: packet.Bytes(), Params: map[string]string{bitcoin.ParamNetwork: string(network)}}
 		if given("descriptor") {
-			d, _, err := wallet.Read(ctx, nil)
-			if err != nil {
+			if p.Params[bitcoin.ParamDescriptor], err = wallet.Descriptors(ctx); err != nil {
 				return nil, err
 			}
-			p.Params[bitcoin.ParamDescriptor] = d.String()
 		}
 		return p, nil
 	}

@@ -23,7 +23,6 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/member"
-	"github.com/tutti/tutti/payload/bitcoin/descriptor"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/service/approver"
 )
@@ -120,15 +119,13 @@ func (a *heldApproval) readFlags(args []string, id, saveTo string) (err error) {
 
 func (a *heldApproval) readFiles(ctx context.Context) error {
 	if a.cmd.Flags().Changed("descriptor") {
-		text, err := btcwallet.TextOrFile(ctx, a.u, "--descriptor", a.descriptor)
+		wallets, err := btcwallet.ReadWallets(ctx, a.u, a.descriptor)
 		if err != nil {
 			return err
 		}
-		wallet, err := descriptor.Parse(text)
-		if err != nil {
-			return ui.Fail(ui.Usage, "--descriptor: %w", err).WithHint("to read it from a file, write --descriptor @FILE")
+		for _, wallet := range wallets {
+			a.Wallets = append(a.Wallets, wallet.ID())
 		}
-		a.Wallets = []string{wallet.ID()}
 	}
 	config, err := a.readTLS(ctx)
 	a.HTTP = &http.Client{

@@ -172,7 +172,7 @@ func chooseParticipants(ctx context.Context, h *local.Home, args []string, isNew
 }
 
 func checkParticipant(ctx context.Context, u *ui.UI, h *local.Home, f *btcwallet.Flags, p member.Participant) error {
-	d, network, err := f.Read(ctx, nil)
+	d, network, err := f.Read(ctx, p.Key)
 	if err != nil {
 		return err
 	}

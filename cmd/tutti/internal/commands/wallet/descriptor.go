@@ -1,9 +1,11 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +19,7 @@ import (
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/bitcoin/walletfile"
 )
 
 func descriptorCommand(u *ui.UI, h *local.Home) *cobra.Command {
@@ -31,12 +34,17 @@ to address and sign as --descriptor.
 
 With KEY and --descriptor or --recovery, this home remembers the wallet. Only then
 is its change shown as change, and only then do backups hold it. So give your own
-copy of a descriptor, never one that came with a request.`,
+copy of a descriptor, never one that came with a request.
+
+--format bitcoin-core, electrum, sparrow or bsms (for Nunchuk) prints what that
+wallet imports to watch. --format cosigner prints what makes the group one key of
+a Liana, Sparrow or Nunchuk wallet.`,
 		Example: `  tutti descriptor wallet --network testnet
   tutti descriptor wallet --recovery 'XPUB/<0;1>/*' --after 26280 > wallet.txt
   tutti descriptor wallet --descriptor @wallet.txt
   tutti descriptor wallet --list
   tutti descriptor rescue --key-expression > rescue.txt
+  tutti descriptor wallet --format electrum
   tutti descriptor --descriptor @wallet.txt --bitcoin-core`,
 		Args: cobra.MaximumNArgs(1),
 	}
@@ -44,12 +52,16 @@ copy of a descriptor, never one that came with a request.`,
 	recovery := cmd.Flags().String("recovery", "", "add a leaf by which this `KEY_EXPRESSION`, multi_a() or @FILE spends alone after a delay")
 	after := cmd.Flags().String("after", "", "the recovery leaf spends a coin that is this many `BLOCKS` old, at most 65535")
 	forCore := cmd.Flags().Bool("bitcoin-core", false, "print the argument of Bitcoin Core's importdescriptors, for a watch-only wallet")
+	format := cmd.Flags().String("format", "", "print it for another wallet, in this `FORMAT`: "+strings.Join(formats, ", "))
+	cmdline.Complete(cmd, "format", formats...)
 	asKey := cmd.Flags().Bool("key-expression", false, "print only the key and its paths, for another wallet's --recovery")
 	list := cmd.Flags().Bool("list", false, "print the descriptors that this home remembers for KEY")
 	forget := cmd.Flags().String("forget", "", "stop remembering the descriptor with this `ID` for KEY")
-	for _, other := range []string{"descriptor", "recovery", "after", "bitcoin-core", "key-expression"} {
+	for _, other := range []string{"descriptor", "recovery", "after", "bitcoin-core", "format", "key-expression"} {
 		cmd.MarkFlagsMutuallyExclusive("list", "forget", other)
 	}
+	cmd.MarkFlagsMutuallyExclusive("format", "bitcoin-core")
+	cmd.MarkFlagsMutuallyExclusive("format", "key-expression")
 	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
 		if *list || cmd.Flags().Changed("forget") {
 			if len(args) == 0 {
@@ -69,6 +81,16 @@ copy of a descriptor, never one that came with a request.`,
 		if *asKey && (wallet.HasDescriptor() || *forCore || cmd.Flags().Changed("recovery")) {
 			return ui.Fail(ui.Usage, "--key-expression takes only a KEY name and --network")
 		}
+		if *format = strings.ToLower(text.Trim(*format)); *forCore {
+			*format = string(walletfile.BitcoinCore)
+		}
+		if cmd.Flags().Changed("format") && !slices.Contains(formats, *format) {
+			return ui.Fail(ui.Usage, "--format: %s is not among %s", text.Quote(*format), strings.Join(formats, ", ")).
+				WithHint("Liana takes the descriptor as it is, and Nunchuk takes bsms")
+		}
+		if *format == asCosigner && (wallet.HasDescriptor() || cmd.Flags().Changed("recovery")) {
+			return ui.Fail(ui.Usage, "--format cosigner takes only a KEY name and --network")
+		}
 		name, key, err := walletKey(ctx, h, args, wallet.HasDescriptor())
 		mayBeParticipant := errors.Is(err, member.ErrNoKey) && wallet.HasDescriptor() // remembering the wallet checks that
 		if err != nil && !mayBeParticipant {
@@ -76,6 +98,8 @@ copy of a descriptor, never one that came with a request.`,
 		}
 		if *asKey {
 			return showKeyExpression(u, wallet, name, key)
+		} else if *format == asCosigner {
+			return showCosignerKey(u, h, wallet, name, key)
 		}
 		d, network, err := wallet.Read(ctx, key)
 		if err == nil && cmd.Flags().Changed("recovery") {
@@ -87,22 +111,55 @@ copy of a descriptor, never one that came with a request.`,
 		if _, err := btcwallet.CheckedOutput(d, network, name, key, 0, 0); err != nil {
 			return err
 		}
+		e, err := export(d, walletfile.Format(*format), network)
+		if err != nil {
+			return err
+		}
 		if name != "" && (wallet.HasDescriptor() || cmd.Flags().Changed("recovery")) {
 			if err := btcwallet.Remember(ctx, u, h, name, key, d); err != nil {
 				return err
 			}
 		}
 		u.Progress("Signers see this wallet by the ID %s.", d.ID())
-		e := descriptorEvent{Descriptor: d.String(), ID: d.ID()}
-		if *forCore {
-			e.Import, err = coreImport(d, network)
-		}
-		if err == nil {
-			u.Result(e)
-		}
-		return err
+		u.Result(e)
+		return nil
 	})
 	return cmd
+}
+
+const asCosigner = "cosigner"
+
+var formats = []string{string(walletfile.BitcoinCore), string(walletfile.BSMS), string(walletfile.Electrum), string(walletfile.Sparrow), asCosigner}
+
+func export(d *descriptor.Descriptor, format walletfile.Format, network descriptor.Network) (e descriptorEvent, err error) {
+	if e = (descriptorEvent{Descriptor: d.String(), ID: d.ID()}); format == "" {
+		return e, nil
+	}
+	if e.Export, err = walletfile.Export(d, format, network); err != nil {
+		return e, ui.Fail(ui.Usage, "--format %s: %w", format, err)
+	}
+	if format == walletfile.BitcoinCore {
+		e.Import, e.Export = json.RawMessage(e.Export), ""
+	}
+	return e, nil
+}
+
+func showCosignerKey(u *ui.UI, h *local.Home, f *btcwallet.Flags, name string, key *payload.Key) error {
+	network, err := f.ReadNetwork()
+	if err != nil {
+		return err
+	}
+	expression, err := walletfile.CosignerKey(key, network)
+	if err != nil {
+		return err
+	}
+	script := "native SegWit (P2WSH)"
+	if key.Algorithm == payload.BIP340 {
+		script = "Taproot"
+	}
+	u.Progress("%s signs only in a %s wallet. Before anyone pays to it, each member runs: %s", name, script, h.Command("descriptor", name, "--descriptor", "@FILE"))
+	u.Result(ui.NewEvent("key_expression", ui.Fields{"key_expression": expression}, expression))
+	return nil
 }
 
 func showKeyExpression(u *ui.UI, f *btcwallet.Flags, name string, key *payload.Key) error {
@@ -149,46 +206,17 @@ func withRecovery(ctx context.Context, u *ui.UI, d *descriptor.Descriptor, spend
 	return d, nil
 }
 
-// An importRequest is one entry of the argument of importdescriptors.
-type importRequest struct {
-	Descriptor string `json:"desc"`
-	// Timestamp 0 scans the whole chain, so that no earlier payment is missed.
-	Timestamp int  `json:"timestamp"`
-	Active    bool `json:"active"`
-	Internal  bool `json:"internal"`
-	// Range has the first and the last index, so that a node with a small keypool misses no change.
-	Range []int `json:"range,omitempty"`
-}
-
-func coreImport(d *descriptor.Descriptor, network descriptor.Network) (json.RawMessage, error) {
-	branches, err := d.Split(network)
-	if err != nil {
-		return nil, err
-	}
-	requests := make([]importRequest, len(branches))
-	for i, branch := range branches {
-		// Bitcoin Core hands out addresses of one ranged descriptor, and change of one more.
-		requests[i] = importRequest{Descriptor: branch, Active: d.Ranged() && i < 2, Internal: i == 1}
-		if d.Ranged() {
-			requests[i].Range = []int{0, descriptor.SearchRange - 1}
-		}
-	}
-	return json.Marshal(requests)
-}
-
 type descriptorEvent struct {
 	Descriptor string          `json:"descriptor"`
 	ID         string          `json:"id"`
 	Import     json.RawMessage `json:"import,omitempty"`
+	Export     string          `json:"export,omitempty"`
 }
 
 func (descriptorEvent) Event() string { return "descriptor" }
 
 func (e descriptorEvent) Human() string {
-	if e.Import != nil {
-		return string(e.Import)
-	}
-	return e.Descriptor
+	return cmp.Or(string(e.Import), e.Export, e.Descriptor)
 }
 
 func listWallets(u *ui.UI, m *member.Member, name string) error {
