@@ -1,26 +1,11 @@
 // A wallet made of @scure/btc-signer and the tutti command spend together, by passing a PSBT.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { schnorr } from "@noble/curves/secp256k1.js";
 import { HDKey } from "@scure/bip32";
 import { Transaction } from "@scure/btc-signer";
+import { tutti } from "./tutti.js";
 import { ScureWallet } from "./wallet.js";
-
-const dir = mkdtempSync(join(tmpdir(), "tutti-scure-"));
-after(() => rmSync(dir, { recursive: true }));
-const binary = join(dir, "tutti.exe");
-execFileSync("go", ["build", "-o", binary, "./cmd/tutti"], { cwd: new URL("../..", import.meta.url) });
-
-/** Runs a command, and returns its last event. */
-function tutti(args, input) {
-  const env = { ...process.env, TUTTI_HOME: join(dir, "home"), TUTTI_PASSPHRASE: "open-sesame", XDG_RUNTIME_DIR: dir };
-  const lines = execFileSync(binary, [...args, "--json", "--yes"], { env, input, encoding: "utf8", stdio: "pipe" });
-  return JSON.parse(lines.trim().split("\n").at(-1));
-}
 
 const cosign = (tx) => tutti(["cosign", "joint", "--psbt", "-"], tx.toPSBT(tx.opts.PSBTVersion));
 const read = ({ psbt }) => Transaction.fromPSBT(Buffer.from(psbt, "base64"));

@@ -208,6 +208,15 @@ func TestRefusals(t *testing.T) {
 		"tr($A,{pk($B)})":                     "two halves",
 		"tr($A,multi_a(0,$B))":                "threshold",
 		"tr($A,multi_a(2,$B))":                "threshold",
+		"wsh(pk($X))":                         "x-only",
+		"wsh(pk(musig($A,$B)))":               "only in tr()",
+		"wsh($A)":                             "a script must start here",
+		"wsh(" + secret + ")":                 "a script must start here",
+		"sh(wsh(pk($A))":                      "close sh()",
+		"tr($A,multi(1,$B))":                  "are for wsh()",
+		"wsh(and_v(v:pk($A),older(1 7)))":     "blank between",
+		"wsh(and_v(v:pk($P),pkh($A)))":        "in the script twice",
+		"wsh(or_d(pk($A/<0;1>),pk($A/1)))":    "in the script twice",
 		"tr($A,older(5))":                     "anyone",
 		"tr($A,and_v(v:older(5),after(5)))":   "anyone",
 		"tr($A,and_v(v:pk($B),older(65536)))": "would not wait",
@@ -274,6 +283,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(fill("wpkh([0123abcd/84'/0h]$A/<0;1>/*)"))
 	f.Add(fill("tr(musig($A,$B)/<0;1>/*,{sortedmulti_a(1,$X,$C/*),and_v(v:pk(musig($P,$B/*)),older(9))})"))
 	f.Add(fill("multi_a(1,$P,$X)"))
+	f.Add(fill("sh(wsh(or_d(multi(1,$P,$B/<0;1>/*),and_v(v:thresh(1,pkh($B/<2;3>/*),a:pkh($C)),older(9)))))"))
 	base := must(Parse(fill("tr($A)")))
 	f.Fuzz(func(t *testing.T, text string) {
 		d, err := Parse(text)
