@@ -107,6 +107,10 @@ func TestEachPathOfALianaWalletSpends(t *testing.T) {
 	} {
 		n.spendBy(wallet, w)
 	}
+	// With one primary key, Liana makes it the internal one.
+	wallet = fmt.Sprintf("tr(%s/<0;1>/*,and_v(v:multi_a(2,%s,%s),older(3)))", group, partner.hex(), lawyer.hex())
+	n.spendBy(wallet, way{nil, nil, true, 0})
+	n.spendBy(wallet, way{[]string{"--leaf", "1"}, []outsider{partner, lawyer}, false, 3})
 }
 
 func TestAGroupIsOneSignerOfAScriptHash(t *testing.T) {

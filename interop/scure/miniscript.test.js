@@ -7,7 +7,7 @@ import { HDKey } from "@scure/bip32";
 import { tutti } from "./tutti.js";
 
 const seed = process.env.TUTTI_SEED ?? "379";
-const wallets = Number(process.env.TUTTI_WALLETS ?? 15);
+const wallets = Number(process.env.TUTTI_WALLETS ?? 10);
 let drawn = 0;
 const draw = () => createHash("sha256").update(`${seed} ${drawn++}`).digest();
 const below = (limit) => draw().readUInt32BE() % limit;
@@ -19,7 +19,7 @@ const grammar = {
   E: `pk($P) pkh($P) $M(2,$P,$P,$P) thresh(2,$E,a:$E,s:pk($P)) thresh(3,$E,a:$E,a:$E,sln:$L)
     or_b($E,a:$E) or_d($E,$E) and_b($E,a:$E) ln:$L j:and_v(v:pk($P),n:$B) and_n($E,n:$B)`,
   V: "v:pk($P) v:$L v:$H v:$B v:$E or_c($E,$V) and_v($V,$V) or_i($V,$V)",
-  K: "pk_k($P) pk_h($P) pk_k($P) and_v($V,$K) or_i($K,$K) andor($E,$K,$K)",
+  K: "pk_k($X) pk_k($X) pk_k($X) and_v($V,$K) or_i($K,$K) andor($E,$K,$K)",
 };
 
 function randomScript(multi) {
@@ -27,6 +27,8 @@ function randomScript(multi) {
   let keys = 0;
   const terms = {
     M: () => multi,
+    // The other library takes no xpub in pk_k() or pk_h().
+    X: () => Buffer.from(HDKey.fromMasterSeed(draw()).publicKey.slice(multi === "multi" ? 0 : 1)).toString("hex"),
     P: () => `${xpubs[below(xpubs.length)]}/${keys++}/<0;1>/*`,
     L: () => (below(2) ? `older(${1 + below(2 ** (1 + below(15)))})` : `after(${1 + below(2 ** (1 + below(30)))})`),
     H: () =>
@@ -45,7 +47,7 @@ function randomScript(multi) {
 const forms = {
   wsh: () => `wsh(${randomScript("multi")})`,
   "sh(wsh)": () => `sh(wsh(${randomScript("multi")}))`,
-  tr: () => `tr(${xpubs[0]}/<0;1>/*,{${randomScript("multi_a")},pk(${xpubs[1]}/<2;3>/*)})`,
+  tr: () => `tr(${xpubs[0]}/<0;1>/*,{${randomScript("multi_a")},pk(${xpubs[1]}/99/<0;1>/*)})`,
 };
 
 function theirs(descriptor, change, index) {

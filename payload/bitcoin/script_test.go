@@ -144,12 +144,21 @@ func TestScriptHashFaults(t *testing.T) {
 			m.Set(psbt.InWitnessScript, nil, script)
 			m.SetWitnessUTXO(wire.NewTxOut(coin, append([]byte{0, 32}, hash[:]...)))
 		}},
-		"PSBT_IN_NON_WITNESS_UTXO: it is missing": {multisig, func(m *psbt.Map) { m.Delete(psbt.InNonWitnessUTXO) }},
 	} {
 		p := create(c.wallet)
 		c.edit(&p.Inputs[0])
 		_, err := read(p, segwit.Key, "")
 		wantError(t, err, "input 0, "+want)
+	}
+}
+
+func TestAScriptHashProvesItsFeeByThePreviousTransaction(t *testing.T) {
+	p := create(multisig)
+	for _, want := range []string{"", bitcoin.AllowUnprovedFee} {
+		if got := overrides(must(read(p, segwit.Key, "")).Describe()); got != want {
+			t.Errorf("it needs %q, want %q", got, want)
+		}
+		p.Inputs[0].Delete(psbt.InNonWitnessUTXO)
 	}
 }
 

@@ -69,11 +69,8 @@ func (s *spend) scriptHashSignings(index int, children []child, claimed bool) (s
 		return nil, nil
 	}
 	signers, obstacle := w.signers(candidates, s.lockCheck(index))
-	switch {
-	case len(signers) == 0 && obstacle != nil:
+	if len(signers) == 0 && obstacle != nil {
 		return nil, psbt.InWitnessScript.Errorf(index, "%w", obstacle)
-	case len(signers) > 0 && !s.coins[index].proved:
-		return nil, errNoPrevious(index)
 	}
 	if h, err := s.hashType(index); err == nil && len(signers) > 0 {
 		if err := s.checkSingle(index, h); err != nil {
