@@ -302,3 +302,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// Homes store these IDs. The first release gave them, to leaves that repeat a key.
+func TestReleasedWalletsKeepTheirIDsAndAddresses(t *testing.T) {
+	const xpub = "xpub661MyMwAqRbcGWzyahcFU3YgrfXVqcC8X9BRCx7CzzfP2bpMhsX643A8GPaDso1hX66VWEtdgfug28kUpwFD8WUTjknqSf6JVGHdx4BmR4e"
+	for text, want := range map[string]string{
+		"tr(X,and_v(v:older(016),multi_a(01,X/<0;1>/*,X/<0;1>/*)))":             "58d62aa76df867bf645f063c70d2513da5405a9a bc1p5zywd729p93h05nrmmmkm7twm3r38x4lw50hu53cqacp6kkuy32qlcpe9v",
+		"tr(X,{sortedmulti_a(2,X/1,X/2,X/1),and_v(v:pk(X),after(2147483647))})": "e1dd7c187ef84d7db81b9f556793c550fa053db4 bc1pnt63dz72ugpzpdq24ukw6eua5l406cy5jwelrd696jtharw9pwzs9t66jp",
+	} {
+		d := must(Parse(strings.ReplaceAll(text, "X", xpub)))
+		if got := d.ID() + " " + must(must(d.Derive(0, 0)).Address(Mainnet)); got != want {
+			t.Errorf("%s: %s", text, got)
+		}
+	}
+}
