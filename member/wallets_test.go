@@ -124,6 +124,26 @@ func TestNoRequestMakesItsWalletKnown(t *testing.T) {
 	wantWallets(t, bob, keyName, own)
 }
 
+func TestOnlyThePlainDescriptorIsSent(t *testing.T) {
+	t.Parallel()
+	g := newGroupFor(t, KeySpec{Members: 2, Purpose: PurposeBitcoin})
+	key, _, err := g.members[0].PayloadKey(keyName)
+	must(t, err)
+	group := expressionOf(t, key)
+	own := parseWallet(t, "tr("+group+"/<0;1>/*)")
+	p, approving, received := spendIn(t, own), yes, ""
+	p.Params[bitcoin.ParamDescriptor] = "# a private note\nrawtr(" + group + ")\ntr(" + group + "/0/*)\ntr(" + group + "/1/*)"
+	approving.Trace.Request = func(r Request) { received = r.Payload.Params[bitcoin.ParamDescriptor] }
+
+	signed := inBackground(func() (*Signature, error) { return g.members[0].Sign(patient(t), keyName, p, yes) })
+	_, err = g.members[1].Approve(patient(t), keyName, "", approving)
+	must(t, err)
+	_, err = signed()
+	if must(t, err); received != own.String() {
+		t.Errorf("the approver got %q", received)
+	}
+}
+
 func TestAParticipantKnowsItsOwnWallet(t *testing.T) {
 	t.Parallel()
 	for _, template := range []string{"tr(musig($A/<0;1>/*,$B/<0;1>/*))", "tr(musig($A,$B)/7/<0;1>/*)", "tr(musig($A,$B)/<0;1>/*,pk($B/<0;1>/*))"} {

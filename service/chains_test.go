@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/bitcoin/walletfile"
 	"github.com/tutti/tutti/payload/solana"
 	"github.com/tutti/tutti/service/api"
 	"github.com/tutti/tutti/share/derive"
@@ -35,15 +36,15 @@ func testBitcoin(g *group) {
 	g.Check(funding.Serialize(&raw))
 	coins, err := bitcoin.FindCoins(wallet, "regtest", raw.Bytes())
 	g.Check(err)
-	ask := func(caller, id string, amount int64, given *descriptor.Descriptor) (api.Answer, error) {
+	ask := func(caller, id string, amount int64, given string) (api.Answer, error) {
 		packet, err := bitcoin.Create(bitcoin.Draft{
 			Descriptor: wallet, Network: "regtest", Coins: coins, FeeRate: 1000,
 			Payments: []bitcoin.Payment{{Address: "bcrt1qw508d6qejxtdg4y5r3zarvary0c5xw7kygt080", Amount: amount}},
 		})
 		g.Check(err)
 		params := map[string]string{"network": "regtest"}
-		if given != nil {
-			params["descriptor"] = given.String()
+		if given != "" {
+			params["descriptor"] = given
 		}
 		return g.client(caller).Sign(g.Context(), api.Request{ID: id, Key: "coins", Chain: "bitcoin:regtest", Payload: base64.StdEncoding.EncodeToString(packet), Params: params})
 	}
@@ -63,12 +64,17 @@ func testBitcoin(g *group) {
 		}
 	}
 
-	wantSpent(ask("backend", "change is not counted", 20_000, nil))
-	answer, err := ask("backend", "too much", 20_001, nil)
+	wantSpent(ask("backend", "change is not counted", 20_000, ""))
+	answer, err := ask("backend", "too much", 20_001, "")
 	wantDenied("above its max", answer, err)
-	answer, err = ask("backend", "an unlisted wallet", 20_000, wallet)
+	answer, err = ask("backend", "an unlisted wallet", 20_000, wallet.String())
 	wantDenied(wallet.ID()+" is not among its wallets", answer, err)
-	wantSpent(ask("treasury", "a listed wallet", 20_000, wallet))
+	wantSpent(ask("treasury", "a listed wallet", 20_000, wallet.String()))
+	exported, err := walletfile.Export(wallet, walletfile.BitcoinCore, "regtest")
+	g.Check(err)
+	answer, err = ask("backend", "an unlisted wallet's file", 20_000, exported)
+	wantDenied(wallet.ID()+" is not among its wallets", answer, err)
+	wantSpent(ask("treasury", "a listed wallet's file", 20_000, exported))
 }
 
 func testEd25519Addresses(g *group) {

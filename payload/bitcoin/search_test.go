@@ -14,6 +14,7 @@ import (
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/bitcoin/walletfile"
 )
 
 // withoutPaths spends one coin from each script, and has no other fields.
@@ -62,6 +63,18 @@ func TestOneSearchServesAllInputs(t *testing.T) {
 	jobs := must(read(amongForeigners(4000), group.Key, "")).Jobs()
 	if len(jobs) != 1 || jobs[0].Path.String() != "m/1/999" {
 		t.Errorf("got the jobs %v", jobs)
+	}
+}
+
+func TestAKeySignsWhatItsExportsLeadTo(t *testing.T) {
+	cosigner := must(walletfile.CosignerKey(segwit.Key, descriptor.Mainnet))
+	for text, s := range map[string]signer{
+		must(walletfile.Export(wallet(plain), walletfile.Sparrow, descriptor.Mainnet)):   group,
+		must(walletfile.Export(wallet(keyHash), walletfile.Sparrow, descriptor.Mainnet)): segwit,
+		"wsh(sortedmulti(1,HEIR/**," + cosigner + "/**))":                                segwit,
+	} {
+		p := create(text)
+		wantValid(t, p, s.finish(p))
 	}
 }
 

@@ -8,7 +8,11 @@ import (
 	"strings"
 )
 
-const checksumSize = 8
+const (
+	checksumSize = 8
+	// fence surrounds text that was copied from a chat or a Markdown page.
+	fence = "```"
+)
 
 var (
 	wrappedChecksum = regexp.MustCompile(`^#[qpzry9x8gf2tvdw0s3jn54khce6mua7l]{8}$`)
@@ -31,7 +35,7 @@ func contentLines(text string) (lines []line, err error) {
 		number++
 		content := trim(whole)
 		isChecksum := len(lines) > 0 && strings.HasSuffix(lines[len(lines)-1].text, ")") && wrappedChecksum.MatchString(content)
-		if content == "" || content[0] == '#' && !isChecksum {
+		if content == "" || strings.HasPrefix(content, fence) || content[0] == '#' && !isChecksum {
 			continue
 		}
 		if size += len(content); size > maxDescriptorBytes {

@@ -35,6 +35,7 @@ var (
 	errTooMuch = fmt.Errorf("a wallet file may have at most %d descriptors, of %d KiB in all", maxDescriptors, maxDescriptorBytes>>10)
 
 	extendedPrivateKey = regexp.MustCompile(`prv[1-9A-HJ-NP-Za-km-z]{100}`)
+	preamble           = regexp.MustCompile(`^((#|//|` + fence + `)[^\r\n]*\s*)*`)
 	jsonStart          = regexp.MustCompile(`^(\{|\[\s*[{"\]])`)
 )
 
@@ -101,8 +102,8 @@ func List(text string) ([]*descriptor.Descriptor, error) {
 }
 
 func readEntries(text string) ([]entry, error) {
-	if jsonStart.MatchString(text) {
-		return readJSON(text)
+	if bare := strings.TrimSuffix(text[len(preamble.FindString(text)):], fence); jsonStart.MatchString(bare) {
+		return readJSON(bare)
 	}
 	lines, err := contentLines(text)
 	switch {

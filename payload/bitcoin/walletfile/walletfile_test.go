@@ -89,6 +89,9 @@ var forms = map[string]string{
 	"sh(wsh(sortedmulti(2,$B/0/*,$A/0/*)))\nsh(wsh(sortedmulti(2,$B/1/*,$A/1/*)))":                          "sh(wsh(sortedmulti(2,$B/**,$A/**)))",
 	"wsh(multi(1,$MULTI/**,$B/**))": "wsh(multi(1,$A/**,$B/**))",
 
+	"```json\n// mine\n" + `[{"desc":"tr($A/**)"}]` + "\n```\n": plain,
+	"```\ntr($A/**)\n```": plain,
+
 	"$Z":                 "wpkh($A/<0;1>/*)",
 	"[0123abcd/84h]$V\n": "wpkh([0123abcd/84h]$T/<0;1>/*)",
 	"wpkh($Z/0/*)":       "wpkh($A/0/*)",

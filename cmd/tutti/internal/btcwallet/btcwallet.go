@@ -80,9 +80,14 @@ func ReadWallets(ctx context.Context, u *ui.UI, value string) ([]*descriptor.Des
 	return wallets, nil
 }
 
-// Descriptors returns the wallets of --descriptor, one on each line, for a key that is not yet at hand to choose from.
+// Descriptors is [PlainDescriptors] of --descriptor.
 func (f *Flags) Descriptors(ctx context.Context) (string, error) {
-	wallets, err := ReadWallets(ctx, f.u, f.descriptor)
+	return PlainDescriptors(ctx, f.u, f.descriptor)
+}
+
+// PlainDescriptors puts each wallet on a line, for a key that is not yet at hand to choose from.
+func PlainDescriptors(ctx context.Context, u *ui.UI, value string) (string, error) {
+	wallets, err := ReadWallets(ctx, u, value)
 	lines := make([]string, len(wallets))
 	for i, d := range wallets {
 		lines[i] = d.String()

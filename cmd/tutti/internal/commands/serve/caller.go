@@ -12,11 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tutti/tutti/cmd/tutti/internal/btcwallet"
 	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
 	"github.com/tutti/tutti/cmd/tutti/internal/files"
 	"github.com/tutti/tutti/cmd/tutti/internal/messageflag"
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
+	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/service/api"
 )
 
@@ -108,12 +110,17 @@ signed, perhaps after a person's approval: run the same command again.`,
 	cmd.Flags().StringVar(&request.ID, "id", "", "the caller's own `ID` for this request")
 	cmd.Flags().StringVar(&request.Chain, "chain", "", "the payload's `CHAIN`, such as eip155:1 or bitcoin:mainnet")
 	cmd.Flags().StringVar(&request.Path, "path", "", "sign with the child key at `PATH`, such as 0/7")
-	cmd.Flags().StringToStringVar(&request.Params, "param", nil, "a parameter of the payload, as `NAME=VALUE`")
+	cmd.Flags().StringToStringVar(&request.Params, "param", nil, "a parameter of the payload, as `NAME=VALUE`; descriptor=@FILE reads a Bitcoin wallet's export")
 	expires := cmd.Flags().Duration("expires", 15*time.Minute, "it may be signed for this `DURATION`")
 	cmdline.Must(cmd.MarkFlagRequired("id"))
 	callerAction(u, cmd, func(ctx context.Context, client *api.Client, key string) (_ api.Answer, err error) {
 		if request.PayloadBase64, err = messageflag.Read(ctx, u, message); err != nil {
 			return api.Answer{}, err
+		}
+		if value := request.Params[bitcoin.ParamDescriptor]; strings.HasPrefix(value, "@") {
+			if request.Params[bitcoin.ParamDescriptor], err = btcwallet.PlainDescriptors(ctx, u, value); err != nil {
+				return api.Answer{}, err
+			}
 		}
 		request.Key, client.Lifetime = key, *expires
 		return client.Sign(ctx, request)
