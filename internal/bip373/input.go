@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/btcsuite/btcd/address/v2"
 	"github.com/btcsuite/btcd/txscript/v2"
 	"github.com/btcsuite/btcd/wire/v2"
 
@@ -170,6 +171,10 @@ func (in *input) addSession(c candidate, script []byte) (err error) {
 
 // addScriptPaths adds a session for each candidate in each script that the coin commits to.
 func (in *input) addScriptPaths(candidates map[[32]byte]candidate) error {
+	written := map[string]candidate{} // pk() has the key, and pkh() its hash
+	for key, c := range candidates {
+		written[string(key[:])], written[string(address.Hash160(key[:]))] = c, c
+	}
 	for _, claim := range in.fields.Leaves() {
 		if err := in.spend(in.index, 1); err != nil {
 			return err
@@ -178,7 +183,7 @@ func (in *input) addScriptPaths(candidates map[[32]byte]candidate) error {
 			return psbt.InTapLeafScript.Errorf(in.index, "the coin does not commit to this script")
 		}
 		for _, key := range keysIn(claim) {
-			if c, found := candidates[key]; found {
+			if c, found := written[string(key)]; found {
 				if err := in.addSession(c, claim.Script); err != nil {
 					return err
 				}
@@ -193,15 +198,16 @@ func (in *input) commitsTo(leaf psbt.Leaf) bool {
 	return err == nil && byte(block.LeafVersion) == leaf.Version && txscript.VerifyTaprootLeafCommitment(block, in.outputKey(), leaf.Script) == nil
 }
 
-// keysIn finds none in a script that has no meaning yet, or whose sighash depends on how it runs.
-func keysIn(leaf psbt.Leaf) (keys [][32]byte) {
+// keysIn lists what could be a key or its hash. It finds none in a script that has
+// no meaning yet, or whose sighash depends on how it runs.
+func keysIn(leaf psbt.Leaf) (keys [][]byte) {
 	tokens := txscript.MakeScriptTokenizer(0, leaf.Script)
 	for tokens.Next() {
 		if tokens.Opcode() == txscript.OP_CODESEPARATOR {
 			return nil
 		}
-		if tokens.Opcode() == txscript.OP_DATA_32 {
-			keys = append(keys, [32]byte(tokens.Data()))
+		if tokens.Opcode() == txscript.OP_DATA_32 || tokens.Opcode() == txscript.OP_DATA_20 {
+			keys = append(keys, tokens.Data())
 		}
 	}
 	if tokens.Err() != nil || leaf.Version != byte(txscript.BaseLeafVersion) {

@@ -27,12 +27,14 @@ func must[T any](value T, err error) T {
 var secrets = []*musig2.SecretKey{must(musig2.NewSecretKey(bytes.Repeat([]byte{1}, 32))), must(musig2.NewSecretKey(bytes.Repeat([]byte{2}, 32)))}
 
 // unsigned spends from a wallet that has one aggregate on its key path and in a leaf.
-func unsigned() *psbt.Packet {
+func unsigned() *psbt.Packet { return withLeaf("pk") }
+
+func withLeaf(fragment string) *psbt.Packet {
 	a, b := secrets[0].PublicKey(), secrets[1].PublicKey()
 	first, _ := derive.XPub(a[:], [32]byte{})
 	second, _ := derive.XPub(b[:], [32]byte{})
 	group := fmt.Sprintf("musig(%s,%s)", first, second)
-	d := must(descriptor.Parse("tr(" + group + "/0/*,pk(" + group + "/1/*))"))
+	d := must(descriptor.Parse("tr(" + group + "/0/*," + fragment + "(" + group + "/1/*))"))
 	return must(psbt.Parse(must(bitcoin.Create(bitcoin.Draft{
 		Descriptor: d, Network: descriptor.Regtest, FeeRate: 1000,
 		Coins:    []bitcoin.Coin{{TxID: strings.Repeat("0", 64), Output: 1, Amount: 100_000}},
@@ -66,6 +68,17 @@ func ExampleOpen() {
 	// input 0, in a leaf: false, nonces missing: 2
 	// input 0, in a leaf: true, nonces missing: 2
 	// complete: true
+}
+
+func TestAnAggregateIsFoundByItsHash(t *testing.T) {
+	tx := must(bip373.Open(withLeaf("pkh")))
+	if len(tx.Sessions) != 2 {
+		t.Fatalf("%d sessions", len(tx.Sessions))
+	}
+	signAll(tx.Sessions[1])
+	if output := must(tx.Finish()); output.Fields["transaction"] == "" {
+		t.Error(output.Fields["incomplete"])
+	}
 }
 
 func TestFalseClaimsAreRefusedByField(t *testing.T) {

@@ -23,7 +23,7 @@ var hashes = map[fragment]struct {
 	hash256Of: {txscript.OP_HASH256, sha256.Size, chainhash.DoubleHashB},
 	hash160Of: {txscript.OP_HASH160, ripemd160.Size, address.Hash160},
 	ripemd160Of: {txscript.OP_RIPEMD160, ripemd160.Size, func(preimage []byte) []byte {
-		h := ripemd160.New() //nolint:staticcheck // as above
+		h := ripemd160.New()
 		h.Write(preimage)
 		return h.Sum(nil)
 	}},

@@ -114,22 +114,22 @@ var (
 	}}
 )
 
-func (c counter) basic(n *node) (sat, dsat bound) {
+func (c counter) Basic(n *node) (sat, dsat bound) {
 	return bound{true, c.ofBasic(n)}, bound{n.has.all(dissatisfiable), c.ofBasic(n)}
 }
 
-func (c counter) items(items ...[]byte) bound { return bound{true, c.perItem * len(items)} }
+func (c counter) Items(items ...[]byte) bound { return bound{true, c.perItem * len(items)} }
 
-func (counter) both(a, b bound) bound { return bound{a.possible && b.possible, a.most + b.most} }
+func (counter) Both(a, b bound) bound { return bound{a.possible && b.possible, a.most + b.most} }
 
-func (counter) either(a, b bound) bound {
+func (counter) Either(a, b bound) bound {
 	if !a.possible || b.possible && b.most > a.most {
 		return b
 	}
 	return a
 }
 
-func (c counter) threshold(k int, sats, dsats []bound) bound {
+func (c counter) Threshold(k int, sats, dsats []bound) bound {
 	var gains []int
 	for i, sat := range sats {
 		if sat.possible {

@@ -72,7 +72,7 @@ type satisfier struct {
 	preferred map[int]bool
 }
 
-func (satisfier) items(items ...[]byte) *witness {
+func (satisfier) Items(items ...[]byte) *witness {
 	w := &witness{items: items}
 	for _, item := range items {
 		w.size += 1 + len(item)
@@ -80,7 +80,7 @@ func (satisfier) items(items ...[]byte) *witness {
 	return w
 }
 
-func (satisfier) both(below, above *witness) *witness {
+func (satisfier) Both(below, above *witness) *witness {
 	if below == nil || above == nil {
 		return nil
 	}
@@ -101,14 +101,14 @@ func (w *witness) rank() int {
 	return 2
 }
 
-func (satisfier) either(a, b *witness) *witness {
+func (satisfier) Either(a, b *witness) *witness {
 	if a == nil || b != nil && cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.size, a.size)) < 0 {
 		return b
 	}
 	return a
 }
 
-func (f satisfier) threshold(k int, sats, dsats []*witness) *witness {
+func (f satisfier) Threshold(k int, sats, dsats []*witness) *witness {
 	var able, unfailing []int
 	for i, sat := range sats {
 		if dsats[i] == nil { // it lacks the key of a pkh()
@@ -131,21 +131,21 @@ func (f satisfier) threshold(k int, sats, dsats []*witness) *witness {
 	return stacked(f, parts)
 }
 
-func (f satisfier) basic(n *node) (sat, dsat *witness) {
+func (f satisfier) Basic(n *node) (sat, dsat *witness) {
 	switch n.fragment {
 	case older, after:
 		if f.Locks(n.lock()) == nil {
-			sat = f.items()
+			sat = f.Items()
 		}
 		return sat, nil
 	case pkK:
-		return f.signature(n.firstKey, f.keys[n.firstKey]), f.items(nil)
+		return f.signature(n.firstKey, f.keys[n.firstKey]), f.Items(nil)
 	case pkH:
 		key := f.Key(f.keys[n.firstKey])
 		if key == nil {
 			return nil, nil
 		}
-		return f.both(f.signature(n.firstKey, key), f.items(key)), f.items(nil, key)
+		return f.Both(f.signature(n.firstKey, key), f.Items(key)), f.Items(nil, key)
 	case multi, multiA:
 		return f.multisig(n)
 	default:
@@ -158,20 +158,20 @@ func (f satisfier) signature(place int, key []byte) *witness {
 	if signature == nil {
 		return nil
 	}
-	w := f.items(signature)
+	w := f.Items(signature)
 	w.signed, w.preferred = true, f.preferred[place]
 	return w
 }
 
 func (f satisfier) preimage(n *node) *witness {
 	if f.preferred != nil {
-		return f.items(make([]byte, preimageSize))
+		return f.Items(make([]byte, preimageSize))
 	}
 	preimage := f.Preimage(names[n.fragment], n.digest)
 	if len(preimage) != preimageSize || !bytes.Equal(hashes[n.fragment].sum(preimage), n.digest) {
 		return nil
 	}
-	return f.items(preimage)
+	return f.Items(preimage)
 }
 
 func (f satisfier) multisig(n *node) (sat, dsat *witness) {
@@ -197,8 +197,8 @@ func (f satisfier) multisig(n *node) (sat, dsat *witness) {
 		slices.Reverse(items) // the first key takes the top of the stack
 	}
 	if missing == 0 {
-		sat = f.items(items...)
+		sat = f.Items(items...)
 		sat.signed, sat.preferred = true, preferred
 	}
-	return sat, f.items(make([][]byte, itemCount.ofBasic(n))...)
+	return sat, f.Items(make([][]byte, itemCount.ofBasic(n))...)
 }

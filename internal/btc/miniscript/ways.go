@@ -43,24 +43,24 @@ func (p plans) keep(locks Locks, w *witness) plans {
 // A planner is the solver for plans.
 type planner struct{ pretending satisfier }
 
-func (p planner) basic(n *node) (sat, dsat plans) {
-	satisfied, dissatisfied := p.pretending.basic(n)
+func (p planner) Basic(n *node) (sat, dsat plans) {
+	satisfied, dissatisfied := p.pretending.Basic(n)
 	return plans{}.keep(n.lock(), satisfied), plans{}.keep(Locks{}, dissatisfied)
 }
 
-func (p planner) items(items ...[]byte) plans { return plans{{}: p.pretending.items(items...)} }
+func (p planner) Items(items ...[]byte) plans { return plans{{}: p.pretending.Items(items...)} }
 
-func (p planner) both(below, above plans) plans {
+func (p planner) Both(below, above plans) plans {
 	joined := plans{}
 	for a, low := range below {
 		for b, high := range above {
-			joined.keep(Locks{max(a.Older, b.Older), max(a.After, b.After)}, p.pretending.both(low, high))
+			joined.keep(Locks{max(a.Older, b.Older), max(a.After, b.After)}, p.pretending.Both(low, high))
 		}
 	}
 	return joined
 }
 
-func (planner) either(a, b plans) plans {
+func (planner) Either(a, b plans) plans {
 	joined := plans{}
 	maps.Copy(joined, a)
 	for locks, w := range b {
@@ -69,10 +69,10 @@ func (planner) either(a, b plans) plans {
 	return joined
 }
 
-// threshold tries every number of the few arguments that have locks, and fills up with
+// Threshold tries every number of the few arguments that have locks, and fills up with
 // the longest of the others. The order of the items is lost, and does not matter.
-func (p planner) threshold(k int, sats, dsats []plans) (all plans) {
-	withLocks := []plans{p.items()} // by how many are satisfied
+func (p planner) Threshold(k int, sats, dsats []plans) (all plans) {
+	withLocks := []plans{p.Items()} // by how many are satisfied
 	var free []int
 	for i, sat := range sats {
 		if len(sat) == 1 && sat[Locks{}] != nil {
@@ -83,8 +83,8 @@ func (p planner) threshold(k int, sats, dsats []plans) (all plans) {
 			withLocks = append(withLocks, nil)
 		}
 		for count := len(withLocks) - 1; count >= 0; count-- {
-			if withLocks[count] = p.both(dsats[i], withLocks[count]); count > 0 {
-				withLocks[count] = p.either(withLocks[count], p.both(sat, withLocks[count-1]))
+			if withLocks[count] = p.Both(dsats[i], withLocks[count]); count > 0 {
+				withLocks[count] = p.Either(withLocks[count], p.Both(sat, withLocks[count-1]))
 			}
 		}
 	}
@@ -100,7 +100,7 @@ func (p planner) threshold(k int, sats, dsats []plans) (all plans) {
 				parts[rank] = sats[i]
 			}
 		}
-		all = p.either(all, p.both(locked, stacked(p, parts)))
+		all = p.Either(all, p.Both(locked, stacked(p, parts)))
 	}
 	return all
 }
