@@ -98,7 +98,7 @@ func (m *Member) Child(name string, path derive.Path) ([]byte, error) {
 // Forget removes this home's share of the named key, or its participant key of that
 // name, for good. It first gives up the key's saved tasks. Bans and locks stay, for
 // a backup that is restored later. The key's wallets stay only with this home's other
-// keys that sign in them. The other members are not told.
+// keys that sign in them, and its history goes. The other members are not told.
 func (m *Member) Forget(ctx context.Context, key string, options Options) error {
 	ctx, cancel := bounded(ctx)
 	defer cancel()

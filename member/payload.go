@@ -62,15 +62,18 @@ func Inspect(p Payload, key *payload.Key) (payload.Summary, error) { return Expl
 
 // Explain is [Inspect] with a signer's own names, such as those of [Member.Directory].
 func Explain(p Payload, key *payload.Key, names *directory.Directory) (payload.Summary, error) {
-	err := work.Payload(p).CheckSize()
-	var decoded payload.Payload
-	if err == nil {
+	summary, _, err := explain(p, key, names)
+	return summary, err
+}
+
+func explain(p Payload, key *payload.Key, names *directory.Directory) (summary payload.Summary, decoded payload.Payload, err error) {
+	if err = work.Payload(p).CheckSize(); err == nil {
 		decoded, err = work.Payload(p).Decode(key)
 	}
 	if err != nil {
-		return payload.Summary{}, public(err)
+		return summary, nil, public(err)
 	}
-	return names.Summarize(p.Kind, decoded), nil
+	return names.Summarize(p.Kind, decoded), decoded, nil
 }
 
 // PayloadKey returns the named key as the subpackages of [payload] take it, with the wallets

@@ -41,6 +41,10 @@ type Summary struct {
 	// charge for its size at a price that no signer can bound, as rollups do. Elsewhere it is 0.
 	DataFeeBytes int
 
+	// Earlier lists what this signer has signed before and this payload bears on, newest first.
+	// It comes from the signer's own history, and Lines and Warnings say the same.
+	Earlier []Earlier `json:",omitempty"`
+
 	// Inputs and Outputs are the payload's parts for programs, as JSON objects.
 	Inputs, Outputs []map[string]any
 }

@@ -186,7 +186,7 @@ func (h *Home) Forget(name string) error {
 	if err != nil {
 		return err
 	}
-	return h.dropWallets(name)
+	return errors.Join(h.dropWallets(name), h.dropHistory(name))
 }
 
 // Keys returns all keys by name. If some are damaged, it returns the others with the error.

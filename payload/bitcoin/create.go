@@ -91,11 +91,16 @@ func Create(d Draft) ([]byte, error) {
 	if len(d.Coins) == 0 || len(d.Payments) == 0 {
 		return nil, errors.New("a transaction needs a coin and a payment")
 	}
-	if d.FeeRate <= 0 || d.FeeRate > maxDraftFeeRate {
-		return nil, fmt.Errorf("the fee rate must be above 0, and at most %d sat/vB", maxDraftFeeRate/1000)
+	if err := checkFeeRate(d.FeeRate); err != nil {
+		return nil, err
 	}
-	b := builder{Draft: d, tx: &wire.MsgTx{Version: 2, LockTime: d.LockTime}}
-	for _, step := range []func() error{b.addCoins, b.addPayments, b.settle} {
+	b := newBuilder(d)
+	for _, c := range d.Coins {
+		if err := b.addCoin(c); err != nil {
+			return nil, err
+		}
+	}
+	for _, step := range []func() error{b.addPayments, b.settle} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -103,6 +108,14 @@ func Create(d Draft) ([]byte, error) {
 	return b.packet()
 }
 
+func checkFeeRate(rate int64) error {
+	if rate <= 0 || rate > maxDraftFeeRate {
+		return fmt.Errorf("the fee rate must be above 0, and at most %d sat/vB", maxDraftFeeRate/1000)
+	}
+	return nil
+}
+
+// A builder's Coins are those that it has added so far.
 type builder struct {
 	Draft
 	tx        *wire.MsgTx
@@ -110,32 +123,36 @@ type builder struct {
 	witnesses int
 	left      int64
 	rest      *wire.TxOut
-	change    *descriptor.Output
+	changes   map[*wire.TxOut]*descriptor.Output
 }
 
-func (b *builder) addCoins() error {
-	for i, c := range b.Coins {
-		out, err := b.Descriptor.Derive(c.Branch, c.Index)
-		if err == nil {
-			b.left, err = addAmount(b.left, c.Amount)
-		}
-		if err != nil {
-			return fmt.Errorf("input %d: %w", i, err)
-		}
-		id, err := chainhash.NewHashFromStr(c.TxID)
-		if err != nil || len(c.TxID) != 2*len(id) {
-			return fmt.Errorf("input %d: a transaction's id has 64 hex digits", i)
-		}
-		in := &wire.TxIn{PreviousOutPoint: *wire.NewOutPoint(id, c.Output), Sequence: replaceable}
-		if c.Previous == nil && !txscript.IsPayToTaproot(out.Script) {
-			return errNoPrevious(i)
-		}
-		if err := b.plan(in, out); err != nil {
-			return err
-		}
-		b.tx.AddTxIn(in)
-		b.spent = append(b.spent, out)
+func newBuilder(d Draft) builder {
+	d.Coins = nil
+	return builder{Draft: d, tx: &wire.MsgTx{Version: 2, LockTime: d.LockTime}, changes: map[*wire.TxOut]*descriptor.Output{}}
+}
+
+func (b *builder) addCoin(c Coin) error {
+	i := len(b.Coins)
+	out, err := b.Descriptor.Derive(c.Branch, c.Index)
+	if err == nil {
+		b.left, err = addAmount(b.left, c.Amount)
 	}
+	if err != nil {
+		return fmt.Errorf("input %d: %w", i, err)
+	}
+	id, err := chainhash.NewHashFromStr(c.TxID)
+	if err != nil || len(c.TxID) != 2*len(id) {
+		return fmt.Errorf("input %d: a transaction's id has 64 hex digits", i)
+	}
+	in := &wire.TxIn{PreviousOutPoint: *wire.NewOutPoint(id, c.Output), Sequence: replaceable}
+	if c.Previous == nil && !txscript.IsPayToTaproot(out.Script) {
+		return errNoPrevious(i)
+	}
+	if err := b.plan(in, out); err != nil {
+		return err
+	}
+	b.tx.AddTxIn(in)
+	b.Coins, b.spent = append(b.Coins, c), append(b.spent, out)
 	return nil
 }
 
@@ -162,9 +179,9 @@ func (b *builder) addPayments() error {
 	return nil
 }
 
-func (b *builder) fee() int64 {
-	return (virtualSize(b.tx.SerializeSize(), b.witnesses)*b.FeeRate + 999) / 1000
-}
+func (b *builder) size() int64 { return virtualSize(b.tx.SerializeSize(), b.witnesses) }
+
+func (b *builder) fee() int64 { return (b.size()*b.FeeRate + 999) / 1000 }
 
 // settle pays the fee, and gives what is left to the payment of the rest, or to change.
 func (b *builder) settle() error {
@@ -178,7 +195,7 @@ func (b *builder) settle() error {
 	if b.rest != nil {
 		return nil
 	}
-	change, err := b.Descriptor.Derive(min(1, b.Descriptor.Branches()-1), b.ChangeIndex)
+	change, err := b.Descriptor.Derive(changeBranch(b.Descriptor), b.ChangeIndex)
 	if err != nil {
 		return fmt.Errorf("the change: %w", err)
 	}
@@ -187,7 +204,7 @@ func (b *builder) settle() error {
 	if out.Value = b.left - b.fee(); out.Value < dustLimit(out) {
 		b.tx.TxOut = b.tx.TxOut[:len(b.Payments)]
 	} else {
-		b.change = change
+		b.changes[out] = change
 	}
 	return nil
 }
@@ -205,8 +222,10 @@ func (b *builder) packet() ([]byte, error) {
 		m.SetWitnessUTXO(wire.NewTxOut(c.Amount, b.spent[i].Script))
 		updateInput(m, b.spent[i])
 	}
-	if b.change != nil {
-		updateOutput(&p.Outputs[len(b.Payments)], b.change)
+	for i, out := range b.tx.TxOut {
+		if change := b.changes[out]; change != nil {
+			updateOutput(&p.Outputs[i], change)
+		}
 	}
 	if p, err = psbt.Parse(p.Bytes()); err != nil {
 		return nil, err

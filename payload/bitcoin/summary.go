@@ -23,6 +23,8 @@ const (
 	AllowUnprovedFee = "unproved-fee"
 )
 
+const byScriptPath = ", by a script path"
+
 type summary struct {
 	*spend
 	payload.Summary
@@ -79,7 +81,7 @@ func (d *summary) addInput(index int) {
 	case len(signings) > 0:
 		how := ""
 		if signings[0].leaf != nil {
-			how = ", by a script path"
+			how = byScriptPath
 		}
 		fields["path"] = signings[0].Path.String()
 		d.line("spend", "%s of this key at %s%s, from %v", amount, originText(signings[0].Path), how, in.PreviousOutPoint)

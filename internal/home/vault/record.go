@@ -35,6 +35,10 @@ const (
 	Wallets      Kind = "wallets"
 	Served       Kind = "served"
 	Names        Kind = "names"
+	History      Kind = "history"
+	Transactions Kind = "transactions"
+	Recent       Kind = "recent"
+	Addresses    Kind = "addresses"
 )
 
 var recordName = regexp.MustCompile(`^[0-9a-f]{32}$`)

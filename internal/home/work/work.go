@@ -133,6 +133,9 @@ func (w *Work) Explain(names *directory.Directory) *payload.Summary {
 	return new(names.Summarize(w.Payload.Kind, w.decoded))
 }
 
+// Decoded is nil for a plain message.
+func (w *Work) Decoded() payload.Payload { return w.decoded }
+
 // Presignable returns the path of the one presignature that could sign the payload.
 func (w *Work) Presignable() (path derive.Path, ok bool) {
 	return w.Jobs[0].Path, w.Scheme.Presigns && len(w.Jobs) == 1 && w.Jobs[0].Hash != 0

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/history"
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/member/internal/keygen"
@@ -64,7 +65,7 @@ func Approve(ctx context.Context, h *home.Home, key, id string, options task.Opt
 		return nil, t.Fail(ctx, c.objection)
 	}
 
-	shown := c.request.Describe(k, options.Directory)
+	shown := c.request.Describe(h, k, options.Directory)
 	// What is signed must not change after it was shown.
 	shown.Payload.Data, shown.Payload.Path = bytes.Clone(shown.Payload.Data), slices.Clone(shown.Payload.Path)
 	shown.Payload.Params = maps.Clone(shown.Payload.Params)
@@ -127,7 +128,7 @@ func Requests(ctx context.Context, h *home.Home, key string, options task.Option
 	}
 	err = requests.scan(ctx, func(c *candidate) (bool, error) {
 		if c.objection == nil {
-			open = append(open, c.request.Describe(k, options.Directory))
+			open = append(open, c.request.Describe(h, k, options.Directory))
 		}
 		return false, nil
 	})
@@ -138,7 +139,7 @@ func Requests(ctx context.Context, h *home.Home, key string, options task.Option
 func describePending(h *home.Home, k *home.Key, pending *home.Pending, names *directory.Directory) (request.Shown, *work.Work, error) {
 	w, err := h.Prepare(k, pending.Payload)
 	shown := request.Shown{
-		ID: pending.ID.String(), Key: k.Name, From: pending.From, Payload: pending.Payload, Summary: w.Explain(names), ForService: true,
+		ID: pending.ID.String(), Key: k.Name, From: pending.From, Payload: pending.Payload, Summary: h.Explain(w, names), ForService: true,
 		Created: pending.Created.Time(), Expires: pending.Expires.Time(),
 	}
 	return shown, w, err
@@ -171,5 +172,6 @@ func decide(ctx context.Context, h *home.Home, k *home.Key, pending *home.Pendin
 	if err != nil {
 		return nil, err
 	}
+	h.Remember(history.Entry{Request: shown.ID, Key: k.Name, From: pending.From}, w.Payload, w.Decoded())
 	return &task.Result{Released: &shown}, nil
 }

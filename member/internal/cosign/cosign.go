@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/bip373"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/history"
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/internal/home/vault"
 	"github.com/tutti/tutti/internal/home/work"
@@ -42,7 +43,7 @@ func Turn(ctx context.Context, h *home.Home, name string, p work.Payload, option
 	if err != nil {
 		return progress, err
 	}
-	summary := options.Directory.Summarize(p.Kind, reading.Payload())
+	summary := h.History().Recall(options.Directory.Summarize(p.Kind, reading.Payload()), reading.Payload())
 	if err := confirm(ctx, request.Shown{Key: roster.CleanName(name), Payload: p, Summary: &summary}, options); err != nil {
 		return progress, err
 	}
@@ -52,6 +53,9 @@ func Turn(ctx context.Context, h *home.Home, name string, p work.Payload, option
 	})
 	if err == nil {
 		err = reading.Finish(&progress)
+	}
+	if finished := progress.Output.Fields["txid"] != ""; err == nil && (finished || progress.Partials > 0) {
+		h.Remember(history.Entry{Key: roster.CleanName(name), Finished: finished}, p, reading.Payload())
 	}
 	return progress, err
 }

@@ -170,7 +170,7 @@ func Propose(ctx context.Context, h *home.Home, key string, origin roster.Origin
 	g.task.Post(k.Channel(), request.KindAnnouncement, nil, wire.Marshal(r.Announcement))
 	showInvite := g.task.AfterPublish
 	g.task.AfterPublish = func() {
-		task.Report(options.Trace.Request, r.Describe(k, nil))
+		task.Report(options.Trace.Request, r.Describe(h, k, nil))
 		if showInvite != nil {
 			showInvite()
 		}

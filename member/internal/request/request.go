@@ -81,9 +81,9 @@ func (r *Request) ID() roster.TaskID {
 }
 
 // Describe needs a request that has been admitted.
-func (r *Request) Describe(k *home.Key, names *directory.Directory) Shown {
+func (r *Request) Describe(h *home.Home, k *home.Key, names *directory.Directory) Shown {
 	shown := Shown{
-		ID: r.ID().String(), Key: k.Name, From: r.Requester(k), Payload: r.Payload, Summary: r.Work.Explain(names),
+		ID: r.ID().String(), Key: k.Name, From: r.Requester(k), Payload: r.Payload, Summary: h.Explain(r.Work, names),
 		Created: r.Announcement.Created.Time(), Expires: r.Announcement.Expires.Time(),
 	}
 	if r.Payload.Kind == KindProposal {

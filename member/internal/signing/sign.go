@@ -53,7 +53,7 @@ func Sign(ctx context.Context, h *home.Home, key string, body work.Payload, opti
 	if err := cmp.Or(CheckDetach(k, options), h.CheckBans(k, h.ID()), work.CheckOverrides(r.Work.Summary(), options.Allow)); err != nil {
 		return nil, err
 	}
-	shown := r.Describe(k, options.Directory) // reading the names can take time, so nobody waits for it
+	shown := r.Describe(h, k, options.Directory) // reading the names can take time, so nobody waits for it
 	release, err := task.Claim(h, r.ID())
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/internal/base/fault"
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/home"
+	"github.com/tutti/tutti/internal/home/history"
 	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/member/internal/request"
 	"github.com/tutti/tutti/member/internal/task"
@@ -30,6 +31,8 @@ type signer struct {
 	heard     quorumLetters
 	lookout   lookout
 	signature *work.Signed
+	// remembered is what this process has last put into the home's history.
+	remembered *history.Entry
 }
 
 type signerState struct {
@@ -206,7 +209,16 @@ func (s *signer) Advance(context.Context) (bool, error) {
 	return false, nil
 }
 
-func (s *signer) Commit() error { return nil }
+// Commit has the history know of a contribution before it leaves.
+func (s *signer) Commit() error {
+	finished := s.signature != nil
+	if !finished && !s.task.Record.MayBeSigned || s.remembered != nil && s.remembered.Finished == finished {
+		return nil
+	}
+	s.remembered = &history.Entry{Request: s.request.ID().String(), Key: s.key.Name, From: s.request.Requester(s.key), Finished: finished}
+	s.task.Home.Remember(*s.remembered, s.request.Payload, s.request.Work.Decoded())
+	return nil
+}
 
 func (s *signer) Discard() {
 	s.run.Drop()

@@ -9,7 +9,6 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/cmdline"
 	"github.com/tutti/tutti/cmd/tutti/internal/local"
 	"github.com/tutti/tutti/cmd/tutti/internal/messageflag"
-	"github.com/tutti/tutti/cmd/tutti/internal/show"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/payload"
@@ -50,6 +49,7 @@ func addBitcoinAddressFlags(u *ui.UI, h *local.Home, cmd *cobra.Command, path *m
 	wallet := btcwallet.AddFlags(u, cmd)
 	change := cmd.Flags().String("change", "0", "take branch `N` of a Bitcoin wallet: 0 receives, 1 is for change")
 	index := cmd.Flags().String("index", "0", "take address `N` of that branch")
+	next := cmd.Flags().Bool("next", false, "take the next unused receiving address, at --index or above, and remember it")
 	cmdline.Complete(cmd, "change", "0", "1")
 	address := func(ctx context.Context, name string, key *payload.Key) error {
 		if path.Given {
@@ -71,6 +71,16 @@ func addBitcoinAddressFlags(u *ui.UI, h *local.Home, cmd *cobra.Command, path *m
 		if err != nil {
 			return err
 		}
+		if *next {
+			if number, err = nextAddress(ctx, u, h, key, d, branch, number); err == nil {
+				out, err = d.Derive(0, number)
+			}
+			if err != nil {
+				return err
+			}
+		} else if key != nil {
+			noteAddress(ctx, h, d, branch, number)
+		}
 		if key != nil && len(out.Leaves) > 0 {
 			btcwallet.ShowPlaces(u, name, out, out.Find(key))
 		}
@@ -79,9 +89,9 @@ func addBitcoinAddressFlags(u *ui.UI, h *local.Home, cmd *cobra.Command, path *m
 			err = btcwallet.Remember(ctx, u, h, name, key, d)
 		}
 		if err == nil {
-			u.Result(show.Address(address, nil))
+			u.Result(ui.NewEvent("address", map[string]any{"address": address, "index": number}, address))
 		}
 		return err
 	}
-	return addresser{[]string{"descriptor", "network", "change", "index"}, address}
+	return addresser{[]string{"descriptor", "network", "change", "index", "next"}, address}
 }

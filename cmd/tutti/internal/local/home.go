@@ -31,6 +31,8 @@ type Home struct {
 
 	u          *ui.UI
 	passphrase []byte // once it has been read
+	opened     *member.Member
+	openedDir  string
 }
 
 // NewHome returns the default home, which asks u for its passphrase.
@@ -56,11 +58,14 @@ func (h *Home) Dir() (string, error) {
 	return filepath.Join(config, "tutti"), nil
 }
 
-// Open unlocks the home, which must exist.
+// Open unlocks the home, which must exist. It pays for the passphrase once.
 func (h *Home) Open(ctx context.Context) (*member.Member, error) {
 	dir, err := h.Dir()
 	if err != nil {
 		return nil, err
+	}
+	if h.opened != nil && h.openedDir == dir {
+		return h.opened, nil
 	}
 	if !member.Exists(dir) {
 		return nil, ui.Fail(ui.Usage, "%s: %w", dir, member.ErrNoHome).WithHint("check --home, or begin with tutti create or tutti join")
@@ -73,6 +78,7 @@ func (h *Home) Open(ctx context.Context) (*member.Member, error) {
 	if errors.Is(err, member.ErrPassphrase) {
 		err = withEncoding(passphrase, err)
 	}
+	h.opened, h.openedDir = m, dir
 	return m, err
 }
 

@@ -3,10 +3,13 @@ package show
 import (
 	"crypto/sha256"
 	"fmt"
+	"math/big"
 	"strings"
+	"time"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin"
 )
 
 type summaryEvent struct {
@@ -21,6 +24,8 @@ type summaryEvent struct {
 	DataFeeBytes  int    `json:"data_fee_bytes,omitempty"`
 	Wallet        string `json:"wallet,omitempty"`
 	WalletUnknown bool   `json:"wallet_unknown,omitempty"`
+
+	Earlier []earlierFields `json:"earlier,omitempty"`
 
 	Intent string       `json:"intent,omitempty"`
 	Fields []lineFields `json:"fields"`
@@ -71,10 +76,24 @@ type warningFields struct {
 	Override string `json:"override,omitempty"`
 }
 
-// Summary is the event of a decoded payload.
-func Summary(s payload.Summary) ui.Event {
+type earlierFields struct {
+	Relation   payload.Relation `json:"relation"`
+	ID         string           `json:"txid"`
+	Time       time.Time        `json:"time"`
+	Finished   bool             `json:"finished"`
+	SamePayees bool             `json:"same_payees"`
+	Fee        *big.Int         `json:"fee"`
+}
+
+// Summary is the event of a decoded payload. A long one is shortened for a person, and never in JSON.
+func Summary(s payload.Summary) ui.Event { return summaryWith(s, SummaryLines(s)) }
+
+// FullSummary is [Summary] with nothing shortened.
+func FullSummary(s payload.Summary) ui.Event { return summaryWith(s, allLines(s)) }
+
+func summaryWith(s payload.Summary, lines []string) ui.Event {
 	e := summaryEvent{
-		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: SummaryLines(s),
+		Title: s.Title, Chain: s.Chain, Fee: s.Fee, DataFeeBytes: s.DataFeeBytes, lines: lines,
 		Wallet: s.Wallet, WalletUnknown: s.WalletUnknown, Intent: s.Intent, Fields: described(s.Fields), Facts: labelled(s.Lines),
 		Inputs: append([]map[string]any{}, s.Inputs...), Outputs: append([]map[string]any{}, s.Outputs...),
 		Effects: []effectFields{}, Warnings: []warningFields{},
@@ -89,6 +108,10 @@ func Summary(s payload.Summary) ui.Event {
 	for _, warning := range s.Warnings {
 		e.Warnings = append(e.Warnings, warningFields(warning))
 	}
+	for _, earlier := range s.Earlier {
+		earlier.Time = earlier.Time.UTC()
+		e.Earlier = append(e.Earlier, earlierFields(earlier))
+	}
 	return e
 }
 
@@ -101,7 +124,15 @@ func (e summaryEvent) Lines() []string {
 }
 
 // SummaryLines puts the warnings last, next to the question.
-func SummaryLines(s payload.Summary) (lines []string) {
+func SummaryLines(s payload.Summary) []string {
+	short, shortened := bitcoin.Shorten(s)
+	if shortened {
+		return append(allLines(short), "To see every line, run tutti inspect KEY --psbt FILE --full. approve --save FILE writes the PSBT before asking.")
+	}
+	return allLines(s)
+}
+
+func allLines(s payload.Summary) (lines []string) {
 	for _, line := range s.Lines {
 		lines = append(lines, fmt.Sprintf("  %-8s %s", line.Label, line.Text))
 	}

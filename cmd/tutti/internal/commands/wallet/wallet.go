@@ -31,8 +31,10 @@ func addressCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Long: `Print an address of a key whose purpose is bitcoin, ethereum or solana, or the
 public key line of one for ssh. A key for messages has none.
 
-Have a second member print the same address before anyone pays to it.`,
-		Example: `  tutti address wallet --network testnet --index 7
+Have a second member print the same address before anyone pays to it. For Bitcoin,
+--next gives one that this home has neither printed nor seen used, and its --index.`,
+		Example: `  tutti address wallet --next
+  tutti address wallet --network testnet --index 7
   tutti address --descriptor 'tr(XPUB/<0;1>/*)' --change 1 --index 7
   tutti address account --path 0/7`,
 		Args: cobra.MaximumNArgs(1),
@@ -48,13 +50,15 @@ func inspectCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Long: `Decode a payload and say what signing it would do. Nothing is sent or signed.
 
 It needs no home. With the name of a key, it also shows what is that key's own,
-such as proved change. A --descriptor proves change only if this home knows it.
+such as proved change, and which of this home's earlier payments a PSBT replaces
+or repeats. A --descriptor proves change only if this home knows it.
 Without a key it asks for no passphrase, and uses the home's names only if it has one.`,
 		Example: "  tutti inspect --psbt spend.psbt --network testnet\n  tutti inspect wallet --psbt spend.psbt\n  tutti inspect --ethereum transfer.json --json\n  tutti inspect --ethereum swap.json --registry ./registry --tokens tokens.json",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	message := messageflag.Add(cmd, member.MaxPayloadSize)
 	flags, nameFlags := kinds.AddFlags(u, cmd, message), nameflag.Add(u, h, cmd)
+	full := cmd.Flags().Bool("full", false, "list every input and output of a long PSBT, in place of their totals")
 	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, args []string) error {
 		p, err := flags.Read(ctx)
 		if p.Kind == member.PurposeMessage || p.Kind == "" && message.Used && !message.IsGiven() {
@@ -74,9 +78,16 @@ Without a key it asks for no passphrase, and uses the home's names only if it ha
 		if err != nil {
 			return err
 		}
-		summary, err := member.Explain(p, key, names)
+		explain, event := member.Explain, show.Summary
+		if key != nil {
+			explain = m.Explain
+		}
+		if *full {
+			event = show.FullSummary
+		}
+		summary, err := explain(p, key, names)
 		if err == nil {
-			u.Result(show.Summary(summary))
+			u.Result(event(summary))
 		}
 		return err
 	})

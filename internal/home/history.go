@@ -1,0 +1,56 @@
+package home
+
+import (
+	"errors"
+
+	"github.com/tutti/tutti/internal/home/history"
+	"github.com/tutti/tutti/internal/home/roster"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin"
+	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+	"github.com/tutti/tutti/payload/directory"
+)
+
+// History is what this home has signed and handed out.
+func (h *Home) History() history.History { return history.History{Vault: h.vault} }
+
+// Remember adds to the history. It reports no failure, since none may stop a signature.
+func (h *Home) Remember(e history.Entry, p work.Payload, decoded payload.Payload) {
+	var wallets []*descriptor.Descriptor
+	if p.Kind == bitcoin.Purpose {
+		wallets, _ = h.Wallets(e.Key)
+		if _, own, err := h.ConfirmedShare(e.Key); err == nil && own.Scheme.Algorithm() != "" {
+			if plain, err := descriptor.Default(own.PayloadKey(), descriptor.Mainnet); err == nil {
+				wallets = append(wallets, plain)
+			}
+		}
+	}
+	_ = h.History().Add(e, p, decoded, wallets)
+}
+
+// Explain is [work.Work.Explain] with what the history says.
+func (h *Home) Explain(w *work.Work, names *directory.Directory) *payload.Summary {
+	summary := w.Explain(names)
+	if summary == nil {
+		return nil
+	}
+	return new(h.History().Recall(*summary, w.Decoded()))
+}
+
+// ChangeLane returns this member's part of the change addresses of a key's wallets.
+func (h *Home) ChangeLane(name string) (history.Lane, error) {
+	k, err := h.confirmedKey(name)
+	if err != nil {
+		return history.Lane{}, err
+	}
+	return history.Lane{Place: k.Roster.Index(h.ID()), Count: len(k.Roster.Seats)}, nil
+}
+
+// dropHistory follows the removal of a key, unless a participant key still has its name.
+func (h *Home) dropHistory(name string) error {
+	if _, err := h.Participant(name); !errors.Is(err, ErrNoKey) {
+		return nil //nolint:nilerr // a damaged participant key is no reason to fail
+	}
+	return h.History().Drop(roster.CleanName(name))
+}

@@ -1,0 +1,127 @@
+// Package history is what a home remembers of the things that it has signed, and of the Bitcoin
+// addresses that it has handed out. It informs a person, and never decides what is signed:
+// a record that is lost or damaged costs only what it knew, and is written anew.
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btcsuite/btcd/chainhash/v2"
+
+	"github.com/tutti/tutti/internal/base/clock"
+	"github.com/tutti/tutti/internal/btc"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
+	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/bitcoin/descriptor"
+)
+
+// A History is safe for concurrent use, also by several processes.
+type History struct{ Vault *vault.Vault }
+
+// An Entry is one thing that a key of the home has signed. Package member documents the fields.
+type Entry struct {
+	Key      string          `cbor:"1,keyasint"`
+	Request  string          `cbor:"2,keyasint"`
+	From     string          `cbor:"3,keyasint"`
+	Time     clock.Instant   `cbor:"4,keyasint"`
+	Finished bool            `cbor:"5,keyasint"`
+	Kind     payload.Purpose `cbor:"6,keyasint"`
+	Title    string          `cbor:"7,keyasint"`
+	// Bitcoin is nil for the other kinds.
+	Bitcoin *btc.Footprint `cbor:"8,keyasint,omitempty"`
+}
+
+// A spend is a decoded PSBT. Package bitcoin documents the methods.
+type spend interface {
+	Footprint() btc.Footprint
+	Uses(*descriptor.Descriptor) []btc.Use
+	Recall(payload.Summary, []btc.Signed) payload.Summary
+}
+
+// TxID is empty but for Bitcoin.
+func (e *Entry) TxID() string {
+	if e.Bitcoin == nil {
+		return ""
+	}
+	return chainhash.Hash(e.Bitcoin.ID).String()
+}
+
+// name makes one entry of a transaction, however often it is asked for.
+func (e *Entry) name() string { return entryName(e.Key, cmp.Or(e.TxID(), e.Request)) }
+
+func entryName(key, id string) string { return id + " " + key }
+
+// exclusively orders the changes that read a record first.
+func (h History) exclusively(do func() error) error {
+	return h.Vault.WithLock(vault.History, "", do)
+}
+
+// Add completes an entry from its payload, which is decoded unless it is a message, and stores it.
+// It notes the addresses that the payload uses in the wallets. Adding it again mends what a crash has cut short.
+func (h History) Add(e Entry, p work.Payload, decoded payload.Payload, wallets []*descriptor.Descriptor) error {
+	e.Kind, e.Title, e.Time = p.Kind, "a message", clock.Now()
+	s, isSpend := decoded.(spend)
+	if decoded != nil {
+		e.Title = strings.ToValidUTF8(decoded.Describe().Title, "?")
+	}
+	if isSpend {
+		e.Bitcoin = new(s.Footprint())
+	}
+	err := h.exclusively(func() error {
+		var first Entry
+		if h.Vault.Get(vault.History, e.name(), &first) == nil {
+			e.Request, e.From, e.Time, e.Finished = first.Request, first.From, first.Time, first.Finished || e.Finished
+		}
+		// The entry goes first: it is what gets the other records removed again.
+		if err := h.Vault.Put(vault.History, e.name(), e); err != nil || !isSpend {
+			return err
+		}
+		return errors.Join(h.addRecent(&e), h.Vault.Put(vault.Transactions, e.name(), p))
+	})
+	if isSpend {
+		for _, d := range wallets {
+			err = errors.Join(err, h.NoteUses(d, s.Uses(d)))
+		}
+	}
+	return err
+}
+
+// List returns a key's entries, newest first. If some are damaged, it returns the others with the error.
+func (h History) List(key string) ([]*Entry, error) {
+	entries, err := vault.All[Entry](h.Vault, vault.History)
+	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e.Key != key })
+	slices.SortFunc(entries, func(a, b *Entry) int { return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.name(), b.name())) })
+	return entries, err
+}
+
+// Transaction returns the payload of a Bitcoin entry, or [vault.ErrNotFound].
+func (h History) Transaction(key, txid string) (p work.Payload, err error) {
+	err = h.Vault.Get(vault.Transactions, entryName(key, txid), &p)
+	return p, err
+}
+
+// Drop removes a key's entries. The addresses that were used stay, in case the key is restored.
+func (h History) Drop(key string) error {
+	entries, _ := h.List(key) // nobody can read a damaged one
+	if len(entries) == 0 {
+		return nil
+	}
+	return h.exclusively(func() error {
+		err := h.dropRecent(key)
+		for _, e := range entries {
+			if err = cmp.Or(err, h.Vault.Delete(vault.Transactions, e.name())); err != nil {
+				break
+			}
+			err = h.Vault.Delete(vault.History, e.name())
+		}
+		if err != nil {
+			return fmt.Errorf("the share is removed, but not all of its history: %w", err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,167 @@
+package history
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/tutti/tutti/internal/btc"
+	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/payload"
+)
+
+// The one record of recent transactions is bounded, so a summary costs no more in an old home than in a busy new one.
+const (
+	recentRecord = "bitcoin"
+	maxRecent    = 2048
+	maxMarks     = 1 << 17
+	// maxRecalled bounds the entries that one search reads.
+	maxRecalled = 16
+	markSize    = 8
+)
+
+// A mark stands for a coin, a payment or a change address. It only says which entries to read, so a collision misleads nobody.
+type mark [markSize]byte
+
+// A trace has the marks of one entry, joined.
+type trace struct {
+	_         struct{} `cbor:",toarray"`
+	Key, TxID string
+	Marks     []byte
+}
+
+func markOf(sort byte, data []byte) mark {
+	sum := sha256.Sum256(append([]byte{sort}, data...))
+	return mark(sum[:])
+}
+
+func coinMarks(coins [][btc.OutpointSize]byte) (marks []mark) {
+	for _, coin := range coins {
+		marks = append(marks, markOf(0, coin[:]))
+	}
+	return marks
+}
+
+func outputMarks(outputs []btc.Output) (payments, change []mark) {
+	for _, out := range outputs {
+		if out.Pays() {
+			payments = append(payments, markOf(1, append(binary.BigEndian.AppendUint64(nil, uint64(out.Amount)), out.Script...)))
+		} else if out.Change {
+			change = append(change, markOf(2, out.Script))
+		}
+	}
+	return payments, change
+}
+
+// recent returns the traces, newest first.
+func (h History) recent() (traces []trace, err error) {
+	if err := h.Vault.Get(vault.Recent, recentRecord, &traces); err != nil && !errors.Is(err, vault.ErrNotFound) {
+		return nil, err
+	}
+	return traces, nil
+}
+
+func (h History) addRecent(e *Entry) error {
+	traces, err := h.recent()
+	if err != nil && !errors.Is(err, vault.ErrDamaged) {
+		return err
+	}
+	added := trace{Key: e.Key, TxID: e.TxID()}
+	payments, change := outputMarks(e.Bitcoin.Outputs)
+	for _, m := range slices.Concat(coinMarks(e.Bitcoin.Coins), payments, change) {
+		added.Marks = append(added.Marks, m[:]...)
+	}
+	traces = slices.DeleteFunc(traces, func(t trace) bool { return t.Key == added.Key && t.TxID == added.TxID })
+	return h.Vault.Put(vault.Recent, recentRecord, newest(slices.Insert(traces, 0, added)))
+}
+
+// newest cuts the traces down to their bounds.
+func newest(traces []trace) []trace {
+	marks := 0
+	for i, t := range traces {
+		if marks += len(t.Marks) / markSize; i == maxRecent || marks > maxMarks {
+			return traces[:i]
+		}
+	}
+	return traces
+}
+
+func (h History) dropRecent(key string) error {
+	traces, _ := h.recent() // a damaged record is written anew
+	return h.Vault.Put(vault.Recent, recentRecord, slices.DeleteFunc(traces, func(t trace) bool { return t.Key == key }))
+}
+
+// A search collects the entries that may bear on a transaction.
+type search struct {
+	History
+	traces []trace
+	found  map[string]btc.Signed
+	err    error
+}
+
+// find reads the newest entries that have one of the marks.
+func (s *search) find(marks []mark) (found []btc.Signed) {
+	wanted := make(map[mark]bool, len(marks))
+	for _, m := range marks {
+		wanted[m] = true
+	}
+	for _, t := range s.traces {
+		if len(found) == maxRecalled {
+			break
+		}
+		if !t.hasAny(wanted) {
+			continue
+		}
+		var e Entry
+		if err := s.Vault.Get(vault.History, entryName(t.Key, t.TxID), &e); err != nil || e.Bitcoin == nil {
+			s.err = vault.ErrDamaged
+			continue
+		}
+		// Two keys of the home can sign one transaction.
+		s.found[t.TxID] = btc.Signed{Footprint: *e.Bitcoin, Time: e.Time.Time(), Finished: e.Finished || s.found[t.TxID].Finished}
+		found = append(found, s.found[t.TxID])
+	}
+	return found
+}
+
+func (t trace) hasAny(wanted map[mark]bool) bool {
+	for rest := t.Marks; len(rest) >= markSize; rest = rest[markSize:] {
+		if wanted[mark(rest)] {
+			return true
+		}
+	}
+	return false
+}
+
+// Recall adds to the summary of a Bitcoin transaction how it bears on those that the home's keys have signed.
+func (h History) Recall(summary payload.Summary, decoded payload.Payload) payload.Summary {
+	now, isSpend := decoded.(spend)
+	if !isSpend {
+		return summary
+	}
+	s, footprint := search{History: h, found: map[string]btc.Signed{}}, now.Footprint()
+	s.traces, s.err = h.recent()
+	var doomed [][btc.OutpointSize]byte // the coins that a replacement takes back
+	for _, conflict := range s.find(coinMarks(footprint.Coins)) {
+		for i := range conflict.Outputs {
+			doomed = append(doomed, btc.Outpoint(conflict.ID, uint32(i)))
+		}
+	}
+	payments, change := outputMarks(footprint.Outputs)
+	for _, marks := range [][]mark{coinMarks(doomed), payments, change} {
+		s.find(marks)
+	}
+	var related []btc.Signed
+	for _, t := range s.traces {
+		if signed, ok := s.found[t.TxID]; ok {
+			related = append(related, signed)
+			delete(s.found, t.TxID)
+		}
+	}
+	summary = now.Recall(summary, related)
+	if s.err != nil {
+		summary.Warnings = append(summary.Warnings, payload.Warning{Text: "this home cannot read all of its history, so this may replace or repeat an earlier payment unnoticed"})
+	}
+	return summary
+}
