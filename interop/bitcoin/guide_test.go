@@ -18,14 +18,21 @@ func TestWalletGuide(t *testing.T) {
 		t.Fatalf("the addresses differ: %v", addresses)
 	}
 	n.fund(addresses["alice"])
-	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be this key's at m/1/1") {
+	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be this key's at m/1/0") {
 		t.Errorf("the summary lacks the payment or the change:\n%s", shown)
 	}
 	guide.Next()
-	spend := n.confirm(n.read("spend.hex"))
+	first, err := n.broadcast(n.read("spend.hex"))
+	n.Check(err)
+	guide.Words["TXID"] = first
+	if shown := guide.Next()["alice"]; !strings.Contains(shown, "replaces the payment that you signed") || !strings.Contains(shown, "payees and amounts are the same") {
+		t.Errorf("the summary does not tell of the replacement:\n%s", shown)
+	}
+	guide.Next()
+	spend := n.confirm(n.read("faster.hex"))
 	n.wantOutput(spend, 0, recipient, coin/4)
-	change := n.Run("bob", "address", "savings", "--network", "regtest", "--change", "1", "--index", "1").Field("address", "address")
-	n.wantOutput(spend, 1, change, coin*3/4-2*virtualSize(spend))
+	change := n.Run("bob", "address", "savings", "--network", "regtest", "--change", "1", "--index", "0").Field("address", "address")
+	n.wantOutput(spend, 1, change, coin*3/4-10*virtualSize(spend))
 }
 
 func TestRecoveryGuide(t *testing.T) {
@@ -42,7 +49,7 @@ func TestRecoveryGuide(t *testing.T) {
 		t.Fatalf("the addresses differ: %v", addresses)
 	}
 	n.fund(addresses["alice"])
-	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be this key's at m/1/1") {
+	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be this key's at m/1/0") {
 		t.Errorf("the summary lacks the payment or the change:\n%s", shown)
 	}
 	guide.Next()
