@@ -23,7 +23,7 @@ func (h History) update(d *descriptor.Descriptor, number int, change func(*branc
 	return h.exclusively(func() error {
 		b := new(branch)
 		err := h.Vault.Get(vault.Addresses, name, b)
-		if errors.Is(err, vault.ErrDamaged) {
+		if errors.Is(err, vault.ErrDamaged) || !b.isSound() {
 			b = &branch{damaged: true}
 		} else if err != nil && !errors.Is(err, vault.ErrNotFound) {
 			return err

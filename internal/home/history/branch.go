@@ -46,6 +46,10 @@ func (l Lane) has(index uint32) bool {
 	return int(index)%count == l.Place%count
 }
 
+func (b *branch) isSound() bool {
+	return b.Paid <= descriptor.SearchRange && !slices.ContainsFunc(b.Drafts, func(d draft) bool { return d.Index >= descriptor.SearchRange })
+}
+
 func (b *branch) isUsed(index uint32) bool { return b.Used[index/8]>>(index%8)&1 == 1 }
 
 func (b *branch) isFree(index uint32) bool {
