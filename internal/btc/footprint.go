@@ -1,6 +1,10 @@
 package btc
 
-import "time"
+import (
+	"time"
+
+	"github.com/btcsuite/btcd/chainhash/v2"
+)
 
 // OutpointSize is that of a transaction's id and an output's index.
 const OutpointSize = 36
@@ -14,6 +18,9 @@ type Footprint struct {
 	// Fee is -1 if it is unknown.
 	Fee int64 `cbor:"4,keyasint"`
 }
+
+// TxID is the id as nodes write it.
+func (f Footprint) TxID() string { return chainhash.Hash(f.ID).String() }
 
 // An Output is change only if its signer could prove that.
 type Output struct {

@@ -120,19 +120,30 @@ func (u *bumper) copyOriginal() error {
 	if err := u.copyInputs(w); err != nil {
 		return err
 	}
-	for i, out := range old.TxOut {
-		at, err := w.locate(out.PkScript, outputSide.hints(&u.old.packet.Outputs[i]))
-		if err != nil {
-			return err
-		}
-		out = wire.NewTxOut(out.Value, out.PkScript)
-		u.tx.AddTxOut(out)
-		if at != nil && at.branch == changeBranch(u.Descriptor) {
-			u.changes[out], u.payer = at.Output, i
-		}
+	for _, out := range old.TxOut {
+		u.tx.AddTxOut(wire.NewTxOut(out.Value, out.PkScript))
 	}
 	// An ECDSA signature can be two bytes shorter than planned, and the rate that much higher.
 	u.oldSize = virtualSize(u.tx.SerializeSize(), u.witnesses-u.witnesses/32)
+	return u.findChange(w)
+}
+
+// findChange searches the whole wallet only if the PSBT names no change, as a finalised one may not.
+func (u *bumper) findChange(w *wallet) error {
+	for _, w.scan = range []uint32{1, w.reach()} {
+		for i, out := range u.tx.TxOut {
+			at, err := w.locate(out.PkScript, outputSide.hints(&u.old.packet.Outputs[i]))
+			if err != nil {
+				return err
+			}
+			if at != nil && at.branch == changeBranch(u.Descriptor) {
+				u.changes[out], u.payer = at.Output, i
+			}
+		}
+		if u.payer >= 0 {
+			break
+		}
+	}
 	return nil
 }
 

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/btcsuite/btcd/chainhash/v2"
-
 	"github.com/tutti/tutti/internal/btc"
 	"github.com/tutti/tutti/payload"
 )
@@ -70,7 +68,7 @@ func (r *recollection) isCancelled(old btc.Signed) bool {
 
 func (r *recollection) add(old btc.Signed) {
 	p := comparePayees(old.Outputs, r.now.Outputs)
-	e := payload.Earlier{ID: chainhash.Hash(old.ID).String(), Time: old.Time, Finished: old.Finished, SamePayees: len(p.dropped)+len(p.added) == 0}
+	e := payload.Earlier{ID: old.TxID(), Time: old.Time, Finished: old.Finished, SamePayees: len(p.dropped)+len(p.added) == 0}
 	if old.Fee >= 0 {
 		e.Fee = big.NewInt(old.Fee)
 	}

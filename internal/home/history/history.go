@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btcsuite/btcd/chainhash/v2"
-
 	"github.com/tutti/tutti/internal/base/clock"
 	"github.com/tutti/tutti/internal/btc"
 	"github.com/tutti/tutti/internal/home/vault"
@@ -48,7 +46,7 @@ func (e *Entry) TxID() string {
 	if e.Bitcoin == nil {
 		return ""
 	}
-	return chainhash.Hash(e.Bitcoin.ID).String()
+	return e.Bitcoin.TxID()
 }
 
 // name makes one entry of a transaction, however often it is asked for.

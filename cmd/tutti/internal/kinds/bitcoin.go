@@ -88,8 +88,12 @@ func addBitcoinAddressFlags(u *ui.UI, h *local.Home, cmd *cobra.Command, path *m
 		if err == nil && key != nil && wallet.HasDescriptor() {
 			err = btcwallet.Remember(ctx, u, h, name, key, d)
 		}
+		fields := map[string]any{"address": address}
+		if *next {
+			fields["index"] = number
+		}
 		if err == nil {
-			u.Result(ui.NewEvent("address", map[string]any{"address": address, "index": number}, address))
+			u.Result(ui.NewEvent("address", fields, address))
 		}
 		return err
 	}

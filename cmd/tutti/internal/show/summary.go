@@ -3,7 +3,6 @@ package show
 import (
 	"crypto/sha256"
 	"fmt"
-	"math/big"
 	"strings"
 	"time"
 
@@ -82,7 +81,7 @@ type earlierFields struct {
 	Time       time.Time        `json:"time"`
 	Finished   bool             `json:"finished"`
 	SamePayees bool             `json:"same_payees"`
-	Fee        *big.Int         `json:"fee"`
+	Fee        any              `json:"fee"` // an exact integer, or null
 }
 
 // Summary is the event of a decoded payload. A long one is shortened for a person, and never in JSON.
@@ -109,8 +108,7 @@ func summaryWith(s payload.Summary, lines []string) ui.Event {
 		e.Warnings = append(e.Warnings, warningFields(warning))
 	}
 	for _, earlier := range s.Earlier {
-		earlier.Time = earlier.Time.UTC()
-		e.Earlier = append(e.Earlier, earlierFields(earlier))
+		e.Earlier = append(e.Earlier, earlierFields{earlier.Relation, earlier.ID, earlier.Time.UTC(), earlier.Finished, earlier.SamePayees, earlier.Fee})
 	}
 	return e
 }
