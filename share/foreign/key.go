@@ -34,6 +34,8 @@ var (
 	ErrWrongCurve = errors.New("the key is for another curve")
 	// ErrPassphrase means that the key is encrypted and did not open.
 	ErrPassphrase = errors.New("the key's passphrase is missing or wrong")
+	// ErrAccountNeeded means that the text is a wallet's words, which [ReadKey] takes.
+	ErrAccountNeeded = errors.New("these are the words of a wallet with many keys, and not one key")
 )
 
 // A parsedKey is a whole key as some format stored it, not yet checked.
@@ -43,6 +45,10 @@ type parsedKey struct {
 	chainCode *[32]byte // nil if the format has none
 	public    []byte    // nil if the format has none
 	extended  *Extended
+	origin    Origin
+	slip10    *slip10Node
+	// matches, if set, checks the public key against what else the file says of it.
+	matches func(public []byte) bool
 }
 
 // A Key is a whole secret key, with what its file says about it.
@@ -50,8 +56,11 @@ type Key struct {
 	Whole *share.Share
 	// HasChainCode is false if the chain code is one that anyone can compute from the public key.
 	HasChainCode bool
-	// Extended is nil unless the key is an xprv or tprv.
+	// Extended is nil unless the key is an xprv or its kin, or comes from words.
 	Extended *Extended
+	Origin   Origin
+
+	slip10 *slip10Node // for words on Ed25519
 }
 
 // Extended is an xprv's place. At depth 0 it is a master key, whose wallets have
@@ -68,45 +77,57 @@ type Extended struct {
 //     8032's seed, which its public key may follow.
 //   - "scalar:" and hex, which is a scalar on every curve, or all that [Format]
 //     writes.
-//   - A BIP-32 xprv or tprv of any depth.
-//   - An OpenSSH Ed25519 private key. If it is encrypted, ParseKey calls
-//     passphrase once, and erases the result.
+//   - A BIP-32 xprv or tprv of any depth, or one of SLIP-132's, such as a zprv.
+//   - Bitcoin's WIF.
+//   - An Ethereum keystore of version 3.
+//   - Solana's 64 bytes, as a JSON array or in Base58.
+//   - PKCS #8 or SEC 1, in PEM or DER.
+//   - An OpenSSH Ed25519 private key.
+//
+// If the key is encrypted, ParseKey calls passphrase once, and erases the result.
+// A nil function stands for the empty passphrase.
 //
 // c may be empty where the text names its curve. If the text has no chain code,
 // the key gets one that anyone can compute from its public key.
 func ParseKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (whole *share.Share, hasChainCode bool, err error) {
 	key, err := ReadKey(c, text, passphrase)
+	if key.Origin.Form == Words {
+		return nil, false, ErrAccountNeeded
+	}
 	return key.Whole, key.HasChainCode, err
 }
 
-// ReadKey is [ParseKey] for a key that may be a wallet's.
+// ReadKey is [ParseKey] for a key that may be a wallet's. It also reads BIP-39's
+// English words, for which passphrase gives the optional passphrase. They make
+// a BIP-32 master key, or if c is Ed25519, the key of `solana-keygen new`.
 func ReadKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (Key, error) {
 	if c != "" && !slices.Contains(curve.Names(), c) {
 		return Key{}, fmt.Errorf("there is no curve %q", c)
 	}
-	text, err := trim(text, maxKeySize)
-	if err != nil {
-		return Key{}, err
-	}
 	key, err := parseAnyKey(c, text, passphrase)
+	defer clear(key.scalar)
+	if err == nil {
+		err = expectCurve(c, key.curve)
+	}
 	if err != nil {
 		return Key{}, err
 	}
-	defer clear(key.scalar)
 	whole, err := key.whole()
 	if err != nil {
 		return Key{}, err
 	}
-	return Key{whole, key.chainCode != nil, key.extended}, nil
+	return Key{whole, key.chainCode != nil, key.extended, key.origin, key.slip10}, nil
 }
 
-// Account returns the key at a path below a master xprv. The empty path gives any key itself.
+// Account returns the key at a path below a master xprv or words. The empty path gives any key itself.
 func (k Key) Account(path derive.Account) (*share.Share, error) {
 	switch {
 	case len(path) == 0:
 		return k.Whole, nil
+	case k.slip10 != nil:
+		return k.slip10.descend(path)
 	case k.Extended == nil:
-		return nil, errors.New("only an xprv has accounts, and this key is none")
+		return nil, errors.New("only an xprv or a wallet's words have accounts, and this key is neither")
 	case k.Extended.Depth > 0:
 		return nil, fmt.Errorf("only a master xprv has accounts, and this one is already at depth %d", k.Extended.Depth)
 	}
@@ -120,22 +141,6 @@ func (k Key) Account(path derive.Account) (*share.Share, error) {
 	return share.FromSecret(curve.Secp256k1, secret, chainCode)
 }
 
-func parseAnyKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (parsedKey, error) {
-	switch {
-	case bytes.Contains(text, []byte("-----BEGIN ")):
-		return parseOpenSSH(c, text, passphrase)
-	case bytes.HasPrefix(text, []byte("ssh-")):
-		return parsedKey{}, errors.New("this is an SSH public key: the private key is the file without .pub")
-	case text[0] == '{':
-		return parsedKey{}, errors.New("this is JSON, such as a share or a keystore, and not a whole key")
-	case text[0] == '#' || bytes.ContainsRune(text, ':'):
-		return parseKeyFile(c, text)
-	case len(text) > 4 && (string(text[1:4]) == "prv" || string(text[1:4]) == "pub"):
-		return parseXPrv(c, text)
-	}
-	return parseRaw(c, text)
-}
-
 func (k parsedKey) whole() (*share.Share, error) {
 	// The default chain code depends on the public key, so that comes first.
 	bare, err := share.FromSecret(k.curve, k.scalar, [32]byte{})
@@ -143,7 +148,7 @@ func (k parsedKey) whole() (*share.Share, error) {
 		return nil, fmt.Errorf("not a secret key on %s: %w", k.curve, err)
 	}
 	public := bare.Public().Key()
-	if k.public != nil && !bytes.Equal(k.public, public) {
+	if k.public != nil && !bytes.Equal(k.public, public) || k.matches != nil && !k.matches(public) {
 		return nil, errors.New("the key is damaged: its secret and public halves do not match")
 	}
 	return share.FromSecret(k.curve, k.scalar, chainCodeOrDefault(k.chainCode, k.curve, public))

@@ -24,15 +24,17 @@ type openSSHHeader struct {
 	Rest                    []byte `ssh:"rest"`
 }
 
-func parseOpenSSH(c curve.Name, text []byte, passphrase func() ([]byte, error)) (parsedKey, error) {
+func parseOpenSSH(c curve.Name, block *pem.Block, passphrase func() ([]byte, error)) (parsedKey, error) {
 	// The header settles the key's type before anyone is asked for a passphrase.
-	header, public, err := readOpenSSHHeader(text)
+	header, public, err := readOpenSSHHeader(block.Bytes)
 	if err != nil {
 		return parsedKey{}, err
 	}
 	if err := expectCurve(c, curve.Ed25519); err != nil {
 		return parsedKey{}, err
 	}
+	text := pem.EncodeToMemory(block)
+	defer clear(text)
 	opened, err := openOpenSSH(header.Cipher, text, passphrase)
 	if err != nil {
 		return parsedKey{}, err
@@ -46,25 +48,17 @@ func parseOpenSSH(c curve.Name, text []byte, passphrase func() ([]byte, error)) 
 	return parsedKey{curve: curve.Ed25519, scalar: scalar, public: public}, nil
 }
 
-func readOpenSSHHeader(text []byte) (header openSSHHeader, public []byte, err error) {
-	block, rest := pem.Decode(text)
-	if block == nil {
-		return header, nil, fmt.Errorf("%w: a line is missing or altered", errOpenSSH)
-	}
-	defer clear(block.Bytes)
-	if block.Type != "OPENSSH PRIVATE KEY" {
-		return header, nil, errors.New("this PEM file is not an OPENSSH PRIVATE KEY")
-	}
-	if bytes.Contains(rest, []byte("-----BEGIN ")) {
-		return header, nil, errors.New("the file contains more than one key")
-	}
-	body, ok := bytes.CutPrefix(block.Bytes, []byte("openssh-key-v1\x00"))
+func readOpenSSHHeader(file []byte) (header openSSHHeader, public []byte, err error) {
+	body, ok := bytes.CutPrefix(file, []byte("openssh-key-v1\x00"))
 	if !ok || ssh.Unmarshal(body, &header) != nil {
 		return header, nil, errOpenSSH
 	}
 	key, err := ssh.ParsePublicKey(header.PublicKey)
 	if err != nil {
 		return header, nil, errOpenSSH
+	}
+	if key.Type() == ssh.KeyAlgoECDSA256 { // package ssh would put its secret in math/big
+		return header, nil, fmt.Errorf("this OpenSSH key is of type %s: convert a copy with `ssh-keygen -p -m PKCS8 -f COPY`", key.Type())
 	}
 	if key.Type() != ssh.KeyAlgoED25519 {
 		return header, nil, fmt.Errorf("this OpenSSH key is of type %s, and only %s can be imported", key.Type(), ssh.KeyAlgoED25519)

@@ -97,7 +97,7 @@ func TestUnusableOpenSSHKeysAreRefusedWithoutAPrompt(t *testing.T) {
 		"of type ecdsa-sha2-nistp256": encodeSSH(t, p256, "passphrase"),
 		"a line is missing":           text[:len(text)/2],
 		"more than one key":           slices.Concat(text, text),
-		"not an OPENSSH PRIVATE KEY":  bytes.ReplaceAll(text, []byte("OPENSSH"), []byte("EC")),
+		"its DER is of a kind":        bytes.ReplaceAll(text, []byte("OPENSSH"), []byte("EC")),
 		"halves do not match":         edited(sshSeed, make([]byte, 32)),
 		"cipher is not supported":     edited([]byte("none"), []byte("3des")),
 		"OpenSSH key is damaged":      edited(sshSeed, sshSeed[1:]),

@@ -24,22 +24,22 @@ func secretSize(c curve.Name) int {
 func parseRaw(c curve.Name, text []byte) (parsedKey, error) {
 	raw, err := decodeHex(text)
 	if err != nil {
-		return parsedKey{}, fmt.Errorf("not an xprv or an OpenSSH key, and as a raw key %w", err)
+		return parsedKey{}, fmt.Errorf("not an xprv or another form that Tutti knows, and as a raw key %w", err)
 	}
 	defer clear(raw)
 	if c == "" {
 		return parsedKey{}, ErrCurveNeeded
 	}
 	key, size := parsedKey{curve: c}, secretSize(c)
-	fromSeed := seedExpanders[c]
-	if fromSeed != nil && len(raw) == 2*size {
+	expand := seedExpanders[c]
+	if expand != nil && len(raw) == 2*size {
 		raw, key.public = raw[:size], bytes.Clone(raw[size:])
 	}
 	switch {
 	case len(raw) != size:
 		return parsedKey{}, fmt.Errorf("a raw %s key has %d hex digits, not %d", c, 2*size, 2*len(raw))
-	case fromSeed != nil:
-		key.scalar = fromSeed(raw)
+	case expand != nil:
+		key.scalar = expand(raw)
 	default:
 		key.scalar = bytes.Clone(raw)
 	}

@@ -68,22 +68,8 @@ func Decode(text []byte) (*Key, error) {
 	}
 	var raw [payloadSize + 4]byte // 58¹¹¹ < 2⁶⁵⁶, so nothing overflows
 	defer clear(raw[:])
-	for place, character := range text {
-		carry, found := 0, 0
-		for digit := range len(alphabet) {
-			match := subtle.ConstantTimeByteEq(alphabet[digit], character)
-			carry, found = carry|digit*match, found|match
-		}
-		if found == 0 {
-			return nil, fmt.Errorf("character %d is not one of Base58's, which leave out 0, O, I and l", place+1)
-		}
-		for i := len(raw) - 1; i >= 0; i-- {
-			carry += 58 * int(raw[i])
-			raw[i], carry = byte(carry), carry>>8
-		}
-	}
-	if subtle.ConstantTimeCompare(raw[payloadSize:], checksum(raw[:payloadSize])) != 1 {
-		return nil, ErrChecksum
+	if err := DecodeChecked(raw[:], text); err != nil {
+		return nil, err
 	}
 	if depth, parentAndIndex := raw[4], binary.BigEndian.Uint64(raw[5:]); depth == 0 && parentAndIndex != 0 {
 		return nil, errors.New("it is at depth 0 but has a parent or an index")
