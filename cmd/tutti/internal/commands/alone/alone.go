@@ -15,8 +15,8 @@ import (
 	"github.com/tutti/tutti/cmd/tutti/internal/show"
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 	"github.com/tutti/tutti/cmd/tutti/internal/ui"
-	"github.com/tutti/tutti/curve"
 	"github.com/tutti/tutti/member"
+	"github.com/tutti/tutti/share/foreign"
 )
 
 // Commands returns the commands of this part of the help.
@@ -32,24 +32,28 @@ func signAloneCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Example: "  tutti sign-alone --scheme frost-ed25519 --key-file treasury.key --message hello --path 0/7",
 	}
 	scheme := cmd.Flags().String("scheme", "", "the `SCHEME` that the group had")
-	keyFile := cmd.Flags().String("key-file", "", "the `FILE` that tutti export wrote (- for standard input)")
+	var source keyfile.Source
+	source.AddPassphraseFlag(cmd)
+	cmd.Flags().StringVar(&source.Path, "key-file", "", "the `FILE` that tutti export wrote (- for standard input)")
 	cmdline.Must(cmd.MarkFlagRequired("scheme"))
 	cmdline.Must(cmd.MarkFlagRequired("key-file"))
 	cmdline.Complete(cmd, "scheme", member.Schemes()...)
-	var on curve.Name
-	schemeflag.AddCurve(cmd, &on)
+	schemeflag.AddCurve(cmd, &source.Curve)
 	message, path := messageflag.Add(cmd, member.MaxPayloadSize).OrDigest(cmd), messageflag.AddPath(cmd)
 	cmd.RunE = cmdline.BoundedAction(func(ctx context.Context, _ []string) error {
 		payload, err := messageflag.ReadPayload(ctx, u, message, path)
 		if err != nil {
 			return err
 		}
-		name := strings.ToLower(text.Trim(*scheme))
-		key, err := keyfile.Read(ctx, u, *keyFile, name, on)
+		source.Scheme = strings.ToLower(text.Trim(*scheme))
+		key, err := source.Read(ctx, u)
 		if err != nil {
 			return err
 		}
-		signature, err := member.SignAlone(name, key.Whole, payload)
+		if key.Origin.Form == foreign.Words {
+			return ui.Fail(ui.Usage, "--key-file: %w", foreign.ErrAccountNeeded).WithHint("export the one key from the wallet")
+		}
+		signature, err := member.SignAlone(source.Scheme, key.Whole, payload)
 		if err == nil {
 			show.Result(u, h, &member.Result{Signature: signature})
 		}

@@ -20,12 +20,18 @@ import (
 const localMessageLimit = 256 << 20
 
 func verifyCommand(u *ui.UI) *cobra.Command {
-	var scheme, key, signature, batch string
+	var batch string
+	var one oneSignature
 	cmd := &cobra.Command{
-		Use:   "verify --scheme S (--key HEX --signature HEX [message] | --batch FILE)",
+		Use:   "verify [--scheme S] (--key[-file] K --signature[-file] SIG [message] | --batch FILE)",
 		Short: "Verify one signature, or a file of them",
 		Long: `Verify one signature, or a file of them. The exit code is 0 if all are valid,
 1 if any is not, and 2 if the input cannot be understood.
+
+Give the key and the signature in hex, or in files as other tools write them.
+--key-file reads PEM, DER, a certificate, a JWK or JWKS, and an OpenSSH public key,
+all of which settle the scheme, and bare bytes, which need --scheme.
+--signature-file reads binary, hex, base64 and base64url, and a compact JWS.
 
 A batch file is CSV with the columns public_key, message and signature, all in
 hex, or JSON lines with those fields. It may come from a spreadsheet and have
@@ -38,14 +44,19 @@ or DER. A high s is valid, as the standard has it, unless --low-s is given.`,
 		Example: `  tutti verify --scheme bip340 --key KEY --signature SIGNATURE --message hello
   tutti verify --scheme ed25519 --key KEY --signature SIGNATURE --file release.tar
   tutti verify --scheme ecdsa --curve p256 --key KEY --signature SIGNATURE --digest-hex DIGEST
+  tutti verify --key-file public.pem --signature-file release.sig --file release.tar
   tutti verify --scheme musig2 --batch signatures.csv
   tutti schnorr sign --message hello --json | tutti verify --scheme bip340 --batch -`,
 	}
 	names := slices.Sorted(maps.Keys(verifiers()))
 	flags := cmd.Flags()
-	flags.StringVar(&scheme, "scheme", "", "the scheme `S`: "+strings.Join(names, ", "))
-	flags.StringVar(&key, "key", "", "the public key, in `HEX`")
-	flags.StringVar(&signature, "signature", "", "the signature, in `HEX`")
+	flags.StringVar(&one.scheme, "scheme", "", "the scheme `S`: "+strings.Join(names, ", "))
+	flags.StringVar(&one.keyHex, "key", "", "the public key, in `HEX`")
+	flags.StringVar(&one.keyFile, "key-file", "", "the public key is in this `FILE`")
+	flags.StringVar(&one.signatureHex, "signature", "", "the signature, in `HEX`")
+	flags.StringVar(&one.signatureFile, "signature-file", "", "the signature is in this `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("key", "key-file")
+	cmd.MarkFlagsMutuallyExclusive("signature", "signature-file")
 	flags.StringVar(&batch, "batch", "", "verify every row of `FILE` (- for standard input)")
 	message := messageflag.Add(cmd, localMessageLimit).OrDigest(cmd)
 	var rules ecdsaRules
@@ -56,15 +67,16 @@ or DER. A high s is valid, as the standard has it, unless --low-s is given.`,
 
 	cmd.RunE = cmdline.Action(func(ctx context.Context, _ []string) error {
 		rules.prehashed = *digests || message.IsDigest()
-		v, err := pickVerifier(scheme, rules)
+		if !flags.Changed("batch") && !*digests {
+			return one.verify(ctx, u, rules, message)
+		}
+		v, err := pickVerifier(one.scheme, rules)
 		switch {
 		case err != nil:
 			return err
-		case *digests && !flags.Changed("batch"):
-			return ui.Fail(ui.Usage, "--digests describes a --batch file").WithHint("give one digest as --digest-hex")
 		case !flags.Changed("batch"):
-			return verifyOne(ctx, u, v, key, signature, message)
-		case flags.Changed("key") || flags.Changed("signature") || message.IsGiven():
+			return ui.Fail(ui.Usage, "--digests describes a --batch file").WithHint("give one digest as --digest-hex")
+		case slices.ContainsFunc([]string{"key", "key-file", "signature", "signature-file"}, flags.Changed) || message.IsGiven():
 			return ui.Fail(ui.Usage, "--batch takes keys, messages and signatures from its file").WithHint("drop --batch, or --key, --signature and the message")
 		}
 		return verifyBatch(ctx, u, v, batch, *digests)
@@ -87,49 +99,11 @@ func pickVerifier(typed string, rules ecdsaRules) (verifier, error) {
 	return v, schemeflag.CheckCurve(scheme, v.curves, rules.curve)
 }
 
-func verifyOne(ctx context.Context, u *ui.UI, v verifier, keyHex, signatureHex string, m *messageflag.Flags) error {
-	key, err := v.parseFlag("--key", batchfile.PublicKey, keyHex)
-	if err != nil {
-		return err
-	}
-	signature, err := v.parseFlag("--signature", batchfile.Signature, signatureHex)
-	if err != nil {
-		return err
-	}
-	message, err := messageflag.Read(ctx, u, m)
-	if err != nil {
-		return err
-	}
-	if err := v.checkLength("the message", batchfile.Message, message); err != nil {
-		return err
-	}
-	if err := v.explain(key, message, signature); err != nil {
-		u.Result(ui.NewEvent("verdict", verdictFields{Reason: err.Error()}, "invalid: "+err.Error()))
-		return ui.ErrAnsweredNo
-	}
-	verdict := verdictFields{Valid: true, HighS: v.hasHighS != nil && v.hasHighS(key, message, signature)}
-	u.Result(ui.NewEvent("verdict", verdict, "valid"))
-	if verdict.HighS {
-		u.Progress("Note: this signature has %s.", highSNote)
-	}
-	return nil
-}
-
-func (v verifier) parseFlag(flag string, column batchfile.Column, typed string) ([]byte, error) {
-	if typed == "" {
-		return nil, ui.Fail(ui.Usage, "%s is needed", flag).WithHint("give --key, --signature and a message, or --batch FILE")
-	}
-	value, err := cmdline.ParseHex(flag, typed)
-	if err != nil {
-		return nil, err
-	}
-	return value, v.checkLength(flag, column, value)
-}
-
 const highSNote = "a high s, which Bitcoin, Ethereum and --low-s refuse"
 
 type verdictFields struct {
 	Valid  bool   `json:"valid"`
 	Reason string `json:"reason,omitempty"`
 	HighS  bool   `json:"high_s,omitempty"`
+	KeyID  string `json:"key_id,omitempty"` // of the JWK that verified
 }

@@ -1,0 +1,74 @@
+package verifyfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tutti/tutti/curve"
+	"github.com/tutti/tutti/internal/crypto/keyder"
+)
+
+// maxKeys bounds how often a message is hashed.
+const maxKeys = 100
+
+// joseCurves are those of RFC 7518, 8037 and 8812. go-jose reads neither secp256k1 nor Ed448.
+var joseCurves = map[string]struct {
+	curve      curve.Name
+	keyType    string
+	size       int
+	algorithms []string
+}{
+	"P-256":     {curve.P256, "EC", 32, []string{"ES256"}},
+	"secp256k1": {curve.Secp256k1, "EC", 32, []string{"ES256K"}},
+	"Ed25519":   {curve.Ed25519, "OKP", 32, []string{"EdDSA", "Ed25519"}},
+	"Ed448":     {curve.Ed448, "OKP", 57, []string{"EdDSA", "Ed448"}},
+}
+
+type jwk struct{ Kty, Crv, X, Y, Kid, Use, Alg string }
+
+// parseJWKs passes over the keys of a set that it cannot use, as RFC 7517 asks.
+func parseJWKs(written string) (keys []Key, err error) {
+	var file struct {
+		jwk
+		Keys []jwk
+	}
+	switch err := json.Unmarshal([]byte(written), &file); {
+	case err != nil:
+		return nil, errors.New("this JSON is damaged, or is no JWK")
+	case file.Kty != "":
+		file.Keys = []jwk{file.jwk}
+	case len(file.Keys) == 0:
+		return nil, errors.New("this JSON is neither a JWK nor a set with any key")
+	case len(file.Keys) > maxKeys:
+		return nil, fmt.Errorf("the set has %d keys, and the limit is %d", len(file.Keys), maxKeys)
+	}
+	for _, j := range file.Keys {
+		key, unusable := j.key()
+		if err = cmp.Or(err, unusable); unusable == nil {
+			keys = append(keys, key)
+		}
+	}
+	if keys == nil {
+		return nil, err
+	}
+	return keys, nil
+}
+
+func (j jwk) key() (key Key, err error) {
+	on, known := joseCurves[j.Crv]
+	x, y := fromBase64(j.X), fromBase64(j.Y)
+	switch {
+	case !known || j.Kty != on.keyType:
+		return key, keyder.Unsupported(fmt.Sprintf("%.32q", cmp.Or(j.Crv, j.Kty)))
+	case j.Use != "" && j.Use != "sig" || j.Alg != "" && !slices.Contains(on.algorithms, j.Alg):
+		return key, fmt.Errorf("the JWK's use or alg says that it is not for %s signatures", on.algorithms[0])
+	case len(x) != on.size || on.keyType == "EC" && len(y) != on.size:
+		return key, fmt.Errorf("the JWK is damaged: a coordinate is not %d bytes in base64url", on.size)
+	case on.keyType == "EC":
+		x, err = keyder.Compress(on.curve, slices.Concat([]byte{4}, x, y))
+	}
+	return Key{on.curve, x, j.Kid}, err
+}
