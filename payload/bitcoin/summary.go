@@ -80,7 +80,7 @@ func (d *summary) addInput(index int) {
 	switch {
 	case len(signings) > 0:
 		how := ""
-		if signings[0].leaf != nil {
+		if signings[0].leaf != nil || signings[0].script != nil {
 			how = byScriptPath
 		}
 		fields["path"] = signings[0].Path.String()
