@@ -14,6 +14,7 @@ import (
 var (
 	keyFileShape  = regexp.MustCompile(`(?im)^\s*(scalar|tutti-key)\s*:`)
 	sshShape      = regexp.MustCompile(`^(ssh-|ecdsa-sha2-|sk-|---- BEGIN SSH2 PUBLIC)`)
+	jsonShape     = regexp.MustCompile(`(?m)^\s*[\[{]`)
 	hexShape      = regexp.MustCompile(`^(0[xX].*|[[:xdigit:]]*)$`)
 	wifShape      = regexp.MustCompile(`^(p2[a-z2-]+:)?[5KL9c][[:alnum:]]{46,54}$`)
 	solanaShape   = regexp.MustCompile(`^[[:alnum:]]{80,90}$`)
@@ -46,6 +47,8 @@ func parseAnyKey(c curve.Name, saved []byte, passphrase func() ([]byte, error)) 
 		return parseWords(c, text, passphrase)
 	case text[0] == '[':
 		return parseSolanaJSON(text)
+	case jsonShape.Match(text):
+		return parsedKey{}, errors.New("the file has other text before its JSON: remove that")
 	}
 	return parseOneValue(c, text, passphrase)
 }

@@ -4,8 +4,9 @@
 //
 // Start with [ParseKey] for a whole key, or [ParseTSSLib] for a share.
 //
-// Arithmetic on secrets is constant-time, but the standard library's decoders of
-// hex, PEM and JSON are not: do not offer these parsers as a service.
+// Arithmetic on secrets is constant-time, but telling the forms apart is not, nor
+// are the decoders of hex, PEM, JSON and Unicode: do not offer these parsers as a
+// service.
 package foreign
 
 import (

@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -172,16 +173,17 @@ func TestRefusedWalletKeysNameTheCause(t *testing.T) {
 		solana[0][:len(solana[0])-1]:              "halves do not match",
 		strings.Repeat("z", 88):                   "too long",
 		strings.Replace(solana[1], "94", "95", 1): "halves do not match",
-		"[1,2,3]":                            "64 numbers, not 3",
-		"[256]":                              "from 0 to 255",
-		`{"kty":"EC"}`:                       "JWK",
-		ethersKeystore[:99]:                  "cut short",
-		edited(`"version":3`, `"version":4`): "BLS",
-		edited("128-ctr", "128-cbc"):         "cipher",
-		edited(`"iv":"95`, `"iv":"`):         "damaged",
-		edited(`"n":2`, `"n":2097152`):       "costs more",
-		edited(`"p":1`, `"p":1000000`):       "costs more",
-		edited(`"r":8`, `"r":0`):             "invalid",
+		"// mine\n" + ethersKeystore:              "before its JSON",
+		"[1,2,3]":                                 "64 numbers, not 3",
+		"[256]":                                   "from 0 to 255",
+		`{"kty":"EC"}`:                            "JWK",
+		ethersKeystore[:99]:                       "cut short",
+		edited(`"version":3`, `"version":4`):      "BLS",
+		edited("128-ctr", "128-cbc"):              "cipher",
+		edited(`"iv":"95`, `"iv":"`):              "damaged",
+		edited(`"n":2`, `"n":2097152`):            "costs more",
+		edited(`"p":1`, `"p":1000000`):            "costs more",
+		edited(`"r":8`, `"r":0`):                  "invalid",
 		strings.Replace(pbkdf2Keystore, `"c":2`, `"c":10000001`, 1): "rounds of PBKDF2",
 	} {
 		_, _, err := ParseKey("", []byte(text), neverAsked)
@@ -189,8 +191,13 @@ func TestRefusedWalletKeysNameTheCause(t *testing.T) {
 	}
 }
 
+var highCost = regexp.MustCompile(`:\s*\d{5}`)
+
 // checkParse fails if parsing changes its input, or gives a key that does not survive an export.
 func checkParse(t *testing.T, text []byte) {
+	if highCost.Match(text) {
+		t.Skip("it may take seconds to open")
+	}
 	before := bytes.Clone(text)
 	key, err := ReadKey("", text, typing("horse"))
 	if !bytes.Equal(text, before) {

@@ -68,7 +68,7 @@ func (l wordList) inOrder() ([][]byte, error) {
 	for i, number := range l.numbers {
 		place, err := strconv.Atoi(string(number))
 		if err != nil || len(l.numbers) != len(l.words) || place < 1 || place > len(ordered) || ordered[place-1] != nil {
-			return nil, errors.New("the words' numbers do not count from 1 to the last word: number every word once, or none")
+			return nil, errors.New("the words' numbers do not count from 1 to the last word: number every word once, or none, and remove any other text")
 		}
 		ordered[place-1] = l.words[i]
 	}

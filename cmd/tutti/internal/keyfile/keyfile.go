@@ -110,11 +110,15 @@ func (s *Source) open(ctx context.Context, u *ui.UI, on curve.Name, saved []byte
 		})
 	}
 	if s.passphrasePath != nil {
-		used := false
+		var used, hasOuterSpace bool
 		key, err := read(func() ([]byte, error) {
-			used = true
-			return local.ReadPassphrase(ctx, u, "--key-passphrase-file", *s.passphrasePath, false)
+			phrase, err := local.ReadPassphrase(ctx, u, "--key-passphrase-file", *s.passphrasePath, false)
+			used, hasOuterSpace = true, len(bytes.TrimSpace(phrase)) != len(phrase)
+			return phrase, err
 		})
+		if ctx.Err() == nil && hasOuterSpace {
+			u.Progress("Note: the passphrase begins or ends with a space, which counts as part of it.")
+		}
 		if err == nil && !used {
 			err = ui.Fail(ui.Usage, "--key-passphrase-file: this key is not encrypted, and only words take a passphrase besides").WithHint("check FILE, or leave the flag out")
 		}

@@ -29,7 +29,6 @@ var joseCurves = map[string]struct {
 
 type jwk struct{ Kty, Crv, X, Y, Kid, Use, Alg string }
 
-// parseJWKs passes over the keys of a set that it cannot use, as RFC 7517 asks.
 func parseJWKs(written string) (keys []Key, err error) {
 	var file struct {
 		jwk
@@ -47,12 +46,11 @@ func parseJWKs(written string) (keys []Key, err error) {
 	}
 	for _, j := range file.Keys {
 		key, unusable := j.key()
-		if err = cmp.Or(err, unusable); unusable == nil {
-			keys = append(keys, key)
-		}
+		key.ID, key.Unusable = j.Kid, unusable
+		keys = append(keys, key)
 	}
-	if keys == nil {
-		return nil, err
+	if !slices.ContainsFunc(keys, func(key Key) bool { return key.Unusable == nil }) {
+		return nil, keys[0].Unusable
 	}
 	return keys, nil
 }
@@ -70,5 +68,5 @@ func (j jwk) key() (key Key, err error) {
 	case on.keyType == "EC":
 		x, err = keyder.Compress(on.curve, slices.Concat([]byte{4}, x, y))
 	}
-	return Key{on.curve, x, j.Kid}, err
+	return Key{Curve: on.curve, Bytes: x}, err
 }

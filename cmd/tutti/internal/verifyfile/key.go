@@ -21,6 +21,8 @@ type Key struct {
 	Curve curve.Name // empty for bare bytes
 	Bytes []byte
 	ID    string // a JWK's kid
+	// Unusable is why a member of a set verifies nothing. The others still count, as RFC 7517 asks.
+	Unusable error
 }
 
 // bareSizes are those of keys without a wrapping. No DER key has one of them.
@@ -28,7 +30,7 @@ var bareSizes = []int{32, 33, 57, 64, 65}
 
 var errSeveral = errors.New("the file has more than one key: keep the signer's")
 
-// ParseKeys returns one key, or the signing keys of a JWKS.
+// ParseKeys returns one key, or those of a JWKS, of which at least one is usable.
 func ParseKeys(saved []byte) ([]Key, error) {
 	written, isText := asText(saved)
 	var key Key

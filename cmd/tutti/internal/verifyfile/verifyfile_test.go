@@ -35,7 +35,7 @@ func keyForms(t testing.TB) map[string]string {
 	return map[string]string{
 		"der": string(der), "base64": base64.StdEncoding.EncodeToString(der), "hex": fmt.Sprintf("0x%X\n", der),
 		"pem": string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})),
-		"ssh": string(ssh.MarshalAuthorizedKey(line)), "jwk": okp, "jwks": `{"keys":[{"kty":"RSA"},` + okp + `]}`,
+		"ssh": string(ssh.MarshalAuthorizedKey(line)), "jwk": okp, "jwks": `{"keys":[` + okp + `]}`,
 	}
 }
 

@@ -31,7 +31,11 @@ func (o oneSignature) readKeys(ctx context.Context, u *ui.UI, rules ecdsaRules) 
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range keys {
+	for i, key := range keys {
+		if key.Unusable != nil {
+			u.Progress("Note: key %d of the set is passed over: %v.", i+1, key.Unusable)
+			continue
+		}
 		candidates = append(candidates, candidate{key: key})
 	}
 	return keep(candidates, func(c *candidate) (err error) {
