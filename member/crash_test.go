@@ -335,6 +335,8 @@ func TestFaultAtEveryStep(t *testing.T) {
 			}
 			if count := partials(t, bob, id, g.mailbox); count > 1 {
 				t.Fatalf("%d partials", count)
+			} else if entries, err := bob.History(keyName); err != nil || fault == killed && len(entries) < count {
+				t.Fatalf("after %d partials the history is %v: %v", count, entries, err)
 			}
 			wantNoTasks(t, alice, bob)
 			return exit

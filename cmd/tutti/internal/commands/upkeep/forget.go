@@ -19,9 +19,9 @@ func forgetCommand(u *ui.UI, h *local.Home) *cobra.Command {
 		Use:   "forget KEY",
 		Short: "Remove a key's share from this home",
 		Long: `Delete this home's share of the key, or its participant key of that name, and give
-up the key's saved tasks. It says what that would cost, and whether the share has a
-backup, and asks you to type the key's name. Only a backup or a reshare brings a
-share back. The other members are not told, and keep this one on their roster.`,
+up the key's saved tasks and history. It says what that would cost, and whether the
+share has a backup, and asks you to type the key's name. Only a backup or a reshare
+brings a share back. The other members are not told, and keep this one on their roster.`,
 		Example: "  tutti forget treasury",
 		Args:    cmdline.OneArgument("KEY name"),
 	}
