@@ -85,6 +85,10 @@ const (
 	// Delegation lets the code at To act for an account, until a Revocation ends that (EIP-7702).
 	Delegation Action = "delegation"
 	Revocation Action = "revocation"
+	// Stake manages staked coins, and moves none out of their authorities' hands. To is the validator that it chooses, if any.
+	Stake Action = "stake"
+	// Handover gives To an account, or a right over one, whose worth no signer can know. To is empty if the payload names nobody.
+	Handover Action = "handover"
 )
 
 // An Effect is one thing that leaves the key's control. Proved change is none.
@@ -104,6 +108,8 @@ type Effect struct {
 	// AnyAsset marks a [Call] of a program that itself keeps the key's assets, as Solana's
 	// token programs do. Such a call can move any of them, and its bytes may not say which.
 	AnyAsset bool
+	// Own marks a [Transfer] of the coin to an account that the payload itself proves to be the key's, such as a new stake account.
+	Own bool `json:",omitempty"`
 }
 
 // Decimal writes an amount of smallest units exactly, as in 0.00012 for 12000 and 8 places.

@@ -8,6 +8,9 @@ import (
 
 	"filippo.io/edwards25519"
 	"github.com/btcsuite/btcd/address/v2/base58"
+
+	"github.com/tutti/tutti/payload/solana/internal/programs"
+	"github.com/tutti/tutti/payload/solana/internal/wire"
 )
 
 var base58Address = regexp.MustCompile(`^[1-9A-HJ-NP-Za-km-z]{32,44}$`)
@@ -16,7 +19,7 @@ var base58Address = regexp.MustCompile(`^[1-9A-HJ-NP-Za-km-z]{32,44}$`)
 func NormalizeAddress(text string) (string, error) {
 	raw := parseAddress(text)
 	if raw == nil {
-		return "", fmt.Errorf("%.64q is no Solana address, which is %d bytes in base58", text, addressSize)
+		return "", fmt.Errorf("%.64q is no Solana address, which is %d bytes in base58", text, wire.AddressSize)
 	}
 	return base58.Encode(raw), nil
 }
@@ -26,7 +29,7 @@ func parseAddress(text string) []byte {
 	if !base58Address.MatchString(text) {
 		return nil
 	}
-	if raw := base58.Decode(text); len(raw) == addressSize {
+	if raw := base58.Decode(text); len(raw) == wire.AddressSize {
 		return raw
 	}
 	return nil
@@ -39,8 +42,8 @@ func TokenAccounts(wallet, mint string) (accounts []string) {
 	if owner == nil || token == nil {
 		return nil
 	}
-	for _, program := range []string{tokenProgram, token2022Program} {
-		accounts = append(accounts, derivedAddress(associatedProgram, slices.Concat(owner, base58.Decode(program), token)))
+	for _, program := range []string{programs.Token, programs.Token2022} {
+		accounts = append(accounts, derivedAddress(programs.Associated, slices.Concat(owner, base58.Decode(program), token)))
 	}
 	return accounts
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/solana/internal/wire"
 	"github.com/tutti/tutti/share/derive"
 )
 
@@ -66,22 +67,23 @@ func TestRefusals(t *testing.T) {
 		{[]byte(hex.EncodeToString(good)[1:]), "read as hex: encoding/hex: odd length"},
 		{[]byte(base64.StdEncoding.EncodeToString(good[:len(good)-1])), "read as base64: it is neither a message (instruction 1 data: truncated"},
 		{[]byte("AQABA2zq"), "read as base64: it is neither a message (account"}, // base58 too, by chance
-		{make([]byte, MaxSize+1), "the limit is 16384"},
+		{make([]byte, MaxSize+1), "the limit is 262144"},
+		{bytes.Repeat([]byte("z"), maxBase58+1), "the limit is 16384; use base64"},
 		{bytes.Repeat([]byte{1}, maxTransactionSize+1), "size: it has 1233 bytes"},
 		{draft(call(memo, nil, make([]byte, room+1))), "size: with its signatures it has 1233 bytes"},
 		{twoFaced(), "ambiguous"},
 		{[]byte(hex.EncodeToString(twoFaced())), "ambiguous"},
-		{append([]byte{0x81}, good...), "version: it is 1"},
+		{append([]byte{0x82}, good...), "version: it is 2"},
 		{append(slices.Clone(good), 0), "1 trailing bytes"},
 		{changed(1, 2), "header: no signer is writable"},
-		{changed(2, loaded-1), "header: 2 signers and 11 read-only"},
+		{changed(2, loaded-1), "header: 2 signers and 12 read-only"},
 		{changed(3, 0x80|loaded, 0), "account count: the length is not in its shortest form"},
 		{changed(3, 0xff, 0xff, 3), "account count: the length is beyond"},
 		{bytes.Replace(good, filled(4), filled(3), 1), "account 4: " + listed[alpha] + " is listed twice"},
 		{draft(call(own, nil)), "instruction 1 program: index 0"},
-		{draft(call(loaded, nil)), "instruction 1 program: index 12"},
-		{withTables(call(loaded, nil)), "instruction 1 program: index 12"},
-		{withTables(send(own, loaded+3, 1)), "instruction 1 accounts: index 15"},
+		{draft(call(loaded, nil)), "instruction 1 program: index 13"},
+		{withTables(call(loaded, nil)), "instruction 1 program: index 13"},
+		{withTables(send(own, loaded+3, 1)), "instruction 1 accounts: index 16"},
 		{versioned(good, table(7, nil, nil)), "lookup table 1: it loads no account"},
 		{versioned(good, table(7, []byte{1}, []byte{1})), "listed twice"},
 		{versioned(good, table(7, indexes, nil)), "more than 256 accounts"},
@@ -114,7 +116,7 @@ func TestEveryTruncationNamesItsField(t *testing.T) {
 	message, named := withTables(advance, send(own, loaded, 1)), regexp.MustCompile(`\w: truncated`)
 	for _, data := range [][]byte{message, whole(message, emptySlot[:], emptySlot[:])} {
 		for size := range data {
-			if _, err := parse(data[:size]); err == nil || !named.MatchString(err.Error()) {
+			if _, err := wire.Parse(data[:size]); err == nil || !named.MatchString(err.Error()) {
 				t.Fatalf("%d bytes: %v", size, err)
 			}
 		}
@@ -147,7 +149,8 @@ func TestSignersFillTheirSlotsInTurn(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	message := withTables(advance, price(5), limit(9), send(own, loaded, 1), call(memo, nil, []byte("hi")),
 		call(token2022, []byte{alpha, mint, beta, own}, []byte{12}, u64(1), []byte{6}), call(associated, []byte{own, alpha, beta, mint, system, token}))
-	for _, seed := range [][]byte{message, draft(advance), whole(message, emptySlot[:], ed25519.Sign(secrets[other], message))} {
+	for _, seed := range [][]byte{message, draft(advance), draft(everyForm()...), v1(0x1f, slices.Concat(u64(1), u32(1), u32(1), u32(32<<10)), everyForm()...),
+		shortV0(0, "hi"), longV0(1, "é", own, other), whole(offChainV1("hi", own), emptySlot[:]), whole(message, emptySlot[:], ed25519.Sign(secrets[other], message))} {
 		f.Add(seed)
 		f.Add([]byte(base64.StdEncoding.EncodeToString(seed)))
 		f.Add([]byte(base58.Encode(seed)))
@@ -162,12 +165,17 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if signed := p.Jobs()[0].Message; (signed[0] == 0xff) != (p.Describe().Content != nil) {
+			t.Fatalf("%x is shown as %s", signed, p.Describe().Title)
+		} else if out.Text == out.Fields["signature"] {
+			return // a message that lists no signers has no envelope
+		}
 		before, after := p.Describe(), mustDecode(t, []byte(out.Text), ownKey).Describe()
-		if effectsOf(before) != effectsOf(after) || before.Fee.Cmp(after.Fee) != 0 {
+		if effectsOf(before) != effectsOf(after) || before.Fee.String() != after.Fee.String() {
 			t.Fatalf("signing changed %v into %v", before, after)
 		}
 		for _, e := range before.Effects {
-			if len(base58.Decode(e.To)) != addressSize && !strings.HasPrefix(e.To, "lookup:") {
+			if (e.To != "" || e.Amount != nil) && len(base58.Decode(e.To)) != addressSize && !strings.HasPrefix(e.To, "lookup:") {
 				t.Fatalf("%q is neither an address nor marked", e.To)
 			}
 		}

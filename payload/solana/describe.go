@@ -1,12 +1,14 @@
 package solana
 
 import (
+	"bytes"
 	"fmt"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/solana/internal/programs"
+	"github.com/tutti/tutti/payload/solana/internal/wire"
 )
 
 // AllowHighFee is the only override that a [payload.Warning] can name.
@@ -17,35 +19,42 @@ const highFee = 10_000_000 // lamports
 // A description is a summary in the making.
 type description struct {
 	payload.Summary
-	tx   *transaction
-	slot int
-	wording
+	programs.Wording
+	// key is the address whose effects count. If it is empty, everyone's do.
+	key string
 }
 
-func describe(tx *transaction, slot int, w wording) (payload.Summary, error) {
-	d := &description{Summary: payload.Summary{Chain: chain}, tx: tx, slot: slot, wording: w}
-	d.addLifetime()
-	d.addSigners()
+func describe(s *wire.Signable, key string, names payload.Names) (payload.Summary, error) {
+	d := &description{Summary: payload.Summary{Chain: programs.Chain}, Wording: programs.Wording{Names: names}, key: key}
+	if s.OffChain != nil {
+		d.addSigners(s)
+		d.addOffChain(s.OffChain)
+		return d.Summary, nil
+	}
+	m := s.Transaction
+	d.addLifetime(m)
+	d.addSigners(s)
+	if key == "" && m.Signers == 1 {
+		d.key = s.Signers[0].Name // no other could sign it
+	}
 	settings := budget{}
-	for i, in := range tx.instructions {
-		var s step
-		switch {
-		case in.program == budgetProgram:
+	for i, step := range programs.Read(m, d.key, d.Wording) {
+		in := m.Instructions[i]
+		if in.Program == programs.Budget {
 			var err error
-			if s, err = settings.set(in.data); err != nil {
+			if step, err = settings.set(m, in.Data); err != nil {
 				return payload.Summary{}, fmt.Errorf("instruction %d data: %w", i+1, err)
 			}
-		case i == 0 && tx.usesDurableNonce():
-			s = d.advanceNonce(in)
-		default:
-			s = w.interpret(in)
 		}
-		d.addStep(i+1, in.program, s)
+		d.addStep(i+1, in.Program, step)
 	}
-	if len(tx.tables) > 0 {
-		d.warn("accounts shown as lookup:TABLE:INDEX are UNRESOLVED and could be anyone's; the lookup tables are %s", strings.Join(tx.tables, ", "))
+	if len(m.Tables) > 0 {
+		d.warn("accounts shown as lookup:TABLE:INDEX are UNRESOLVED and could be anyone's; the lookup tables are %s", strings.Join(m.Tables, ", "))
 	}
-	d.addFee(settings.maxFee(tx.message))
+	if m.Config != nil {
+		d.addConfig(m.Config)
+	}
+	d.addFee(settings.maxFee(m), s.Signers[wire.FeePayer].Name)
 	return d.Summary, nil
 }
 
@@ -57,73 +66,70 @@ func (d *description) warn(format string, args ...any) {
 	d.Warnings = append(d.Warnings, payload.Warning{Text: fmt.Sprintf(format, args...)})
 }
 
-// isOwn is true of every account when there is no key.
-func (d *description) isOwn(a account) bool {
-	return d.slot == noSlot || a.name == d.tx.accounts[d.slot].name
+func (d *description) addOffChain(m *wire.OffChain) {
+	d.Title = fmt.Sprintf("a Solana off-chain message (v%d)", m.Version)
+	if m.Application != "" {
+		d.line("for", "the application %s", m.Application)
+	}
+	d.Content, d.Effects = bytes.Clone(m.Text), []payload.Effect{{Action: payload.Message}}
 }
 
-func (d *description) addLifetime() {
-	version := "legacy"
-	if d.tx.versioned {
-		version = "v0"
-	}
-	if d.tx.usesDurableNonce() {
-		d.Title = "a Solana transaction (" + version + ") with a durable nonce"
-		d.line("lifetime", "until the durable nonce %s is used up", d.tx.blockhash)
+func (d *description) addLifetime(m *wire.Message) {
+	if programs.UsesDurableNonce(m) {
+		d.Title = "a Solana transaction (" + m.Version + ") with a durable nonce"
+		d.line("lifetime", "until the durable nonce %s is used up", m.Blockhash)
 		return
 	}
-	d.Title = "a short-lived Solana transaction (" + version + ")"
-	d.line("lifetime", "short-lived, by the recent blockhash %s", d.tx.blockhash)
-	d.warn("this transaction is short-lived: it expires about a minute after its blockhash was made, and is never signed again by itself. If approval takes longer, use a durable nonce")
+	d.Title = "a short-lived Solana transaction (" + m.Version + ")"
+	d.line("lifetime", "short-lived, by the recent blockhash %s", m.Blockhash)
+	d.warn("this transaction is short-lived: it expires 150 blocks after its blockhash was made, in about 30 to 60 seconds, and is never signed again by itself. If approval takes longer, use a durable nonce")
 }
 
-func (d *description) addSigners() {
-	for i, signer := range d.tx.accounts[:d.tx.signers] {
-		words, signed := d.who(signer.name), d.tx.signatures[i] != nil
-		if i == d.slot {
+func (d *description) addSigners(s *wire.Signable) {
+	for i, signer := range s.Signers {
+		words, signed := d.Who(signer.Name), s.Signatures[i] != nil
+		if signer.Name == d.key {
 			words += ", this key"
 		}
 		if signed {
 			words += ", has signed"
 		}
 		d.line("signer", "%s", words)
-		d.Inputs = append(d.Inputs, map[string]any{"address": signer.name, "signed": signed, "fee_payer": i == feePayer})
+		d.Inputs = append(d.Inputs, map[string]any{"address": signer.Name, "signed": signed, "fee_payer": s.Transaction != nil && i == wire.FeePayer})
 	}
 }
 
-func (d *description) addStep(number int, program string, s step) {
-	output := map[string]any{"type": s.kind, "program": program}
-	if e := s.effect; e != nil {
-		if len(s.authorities) == 0 || slices.ContainsFunc(s.authorities, d.isOwn) {
-			d.Effects = append(d.Effects, *e)
-		} else {
-			s.words += " (not by this key)"
-		}
-		if e.Amount != nil {
-			output["to"], output["asset"], output["amount"] = e.To, e.Asset, e.Amount.String()
-		}
+func (d *description) addStep(number int, program string, s programs.Step) {
+	output := map[string]any{"type": s.Kind, "program": program}
+	if e := s.Payment; e != nil {
+		output["to"], output["asset"], output["amount"] = e.To, e.Asset, e.Amount.String()
 	}
-	if s.assigned != nil && d.slot != noSlot && d.isOwn(*s.assigned) {
-		s.anyAsset, s.warning = true, "hands this key's own account to a program, with all that is paid to it later"
+	if s.ByOthers && len(s.Effects) == 0 {
+		s.Words += " (not by this key)"
+	} else if s.ByOthers {
+		s.Words += " (the amount is not paid by this key)"
 	}
-	if s.opaque {
-		d.Effects = append(d.Effects, payload.Effect{Action: payload.Call, To: program, AnyAsset: s.anyAsset})
-		d.warn("instruction %d is unknown, wholly or in part: it could do anything that its signers can", number)
+	for _, warning := range s.Warnings {
+		d.warn("instruction %d %s", number, warning)
 	}
-	if s.warning != "" {
-		d.warn("instruction %d %s", number, s.warning)
-	}
-	d.line(fmt.Sprint("step ", number), "%s", s.words)
-	d.Outputs = append(d.Outputs, output)
+	d.line(fmt.Sprint("step ", number), "%s", s.Words)
+	d.Effects, d.Outputs = append(d.Effects, s.Effects...), append(d.Outputs, output)
 }
 
-func (d *description) addFee(fee *big.Int) {
-	payer := d.tx.accounts[feePayer]
-	d.line("fee", "at most %s, paid by %s", sol(fee), d.who(payer.name))
-	if d.Fee = fee; !d.isOwn(payer) {
+func (d *description) addConfig(c *wire.Config) {
+	d.line("budget", "a priority fee of %s, %d compute units, %d bytes of accounts and a heap of %d bytes",
+		programs.SOL(new(big.Int).SetUint64(c.PriorityFee)), c.Units, c.LoadedBytes, c.Heap)
+	if c.Units == 0 || c.LoadedBytes == 0 {
+		d.warn("it will fail, and may still cost its fee: a v1 transaction must state its limits on compute units and on loaded accounts")
+	}
+}
+
+func (d *description) addFee(fee *big.Int, payer string) {
+	d.line("fee", "at most %s, paid by %s", programs.SOL(fee), d.Who(payer))
+	if d.Fee = fee; d.key != "" && d.key != payer {
 		d.Fee = new(big.Int)
 	}
 	if limit := big.NewInt(highFee); d.Fee.Cmp(limit) > 0 {
-		d.Warnings = append(d.Warnings, payload.Warning{Text: fmt.Sprintf("the fee of up to %s is above %s", sol(fee), sol(limit)), Override: AllowHighFee})
+		d.Warnings = append(d.Warnings, payload.Warning{Text: fmt.Sprintf("the fee of up to %s is above %s", programs.SOL(fee), programs.SOL(limit)), Override: AllowHighFee})
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/solana/internal/programs"
+	"github.com/tutti/tutti/payload/solana/internal/wire"
 )
 
 func TestEffectsAndWords(t *testing.T) {
@@ -20,7 +22,7 @@ func TestEffectsAndWords(t *testing.T) {
 		"another's SOL":      {send(other, own, 1), "", "(not by this key)"},
 		"padded transfer":    {call(system, []byte{own, alpha}, transferTag, amount, []byte{0}), "call system", "UNKNOWN"},
 		"no recipient":       {call(system, []byte{own}, transferTag, amount), "call system", "UNKNOWN"},
-		"assign":             {call(system, []byte{own}, []byte{1, 0, 0, 0}, filled(3)), "call system", "could do anything"},
+		"assign":             {call(system, []byte{own}, []byte{1, 0, 0, 0}, filled(3)), "handover alpha", "HANDS OVER this key's own account"},
 		"strange program":    {call(beta, nil), "call beta", "UNKNOWN instruction for the program beta"},
 		"checked":            {call(token, []byte{alpha, mint, beta, own}, []byte{12}, amount, []byte{3}), "transfer beta mint 1500", "1.5 of the token mint to the token account beta"},
 		"unchecked":          {call(token2022, []byte{alpha, beta, own}, []byte{3}, amount), "transfer beta unknown-mint:alpha 1500", "does not name its token"},
@@ -35,11 +37,11 @@ func TestEffectsAndWords(t *testing.T) {
 		"mint":               {call(token, []byte{mint, beta, own}, []byte{7}, amount), "transfer beta mint 1500; call token", "MINT 1500 smallest units"},
 		"checked mint":       {call(token2022, []byte{mint, beta, own}, []byte{14}, amount, []byte{2}), "transfer beta mint 1500; call token2022", "MINT 15 of the token mint into the token account beta"},
 		"with a fee":         {call(token2022, []byte{alpha, mint, beta, own}, []byte{26, 1}, amount, []byte{2}, u64(5)), "transfer beta mint 1500", "15 of the token mint (of which its issuer keeps 0.05)"},
-		"create":             {call(system, []byte{own, other}, []byte{0, 0, 0, 0}, amount, u64(165), filled(3)), "transfer other 1500; call system", "an account of the program alpha"},
-		"create with seed":   {call(system, []byte{own, beta}, []byte{3, 0, 0, 0}, filled(1), seed, amount, u64(165), filled(3)), "transfer beta 1500; call system", "an account of the program alpha"},
+		"create":             {call(system, []byte{own, other}, []byte{0, 0, 0, 0}, amount, u64(165), filled(3)), "transfer other 1500; call alpha", "an account of the program alpha"},
+		"create with seed":   {call(system, []byte{own, beta}, []byte{3, 0, 0, 0}, filled(1), seed, amount, u64(165), filled(3)), "transfer beta 1500; call alpha", "an account of the program alpha"},
 		"endless seed":       {call(system, []byte{own, beta}, []byte{3, 0, 0, 0}, filled(1), u64(math.MaxUint64), amount, u64(165), filled(3)), "call system", "UNKNOWN"},
-		"send with seed":     {call(system, []byte{alpha, own, beta}, []byte{11, 0, 0, 0}, amount, seed, filled(3)), "transfer beta 1500; call system", "to beta, from alpha"},
-		"out of a nonce":     {call(system, []byte{alpha, beta, mint, mint, other, own}, []byte{5, 0, 0, 0}, amount), "transfer beta 1500; call system", "to beta, from alpha"},
+		"send with seed":     {call(system, []byte{alpha, own, beta}, []byte{11, 0, 0, 0}, amount, seed, filled(3)), "transfer beta 1500", "to beta, from alpha"},
+		"out of a nonce":     {call(system, []byte{alpha, beta, mint, mint, other, own}, []byte{5, 0, 0, 0}, amount), "transfer beta 1500", "to beta, from alpha"},
 		"empty token call":   {call(token, nil), "call token", "UNKNOWN"},
 		"false token":        {call(alpha, []byte{alpha, beta, own}, []byte{3}, amount), "call alpha", "UNKNOWN"},
 		"new account":        {call(associated, []byte{own, alpha, beta, mint, system, token}), "transfer alpha 2039280", "of the wallet beta for the token mint"},
@@ -75,15 +77,16 @@ func TestFeeIsAnUpperBound(t *testing.T) {
 		fee     string
 		high    bool
 	}{
-		"signatures":      {draft(pay), "10000", false},
-		"rounded up":      {draft(limit(1), price(1), pay), "10001", false},
-		"default limit":   {draft(pay, pay, price(1e6)), "413000", false},
-		"capped default":  {draft(append(slices.Repeat([][]byte{pay}, 8), price(1e6))...), "1410000", false},
-		"capped limit":    {draft(price(1e6), limit(math.MaxUint32)), "1410000", false},
-		"precompile":      {draft(call(precompile, nil, []byte{255})), "1285000", false},
-		"at the bound":    {draft(limit(1e6), price(9_990_000)), "10000000", false},
-		"above the bound": {draft(limit(1e6), price(9_990_001)), "10000001", true},
-		"beyond 64 bits":  {draft(limit(maxUnits), price(math.MaxUint64)), "25825441703193382261", true},
+		"signatures":          {draft(pay), "10000", false},
+		"rounded up":          {draft(limit(1), price(1), pay), "10001", false},
+		"default limit":       {draft(pay, pay, price(1e6)), "19000", false},
+		"a program's default": {draft(call(memo, nil), pay, price(1e6)), "216000", false},
+		"capped default":      {draft(append(slices.Repeat([][]byte{call(memo, nil)}, 8), price(1e6))...), "1410000", false},
+		"capped limit":        {draft(price(1e6), limit(math.MaxUint32)), "1410000", false},
+		"precompile":          {draft(call(precompile, nil, []byte{255})), "1285000", false},
+		"at the bound":        {draft(limit(1e6), price(9_990_000)), "10000000", false},
+		"above the bound":     {draft(limit(1e6), price(9_990_001)), "10000001", true},
+		"beyond 64 bits":      {draft(limit(maxUnits), price(math.MaxUint64)), "25825441703193382261", true},
 	} {
 		if s := mustDecode(t, c.message, ownKey).Describe(); s.Fee.String() != c.fee || slices.ContainsFunc(s.Warnings, overridden) != c.high {
 			t.Errorf("%s: %v, %v", name, s.Fee, s.Warnings)
@@ -143,46 +146,47 @@ func TestWhoCanCancelADurableNonce(t *testing.T) {
 // Every tag is tried with the lengths that the programs take, and with trailing bytes, which they ignore.
 func TestWhatAnAssetProgramDoesIsCountedOrMarked(t *testing.T) {
 	t.Parallel()
-	accounts := []byte{own, own, own, own, own, token}
-	for program, idle := range map[byte][]byte{system: {4, 6}, token: {1, 5, 16, 17, 18, 22}, token2022: {1, 5, 16, 17, 18, 22}, associated: nil} {
+	// The key may be any authority, and is never the recipient.
+	accounts := []byte{alpha, beta, mint, own, own, token}
+	// These need the signature of one of the first three accounts, or move nothing.
+	passed := map[byte][]byte{system: {0, 1, 2, 4, 8, 11, 13}, token: {5, 17, 22}, token2022: {5, 17, 22}, associated: {0, 1}, stake: nil}
+	for program, passed := range passed {
 		for tag := range 256 {
-			for _, size := range []int{1, 2, 4, 9, 10, 11, 12, 13, 19, 20, 35, 36, 52} {
-				data := append([]byte{byte(tag)}, make([]byte, size-1)...)
-				s := wording{}.interpret(instruction{program: listed[program], data: data, accounts: accountsOf(accounts)})
-				isIdle := slices.Contains(idle, byte(tag)) && (program != system || size >= 4)
-				if counted := s.effect != nil && s.effect.Amount != nil; s.anyAsset != (!counted && !isIdle) || s.anyAsset && !s.opaque {
-					t.Errorf("%s, %x: %+v", short.Replace(listed[program]), data, s)
+			for _, size := range []int{1, 2, 3, 4, 9, 10, 11, 12, 13, 19, 20, 33, 35, 36, 40, 52} {
+				in := wire.Instruction{Program: listed[program], Data: append([]byte{byte(tag)}, make([]byte, size-1)...)}
+				for _, index := range accounts {
+					in.Accounts = append(in.Accounts, wire.Account{Name: listed[index], Key: addressOf(int(index))})
+				}
+				s := programs.Read(&wire.Message{Instructions: []wire.Instruction{in}}, listed[own], programs.Wording{})[0]
+				isCounted := slices.ContainsFunc(s.Effects, func(e payload.Effect) bool { return e.Action != payload.Call || e.AnyAsset })
+				if s.Kind == "unknown" && !isCounted && !movesNothing(program, tag) || !isCounted && !slices.Contains(passed, byte(tag)) {
+					t.Errorf("%s, %x: %+v", short.Replace(in.Program), in.Data, s)
 				}
 			}
 		}
 	}
 }
 
-func accountsOf(indexes []byte) (accounts []account) {
-	for _, index := range indexes {
-		accounts = append(accounts, account{name: listed[index]})
-	}
-	return accounts
+func movesNothing(program byte, tag int) bool {
+	return program == system && tag == 4 || (program == token || program == token2022) && (tag == 5 || tag == 17 || tag == 22)
 }
 
 func TestCallsThatReachAnyAsset(t *testing.T) {
 	t.Parallel()
-	create := func(account byte) []byte {
-		return call(system, []byte{other, account}, []byte{0, 0, 0, 0}, u64(1), u64(0), filled(3))
-	}
 	for name, c := range map[string]struct {
 		instruction []byte
 		want        bool
 	}{
-		"a new owner":              {call(token, []byte{alpha, own}, []byte{6, 2, 1}, filled(4)), true},
-		"closing":                  {call(token, []byte{alpha, beta, own}, []byte{9}), true},
-		"unwrapping everything":    {call(token, []byte{alpha, beta, own}, []byte{45, 0}), true},
+		"a padded change of owner": {call(token, []byte{alpha, own}, []byte{6, 2, 1}, filled(4), []byte{0}), true},
+		"an unknown authority":     {call(token2022, []byte{alpha, own}, []byte{6, 18, 0}), true},
+		"a padded close":           {call(token, []byte{alpha, beta, own}, []byte{9, 0}), true},
+		"a padded initialisation":  {call(token, []byte{alpha, mint}, []byte{18}, filled(4), []byte{0}), true},
+		"a padded withdrawal":      {call(stake, []byte{alpha, beta, own}, u32(4), u64(1), []byte{0}), true},
+		"a staker or a sysvar":     {call(stake, []byte{alpha, loaded + 2, own, other}, u32(9)), true},
+		"splitting the key itself": {call(stake, []byte{own, alpha}, u32(3), u64(1)), true},
 		"a batch":                  {call(token, []byte{alpha, beta, own}, []byte{255, 3, 9, 3}, u64(1)), true},
 		"a padded transfer":        {call(token, []byte{alpha, mint, beta, own}, []byte{12}, u64(1), []byte{0, 0}), true},
 		"rent for a hidden token":  {call(associated, []byte{own, alpha, beta, mint, system, loaded + 2}), true},
-		"assigning":                {call(system, []byte{own}, []byte{1, 0, 0, 0}, filled(3)), true},
-		"creating its own account": {create(own), true},
-		"creating another":         {create(other), false},
 		"a hook":                   {call(token2022, []byte{alpha, mint, beta, own, memo}, []byte{12}, u64(1), []byte{0}), false},
 		"another program":          {call(beta, []byte{own}), false},
 	} {

@@ -12,6 +12,7 @@ import (
 	"github.com/btcsuite/btcd/address/v2/base58"
 
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/payload/solana/internal/programs"
 )
 
 // The accounts of a draft, by index.
@@ -28,28 +29,37 @@ const (
 	associated
 	memo
 	precompile
+	stake
 	loaded // the first from a lookup table
 )
 
+const versionFlag, maxAccounts, maxTransactionSize, addressSize = 0x80, 256, 1232, 32
+
 var (
+	emptySlot                    [ed25519.SignatureSize]byte
+	transferTag, advanceNonceTag = u32(2), u32(4)
+
 	secrets = []ed25519.PrivateKey{ed25519.NewKeyFromSeed(filled(1)), ed25519.NewKeyFromSeed(filled(2))}
 	ownKey  = &payload.Key{Algorithm: payload.Ed25519, PublicKey: secrets[own][32:]}
 	listed  = []string{
 		base58.Encode(secrets[own][32:]), base58.Encode(secrets[other][32:]), base58.Encode(filled(3)), base58.Encode(filled(4)), base58.Encode(filled(5)),
-		systemProgram, budgetProgram, tokenProgram, token2022Program, associatedProgram, memoProgram, precompiles[0],
+		programs.System, programs.Budget, programs.Token, programs.Token2022, programs.Associated,
+		"MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr", "Ed25519SigVerify111111111111111111111111111", "Stake11111111111111111111111111111111111111",
 	}
 	// short writes the names above in place of their addresses.
 	short = func() *strings.Replacer {
 		pairs := []string{base58.Encode(filled(7)), "T", base58.Encode(filled(8)), "U"}
-		for i, name := range strings.Fields("own other alpha beta mint system compute token token2022 associated memo precompile") {
+		for i, name := range strings.Fields("own other alpha beta mint system compute token token2022 associated memo precompile stake") {
 			pairs = append(pairs, listed[i], name)
 		}
 		return strings.NewReplacer(pairs...)
 	}()
 )
 
-func filled(b byte) []byte { return bytes.Repeat([]byte{b}, 32) }
-func u64(n uint64) []byte  { return binary.LittleEndian.AppendUint64(nil, n) }
+func filled(b byte) []byte         { return bytes.Repeat([]byte{b}, 32) }
+func u64(n uint64) []byte          { return binary.LittleEndian.AppendUint64(nil, n) }
+func u32(n uint32) []byte          { return binary.LittleEndian.AppendUint32(nil, n) }
+func addressOf(account int) []byte { return base58.Decode(listed[account]) }
 func vector(b []byte) []byte {
 	return append(binary.AppendUvarint(nil, uint64(len(b))), b...)
 }
@@ -105,6 +115,9 @@ func effectsOf(s payload.Summary) string {
 	var all []string
 	for _, e := range s.Effects {
 		all = append(all, strings.Join(strings.Fields(strings.TrimSuffix(fmt.Sprintf("%s %s %s %v", e.Action, e.To, e.Asset, e.Amount), "<nil>")), " "))
+		if e.Own {
+			all[len(all)-1] += " kept"
+		}
 	}
 	return short.Replace(strings.Join(all, "; "))
 }

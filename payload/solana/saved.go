@@ -13,10 +13,14 @@ import (
 	"github.com/btcsuite/btcd/address/v2/base58"
 
 	"github.com/tutti/tutti/internal/base/savedtext"
+	"github.com/tutti/tutti/payload/solana/internal/wire"
 )
 
-// MaxSize bounds a request's data, with room for spaced hex in UTF-16.
-const MaxSize = 16 << 10
+// MaxSize bounds a request's data, with room for the longest off-chain message in hex.
+const MaxSize = 256 << 10
+
+// maxBase58 has room for any transaction. Decoding takes time that grows with the square of the length.
+const maxBase58 = 16 << 10
 
 // smallCounts are bytes that a message has in its counts and indexes, and that hex, base58 and base64 have in no encoding.
 const smallCounts = "\x01\x02\x03\x04\x05\x06\x07\x08"
@@ -33,6 +37,9 @@ var textForms = []struct {
 		return hex.DecodeString(strings.TrimPrefix(strings.ToLower(text), "0x"))
 	}},
 	{"base58", regexp.MustCompile(`^[1-9A-HJ-NP-Za-km-z]+$`), func(text string) ([]byte, error) {
+		if len(text) > maxBase58 {
+			return nil, fmt.Errorf("it has %d characters, and the limit is %d; use base64", len(text), maxBase58)
+		}
 		return base58.Decode(text), nil
 	}},
 	{"base64", regexp.MustCompile(`^[0-9A-Za-z+/_-]+={0,2}$`), func(text string) ([]byte, error) {
@@ -41,16 +48,16 @@ var textForms = []struct {
 }
 
 // readSaved tries every form that the input could be in. Exactly one must parse.
-func readSaved(saved []byte) (*transaction, error) {
+func readSaved(saved []byte) (*wire.Signable, error) {
 	if len(saved) > MaxSize {
 		return nil, fmt.Errorf("the Solana input has %d bytes, and the limit is %d", len(saved), MaxSize)
 	}
-	var readings []*transaction
+	var readings []*wire.Signable
 	var failures []error
 	try := func(form string, data []byte, err error) {
-		var tx *transaction
+		var tx *wire.Signable
 		if err == nil {
-			tx, err = parse(data)
+			tx, err = wire.Parse(data)
 		}
 		if err == nil {
 			readings = append(readings, tx)
@@ -74,13 +81,13 @@ func readSaved(saved []byte) (*transaction, error) {
 		return nil, errors.New("the Solana input is empty, and must be one message or transaction")
 	case err == nil && !strings.ContainsFunc(text, func(r rune) bool { return r == unicode.ReplacementChar || unicode.IsControl(r) }):
 		failures = append(failures, errors.New("the Solana input must be one message or transaction in base64, base58, hex or binary, and nothing else"))
-	case err != nil && !bytes.ContainsAny(saved, smallCounts):
+	case err != nil && !bytes.ContainsAny(saved, smallCounts) && !bytes.Contains(saved, []byte(wire.SigningDomain)):
 		failures = append(failures, fmt.Errorf("the Solana input is no binary message, and %w", err))
 	}
 	try("binary", bytes.Clone(saved), nil)
 	switch {
-	case len(readings) > 1 || errors.Is(errors.Join(failures...), errAmbiguous):
-		return nil, errAmbiguous
+	case len(readings) > 1 || errors.Is(errors.Join(failures...), wire.ErrAmbiguous):
+		return nil, wire.ErrAmbiguous
 	case len(readings) == 0:
 		return nil, failures[0]
 	}

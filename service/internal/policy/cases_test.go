@@ -102,7 +102,7 @@ func TestATokenProgramPassesNoLimit(t *testing.T) {
 	stranger := solanaFacts(slices.Clone)
 	wantDenial(t, p, stranger, "1000000000 of "+testMint+" is above its max")
 	wantDenial(t, p, withData(slices.Concat([]byte{15}, million, []byte{0})...), "1000000 of "+testMint) // a burn
-	for _, data := range [][]byte{{9}, {6, 2, 0}, {45, 0}, {255}, {200}, slices.Concat([]byte{12}, million, []byte{0, 0})} {
+	for _, data := range [][]byte{{9, 0}, {6, 200, 0}, {45, 2}, {255}, {200}, slices.Concat([]byte{12}, million, []byte{0, 0})} {
 		wantDenial(t, p, withData(data...), "past their bounds")
 		wantDenial(t, checked(t, strings.Replace(rule, `"fees"`, `"fees", "any-asset"`, 1)), withData(data...), "")
 	}

@@ -64,7 +64,7 @@ func (r Rule) check() error {
 			return fmt.Errorf("wallets takes the IDs that tutti descriptor prints, not %.100q", id)
 		}
 	}
-	actions := []payload.Action{payload.Message, Digest, payload.TypedData, payload.Approval, payload.Call, payload.Delegation}
+	actions := []payload.Action{payload.Message, Digest, payload.TypedData, payload.Approval, payload.Call, payload.Delegation, payload.Stake, payload.Handover}
 	for _, action := range r.Allow {
 		if !slices.Contains(actions, action) {
 			return fmt.Errorf("allow takes %q, not %q", actions, action)
@@ -109,7 +109,7 @@ func (r Rule) mayHoldUnknown() bool {
 }
 
 func (r Rule) checkApprovers() error {
-	holds := r.Approve || r.mayHoldUnknown() || slices.ContainsFunc(r.Assets, func(a Asset) bool { return a.ApproveAbove != nil })
+	holds := r.Approve || r.allows(payload.Handover) || r.mayHoldUnknown() || slices.ContainsFunc(r.Assets, func(a Asset) bool { return a.ApproveAbove != nil })
 	switch {
 	case len(r.Approvers) == 0 && r.Approvals == nil:
 		return nil

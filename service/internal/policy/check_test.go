@@ -123,7 +123,7 @@ func TestARuleForMemosSignsNoPlainMessage(t *testing.T) {
 	const rule = `chains = ["solana"]; allow = ["message"]; ` + limitedCoin
 	plain := Facts{Caller: "backend", Key: "hot", Effects: []payload.Effect{{Action: payload.Message}}}
 	memo := plain
-	memo.Chain = "solana"
+	memo.Chain, memo.Effects = "solana", []payload.Effect{{Action: payload.Message, To: "MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr"}}
 	wantDenial(t, checked(t, rule), memo, "")
 	wantDenial(t, checked(t, rule), plain, "plain message")
 	wantDenial(t, checked(t, `uncounted = ["message"]; `+rule), plain, "")

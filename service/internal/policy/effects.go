@@ -14,7 +14,7 @@ func (r *Rule) judgeEffect(f Facts, effect payload.Effect, named *Function, matc
 	if effect.Action == payload.Revocation && r.MaxFee != nil {
 		return "" // whoever may send a transaction may end a delegation
 	}
-	if effect.Action != payload.Transfer && named == nil && !r.allows(effect.Action) {
+	if effect.Action != payload.Transfer && named == nil && !r.allowsAction(effect.Action) {
 		return fmt.Sprintf("it does not allow %q", effect.Action)
 	}
 	if effect.Action == payload.Call && named == nil && slices.ContainsFunc(r.Assets, func(a Asset) bool { return sameName(a.Name, effect.To) }) {
@@ -22,6 +22,12 @@ func (r *Rule) judgeEffect(f Facts, effect payload.Effect, named *Function, matc
 	}
 	if effect.AnyAsset && !r.admits(anyAsset) {
 		return fmt.Sprintf("an unknown call of %.100q could move the key's assets past their bounds, and its uncounted lacks %q", effect.To, anyAsset)
+	}
+	if f.Chain == solanaChain && isMessage(effect) && effect.To == "" && !r.admits(string(payload.Message)) {
+		return fmt.Sprintf("a site or a program can take an off-chain message as an order to pay, and its uncounted lacks %q", payload.Message)
+	}
+	if effect.Action == payload.Handover && !r.admits(string(payload.Handover)) {
+		match.NeedsApproval = true
 	}
 	if !r.allowsDestination(f, effect, named) {
 		return fmt.Sprintf("the destination %.100q is not among those in to%s", effect.To, map[payload.Action]string{payload.Approval: " or spenders"}[effect.Action])
@@ -38,6 +44,11 @@ func (r *Rule) judgeEffect(f Facts, effect payload.Effect, named *Function, matc
 	return reason
 }
 
+// allowsAction lets a rule that signs unknown calls manage stake too.
+func (r *Rule) allowsAction(action payload.Action) bool {
+	return r.allows(action) || action == payload.Stake && r.allows(payload.Call)
+}
+
 func (r *Rule) lacks(effect payload.Effect) string {
 	if effect.Owner != "" {
 		return fmt.Sprintf("it has no asset %.100q with the owner %.100q", cmp.Or(effect.Asset, Coin), effect.Owner)
@@ -48,7 +59,9 @@ func (r *Rule) lacks(effect payload.Effect) string {
 func (r *Rule) allowsDestination(f Facts, effect payload.Effect, named *Function) bool {
 	call, isPayment := f.invocation(effect), effect.Action == payload.Transfer || effect.Action == payload.Approval
 	switch {
-	case effect.To == "" && (effect.Action == payload.Message || effect.Action == Digest):
+	case effect.To == "" && (effect.Action == payload.Message || effect.Action == Digest || effect.Action == payload.Stake):
+		return true
+	case effect.Own && slices.Contains(r.To, Self):
 		return true
 	case effect.Action == payload.Message && f.isEthereum() && len(r.To) == 0:
 		return true // a sign-in, under a rule that lists no sites

@@ -19,6 +19,7 @@ const (
 	ethereumChains = "eip155:*"
 	// everyEthereumChain is that of a payload that names none, and so is good on all.
 	everyEthereumChain = "eip155"
+	solanaChain        = "solana"
 )
 
 func matches(patterns []string, name string) bool {
@@ -60,7 +61,7 @@ func (r Rule) sharesFunds(other Rule) bool {
 // MayCount reports whether what a key signs for this purpose could count towards the rule's limits.
 func (r Rule) MayCount(key string, purpose payload.Purpose) bool {
 	chains, isKnown := map[payload.Purpose][]string{
-		bitcoin.Purpose: {bitcoinChains}, ethereum.Purpose: {ethereumChains, everyEthereumChain}, solana.Purpose: {"solana"},
+		bitcoin.Purpose: {bitcoinChains}, ethereum.Purpose: {ethereumChains, everyEthereumChain}, solana.Purpose: {solanaChain},
 		ssh.Purpose: nil, work.Message: nil,
 	}[purpose]
 	return matches(r.Keys, key) && (!isKnown || r.reaches(chains...))

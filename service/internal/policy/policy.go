@@ -15,6 +15,7 @@ import (
 const Coin = "coin"
 
 // Self is the account or the Safe that pays, among the recipients of an Ethereum rule.
+// On Solana it is any account that the transaction proves to be the key's.
 const Self = "self"
 
 // Digest is the action of signing a raw digest, which could be anything.

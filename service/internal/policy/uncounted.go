@@ -11,7 +11,7 @@ import (
 	"github.com/tutti/tutti/payload/ethereum"
 )
 
-// anyAsset is the one name in uncounted that no rule must have: without it, such a call is denied.
+// anyAsset is a name in uncounted that no rule must have: without it, such a call is denied.
 const anyAsset = "any-asset"
 
 // A gap is a way in which a rule can let value leave that no limit counts.
@@ -67,7 +67,7 @@ func (r Rule) allowsReplay() bool {
 // allowsOrders passes over Solana's memos, which move nothing, and over
 // a rule that has no limit and reaches no account by a message.
 func (r Rule) allowsOrders() bool {
-	return r.allows(payload.Message) && (r.reaches(everyEthereumChain) || r.hasLimit() && !slices.Equal(r.Chains, []string{"solana"}))
+	return r.allows(payload.Message) && (r.reaches(everyEthereumChain) || r.hasLimit() && !slices.Equal(r.Chains, []string{solanaChain}))
 }
 
 func (r Rule) admits(name string) bool {
@@ -120,7 +120,7 @@ func (p Policy) checkCounted(r Rule) (setting string, err error) {
 }
 
 func (r Rule) checkUncountedNames() error {
-	known := []string{anyAsset}
+	known := []string{anyAsset, string(payload.Handover)} // without the latter, a person is asked
 	for _, g := range gaps {
 		known = append(known, g.name)
 	}

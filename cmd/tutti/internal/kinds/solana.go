@@ -9,6 +9,6 @@ import (
 )
 
 func addSolanaFlag(u *ui.UI, cmd *cobra.Command) Reader {
-	const usage = "the payload is the Solana message or transaction in this `FILE`: base64, base58, hex or binary"
+	const usage = "the payload is the Solana transaction, its message or an off-chain message in this `FILE`: base64, base58, hex or binary"
 	return addFileFlag(u, cmd, "solana", usage, member.PurposeSolana, solana.MaxSize)
 }

@@ -40,6 +40,7 @@ type effectFields struct {
 	// Amount is a string, since many readers of JSON would round a number this large.
 	Amount   string `json:"amount,omitempty"`
 	AnyAsset bool   `json:"any_asset,omitempty"`
+	Own      bool   `json:"own,omitempty"`
 	Owner    string `json:"owner,omitempty"`
 	NFT      bool   `json:"nft,omitempty"`
 }
@@ -98,7 +99,7 @@ func summaryWith(s payload.Summary, lines []string) ui.Event {
 		Effects: []effectFields{}, Warnings: []warningFields{},
 	}
 	for _, effect := range s.Effects {
-		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset, AnyAsset: effect.AnyAsset, Owner: effect.Owner, NFT: effect.NFT}
+		fields := effectFields{Action: effect.Action, To: effect.To, Asset: effect.Asset, AnyAsset: effect.AnyAsset, Own: effect.Own, Owner: effect.Owner, NFT: effect.NFT}
 		if effect.Amount != nil {
 			fields.Amount = effect.Amount.String()
 		}

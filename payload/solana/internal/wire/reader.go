@@ -1,6 +1,12 @@
-package solana
+package wire
 
-import "fmt"
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/btcsuite/btcd/address/v2/base58"
+)
 
 // A reader takes fields from the wire format. It keeps its first error, and
 // gives zeros from then on.
@@ -38,8 +44,8 @@ func (r *reader) length(field string) int {
 			r.fail(field, "the length is not in its shortest form")
 		}
 	}
-	if length > maxTransactionSize {
-		r.fail(field, "the length is beyond a transaction's %d bytes", maxTransactionSize)
+	if length > packetSize {
+		r.fail(field, "the length is beyond a transaction's %d bytes", packetSize)
 	}
 	if r.err != nil {
 		return 0
@@ -48,3 +54,30 @@ func (r *reader) length(field string) int {
 }
 
 func (r *reader) vector(field string) []byte { return r.bytes(field, r.length(field)) }
+
+func (r *reader) uint16(field string) int { return int(binary.LittleEndian.Uint16(r.bytes(field, 2))) }
+
+func (r *reader) uint32(field string) uint32 { return binary.LittleEndian.Uint32(r.bytes(field, 4)) }
+
+func (r *reader) account(field string) Account {
+	key := r.bytes(field, AddressSize)
+	return Account{Name: base58.Encode(key), Key: key}
+}
+
+// signatures has nil for an empty slot.
+func (r *reader) signatures(count int) (slots [][]byte) {
+	for i := 1; i <= count && r.err == nil; i++ {
+		slot := r.bytes(fmt.Sprint("signature ", i), len(emptySlot))
+		if bytes.Equal(slot, emptySlot[:]) {
+			slot = nil
+		}
+		slots = append(slots, slot)
+	}
+	return slots
+}
+
+func (r *reader) end() {
+	if len(r.rest) > 0 {
+		r.fail("end of the message", "%d trailing bytes", len(r.rest))
+	}
+}

@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { getAddressEncoder, signBytes } from "@solana/kit";
+import * as memo from "@solana-program/memo";
+import * as system from "@solana-program/system";
+
+const SYSTEM = system.SYSTEM_PROGRAM_ADDRESS;
+const pay = (w, destination, amount = w.lamports()) =>
+  system.getTransferSolInstruction({ source: w.key, destination, amount });
+
+export async function payments(w) {
+  const { summary, paid } = await w.run(w.dice.several(() => pay(w, w.stranger.address)));
+  assert.equal(summary.Fee, paid);
+}
+
+export async function memos(w) {
+  for (const programAddress of [memo.LEGACY_MEMO_PROGRAM_ADDRESS_V1, memo.LEGACY_MEMO_PROGRAM_ADDRESS_V3]) {
+    const { summary, paid } = await w.run([memo.getAddMemoInstruction({ memo: w.dice.word() }, { programAddress })]);
+    assert.equal(summary.Fee, paid);
+  }
+}
+
+export async function verifiedSignatures(w) {
+  const [count, text] = [1 + w.dice.below(4), Buffer.from("signed")];
+  const start = 2 + 14 * count;
+  const offsets = new Uint16Array([start + 32, 0xffff, start, 0xffff, start + 96, text.length, 0xffff]);
+  const data = Buffer.concat([
+    Buffer.from([count, 0]),
+    ...Array(count).fill(Buffer.from(offsets.buffer)),
+    getAddressEncoder().encode(w.stranger.address),
+    await signBytes(w.stranger.keyPair.privateKey, text),
+    text,
+  ]);
+  await w.run([{ programAddress: "Ed25519SigVerify111111111111111111111111111", data }], { stays: true });
+}
+
+export async function derivedAccounts(w) {
+  const programAddress = (await w.newSigner()).address;
+  const { address, seed } = await w.derive(programAddress);
+  await w.run([pay(w, address)]);
+  const from = { source: address, baseAccount: w.key, fromSeed: seed, fromOwner: programAddress };
+  await w.run([system.getTransferSolWithSeedInstruction({ ...from, destination: w.stranger.address, amount: 1000n })]);
+  const derived = { baseAccount: w.key, base: w.me, seed, programAddress };
+  await w.run([
+    w.dice.pick(
+      system.getAssignWithSeedInstruction({ ...derived, account: address }),
+      system.getAllocateWithSeedInstruction({ ...derived, newAccount: address, space: 10 }),
+    ),
+  ]);
+}
+
+export async function accountsOfOtherPrograms(w) {
+  const programAddress = (await w.newSigner()).address;
+  await w.run([(await w.create(programAddress, w.dice.below(1000)))[1]]);
+  const [first, second] = [await w.newSigner(), await w.newSigner()];
+  await w.run([
+    pay(w, first.address),
+    system.getAllocateInstruction({ newAccount: first, space: 8 }),
+    system.getAssignInstruction({ account: first, programAddress }),
+  ]);
+  const prefunded = { newAccount: second, payer: w.key, lamports: w.lamports(), space: 8, programAddress };
+  await w.run([pay(w, second.address), system.getCreateAccountAllowPrefundInstruction(prefunded)]);
+}
+
+export async function nonces(w) {
+  const open = async (nonceAuthority) => {
+    const [nonceAccount, create] = await w.create(SYSTEM, 80);
+    const initialize = system.getInitializeNonceAccountInstruction({ nonceAccount, nonceAuthority });
+    await w.run([create, initialize], { stays: nonceAuthority === w.me });
+    return nonceAccount;
+  };
+  await open(w.stranger.address);
+  const nonce = { nonceAccount: await open(w.me), nonceAuthority: w.key };
+  const { blockhash } = system.getNonceDecoder().decode(w.svm.getAccount(nonce.nonceAccount).data);
+  await w.run([system.getAdvanceNonceAccountInstruction(nonce), pay(w, w.stranger.address)], {
+    blockhash,
+    loads: false,
+  });
+  const withdrawal = { recipientAccount: w.dice.pick(w.me, w.stranger.address), withdrawAmount: w.dice.amount(30) };
+  await w.run([system.getWithdrawNonceAccountInstruction({ ...nonce, ...withdrawal })]);
+  await w.run([system.getAuthorizeNonceAccountInstruction({ ...nonce, newNonceAuthority: w.stranger.address })]);
+}
