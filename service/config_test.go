@@ -151,7 +151,7 @@ func TestTheReferencesRulesHold(t *testing.T) {
 	}
 	first, rules := strings.Replace(blocksOf("service.md")[0][1], "HEX", basePoint, 1), blocksOf("policy.md")
 	callers, _, _ := strings.Cut(first, "rule = ")
-	for _, text := range []string{first, callers + rules[0][1], callers + rules[1][1] + rules[2][1]} {
+	for _, text := range []string{first, callers + rules[0][1], callers + rules[1][1] + rules[2][1], callers + rules[3][1]} {
 		if c, err := parseConfig("tutti.toml", text); err != nil || len(c.file.Rules) != 1 {
 			t.Errorf("%s: %v", text, err)
 		}

@@ -97,6 +97,13 @@ func TestThroughTheCommandLine(t *testing.T) {
 		t.Fatal(signed.Stderr)
 	}
 
+	t.Log("an off-chain message that lists no signers")
+	const note = "\xffsolana offchain\x00\x00\x02\x00hi"
+	signed = s.Sign(pair, "wallet", "--solana", save(note))
+	if !must(solana.SignatureFromBase58(signed.Field("signed", "output"))).Verify(own, []byte(note)) {
+		t.Fatal(signed.Events)
+	}
+
 	t.Log("each signer must allow an absurd fee")
 	tx = build(solana.TransactionPayer(own), budget.NewSetComputeUnitPriceInstruction(1e10).Build(), pay(own))
 	file := save(tx.Message.ToBase64())
