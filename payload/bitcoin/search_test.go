@@ -78,6 +78,21 @@ func TestAKeySignsWhatItsExportsLeadTo(t *testing.T) {
 	}
 }
 
+// The other wallet writes the PSBT from the export, and the group knows only its own descriptor.
+func TestChangeIsProvedInThePSBTOfAnExport(t *testing.T) {
+	cosigner := "wsh(sortedmulti(2,[0123abcd/48h/0h/0h/2h]HEIR/**," + must(walletfile.CosignerKey(segwit.Key, descriptor.Mainnet)) + "/**))"
+	for text, s := range map[string]signer{plain: group, recoverable: group, keyHash: segwit, multisig: segwit, cosigner: segwit} {
+		exported := must(walletfile.Read(must(walletfile.Export(wallet(text), walletfile.BSMS, descriptor.Mainnet)), nil))
+		p := create(exported.String())
+		if spend := must(read(p, s.Key, text)); len(spend.Jobs()) != 2 || spend.Describe().Outputs[1]["change"] != true {
+			t.Errorf("%s: %v", text, spend.Describe().Lines)
+		}
+		if jobs := must(read(p, s.Key, "")).Jobs(); len(jobs) != 2 {
+			t.Errorf("%s: %d jobs without the descriptor", text, len(jobs))
+		}
+	}
+}
+
 func TestFutureAddresses(t *testing.T) {
 	encode := func(how func(string, []byte) (string, error), prefix string, version byte, size int) string {
 		return must(how(prefix, append([]byte{version}, must(bech32.ConvertBits(make([]byte, size), 8, 5, true))...)))

@@ -2,6 +2,7 @@ package walletfile
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,7 +36,17 @@ const (
 // cosignerStep leads to the child that joins other wallets. Steps 0 and 1 are the default wallet's.
 const cosignerStep = 2
 
-var sparrowWallet = regexp.MustCompile(`^((wpkh|tr)\([^,(]*pub[^,(]*\)#|(sh\()?wsh\(sortedmulti\()`)
+// unspendableKey is BIP-341's point H.
+const unspendableKey = "0250929b74c1a04954b78b4b6035e97a5e078a5a0f28ec96d547bfee9ace803ac0"
+
+var (
+	sparrowWallet = regexp.MustCompile(`^((wpkh|tr)\([^,(]*pub[^,(]*\)#|(sh\()?wsh\(sortedmulti\()`)
+	originAndKey  = regexp.MustCompile(`(\[[^\]]*\])?[xt]pub[0-9A-Za-z]+`)
+	// usualOrigins are those of BIPs 84, 86 and 48, for a coin and an account.
+	usualOrigins = map[descriptor.Type]string{
+		descriptor.WPKH: "84h/%dh/%dh", descriptor.Taproot: "86h/%dh/%dh", descriptor.WSH: "48h/%dh/%dh/2h", descriptor.NestedWSH: "48h/%dh/%dh/1h",
+	}
+)
 
 // Export writes a wallet for other software to watch. The result holds no secret, but shows every address.
 func Export(d *descriptor.Descriptor, format Format, network descriptor.Network) (string, error) {
@@ -47,7 +58,10 @@ func Export(d *descriptor.Descriptor, format Format, network descriptor.Network)
 	case BitcoinCore:
 		return coreImport(d, network)
 	case BSMS:
-		return bsmsRecord(withOrigin(d), network)
+		if d, err = withOrigins(d); err != nil {
+			return "", err
+		}
+		return bsmsRecord(d, network)
 	case Electrum:
 		xpub, kind := soleKey(d)
 		if kind != descriptor.WPKH {
@@ -58,11 +72,10 @@ func Export(d *descriptor.Descriptor, format Format, network descriptor.Network)
 		}
 		return inForm(xpub, "vpub")
 	case Sparrow:
-		text := withOrigin(d).String()
-		if !sparrowWallet.MatchString(text) {
-			return "", errors.New("only wallets of one xpub, and wsh(sortedmulti()), suit Sparrow; watch this one with Bitcoin Core")
+		if d, err = withOrigins(d); err != nil {
+			return "", err
 		}
-		return text, nil
+		return forSparrow(d)
 	}
 	return "", fmt.Errorf("there is no format %.40q", format)
 }
@@ -105,24 +118,59 @@ func soleKey(d *descriptor.Descriptor) (xpub string, kind descriptor.Type) {
 	return first.Key.XPub, first.Type
 }
 
-// withOrigin is for Sparrow and Nunchuk, which take no key without a path before it. A group's key has
-// none, so it gets the usual one under a fingerprint of zero, which signers read as unknown.
-func withOrigin(d *descriptor.Descriptor) *descriptor.Descriptor {
-	xpub, kind := soleKey(d)
-	if first, err := d.Derive(0, 0); err != nil || xpub == "" || len(first.Key.Origin) > len(first.Key.Path) {
-		return d
+// withOrigins is for Sparrow and Nunchuk, which take no key without a path before it. A group's key has
+// none, so it gets a usual one under a fingerprint of zero, which signers read as unknown.
+func withOrigins(d *descriptor.Descriptor) (*descriptor.Descriptor, error) {
+	text := withoutChecksum(d.String())
+	kind, _, _ := strings.Cut(text, "(")
+	layout, hasLayout := usualOrigins[descriptor.Type(kind)]
+	if xpub, _ := soleKey(d); xpub != "" && strings.Contains(text, "musig(") {
+		text = kind + "(" + xpub + "/**)"
+	} else if !hasLayout || strings.Contains(text, "musig(") { // participants find themselves by their own fingerprints
+		return d, nil
 	}
-	purpose, coin := 86, 0
-	if kind == descriptor.WPKH {
-		purpose = 84
-	}
+	coin, accounts := 0, map[string]int{}
 	if d.HasTestKeys() {
 		coin = 1
 	}
-	if placed, err := descriptor.Parse(fmt.Sprintf("%s([00000000/%dh/%dh/0h]%s/**)", kind, purpose, coin, xpub)); err == nil {
-		return placed
+	return descriptor.Parse(originAndKey.ReplaceAllStringFunc(text, func(found string) string {
+		xpub := found[strings.Index(found, "]")+1:]
+		if strings.Contains(found, "/") || isUnspendable(xpub) {
+			return found
+		}
+		if _, seen := accounts[xpub]; !seen {
+			accounts[xpub] = len(accounts)
+		}
+		return "[00000000/" + fmt.Sprintf(layout, coin, accounts[xpub]) + "]" + xpub
+	}))
+}
+
+// isUnspendable finds the internal key of a wallet with no key path, which is nobody's and so has no origin.
+func isUnspendable(xpub string) bool {
+	key, err := hdkeychain.NewKeyFromString(xpub)
+	if err != nil {
+		return false
 	}
-	return d
+	point, err := key.ECPubKey()
+	return err == nil && hex.EncodeToString(point.SerializeCompressed()) == unspendableKey
+}
+
+// forSparrow refuses what Sparrow would take for another wallet: it keeps each xpub once, and derives /0/* and /1/* whatever path follows.
+func forSparrow(d *descriptor.Descriptor) (string, error) {
+	text := d.String()
+	if !sparrowWallet.MatchString(text) {
+		return "", errors.New("only wallets of one xpub, and wsh(sortedmulti()), suit Sparrow; watch this one with Bitcoin Core")
+	}
+	usual := map[string]bool{}
+	for _, key := range keyAndPath.FindAllStringSubmatch(withoutChecksum(text), -1) {
+		if key[2] == "/<0;1>/*" {
+			usual[key[1]] = true
+		}
+	}
+	if len(usual) != max(1, strings.Count(text, ",")) {
+		return "", errors.New("this wallet would have other addresses in Sparrow, where each key must be another xpub followed by /<0;1>/*; watch it with Bitcoin Core")
+	}
+	return text, nil
 }
 
 func bsmsRecord(d *descriptor.Descriptor, network descriptor.Network) (string, error) {

@@ -131,30 +131,31 @@ func withChange(receiving parsed, all []parsed) *descriptor.Descriptor {
 			text, isPair = joinBranches(receiving.sorted, change.sorted, hasRoles)
 		}
 		if isPair {
-			d, _ := descriptor.Parse(text) // it fails if they differ in an origin, or twice after one key
+			d, _ := descriptor.Parse(text) // it fails if they differ in an origin
 			return d
 		}
 	}
 	return nil
 }
 
-// joinBranches writes <a;b> wherever two descriptors differ in a step. Unless the file names
+// joinBranches writes <a;b> where two descriptors differ in one step of a key. Unless the file names
 // their roles, the steps must be 0 and 1, or 2 and 3 and so on, as in Liana's wallets.
 func joinBranches(receiving, change []string, hasRoles bool) (text string, isPair bool) {
 	if len(receiving) != len(change) {
 		return "", false
 	}
-	parts := slices.Clone(receiving)
+	parts, keyDiffers := slices.Clone(receiving), false
 	for i, other := range change {
 		if parts[i] == other {
+			keyDiffers = keyDiffers && !strings.ContainsAny(other, ",)")
 			continue
 		}
 		a, errA := strconv.ParseUint(parts[i], 10, 31)
 		b, errB := strconv.ParseUint(other, 10, 31)
-		if errA != nil || errB != nil || !hasRoles && (a%2 != 0 || b != a+1) {
+		if errA != nil || errB != nil || keyDiffers || !hasRoles && (a%2 != 0 || b != a+1) {
 			return "", false
 		}
-		parts[i], isPair = fmt.Sprintf("<%d;%d>", a, b), true
+		parts[i], isPair, keyDiffers = fmt.Sprintf("<%d;%d>", a, b), true, true
 	}
 	return strings.Join(parts, "/"), isPair
 }

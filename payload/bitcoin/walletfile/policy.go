@@ -13,6 +13,8 @@ import (
 var (
 	placeholder = regexp.MustCompile(`@\d+`)
 	keyLabel    = regexp.MustCompile(`^@(\d+)[\s:=]+`)
+	// withPath is a placeholder, or a musig() of some, that has its path.
+	withPath = regexp.MustCompile(`(@\d+|musig\([^()]*\))\s*/`)
 )
 
 // readPolicyLines takes a template, and then a key on each line, with or without its @0.
@@ -66,6 +68,9 @@ func readPolicy(template string, keys []string) ([]entry, error) {
 	}
 	if len(unused) > 0 {
 		return nil, fmt.Errorf("the wallet policy's template does not use the key @%d", slices.Min(slices.Collect(maps.Keys(unused))))
+	}
+	if bare := placeholder.FindString(withPath.ReplaceAllString(template, "")); bare != "" {
+		return nil, fmt.Errorf("the wallet policy's template has no path after %.12s, so its addresses would be no wallet's; the usual one is /**", bare)
 	}
 	return []entry{{text: text.String() + template[end:]}}, nil
 }

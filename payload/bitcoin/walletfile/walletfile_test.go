@@ -3,6 +3,7 @@ package walletfile_test
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"strings"
 	"testing"
@@ -132,6 +133,8 @@ var faults = map[string]string{
 	"tr(@0/**)\n$A\n$B":              "does not use the key @1",
 	"tr(@0/**,pk(@1/**))\n$A\n$A":    "same as an earlier",
 	"tr(@0/**,pk(@1/**))\n@1 $A\n$B": "must have the key @0",
+	"wsh(multi(2,@0/**,@1))\n$A\n$B": "no path after @1",
+	"tr(musig(@0,@1))\n$A\n$B":       "no path after @0",
 	"tr(@0/**)\n$A/**,pk($B":         "must be an xpub",
 
 	"BSMS 1.0\ntr($B/**)\n/0/*,/1/*\n" + first:     "first address is not",
@@ -196,7 +199,7 @@ func TestAKeyChoosesItsWallet(t *testing.T) {
 func TestExportsHaveTheWalletsAddresses(t *testing.T) {
 	all := []walletfile.Format{walletfile.BitcoinCore, walletfile.BSMS, walletfile.Sparrow, walletfile.Electrum}
 	for text, supported := range map[string]int{
-		"wpkh($A/**)": 4, "wpkh($A/7/**)": 3, "wpkh($A/<0;2>/*)": 3, plain: 3, "wsh(sortedmulti(2,$A/**,$B/**))": 3, "wsh(pk($A/**))": 2, "tr(musig($A,$B)/**)": 3, "tr(musig($A/**,$B/**))": 2, twoKeys: 2,
+		"wpkh($A/**)": 4, "wpkh($A/7/**)": 2, "wpkh($A/<0;2>/*)": 2, plain: 3, "wsh(sortedmulti(2,$A/**,$B/**))": 3, "wsh(pk($A/**))": 2, "tr(musig($A,$B)/**)": 3, "tr(musig($A/**,$B/**))": 2, twoKeys: 2,
 	} {
 		for i, format := range all {
 			for _, network := range []descriptor.Network{descriptor.Mainnet, descriptor.Regtest} {
@@ -211,6 +214,40 @@ func TestExportsHaveTheWalletsAddresses(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// Sparrow reads an xpub and its origin, and derives /0/* and /1/* whatever follows it.
+func TestSparrowGetsOnlyWhatItDerives(t *testing.T) {
+	for _, text := range []string{
+		"tr($A)", "tr($A/*)", "wpkh($A/0/*)", "tr($A/<1;0>/*)", "wsh(sortedmulti(2,$A/**,$B/<2;3>/*))", "sh(wsh(sortedmulti(2,$A/2/**,$B/**)))",
+		"wsh(sortedmulti(2,$A/**,$A/**,$B/**))", fmt.Sprintf("wsh(sortedmulti(1,$A/**,%x))", b.PublicKey),
+	} {
+		if file, err := walletfile.Export(parse(text), walletfile.Sparrow, descriptor.Mainnet); err == nil {
+			t.Errorf("%s is exported as %s", text, file)
+		}
+	}
+}
+
+func TestExportsGiveEachKeyAnOrigin(t *testing.T) {
+	// Nunchuk knows BIP-341's unspendable key only without one.
+	nobody := written(&payload.Key{PublicKey: must(hex.DecodeString("0250929b74c1a04954b78b4b6035e97a5e078a5a0f28ec96d547bfee9ace803ac0"))}, 0x0488b21e)
+	for text, want := range map[string]string{
+		"wpkh([0123abcd]$A/**)":                            "wpkh([00000000/84h/0h/0h]$A/**)",
+		"wsh(sortedmulti(2,$A/**,$B/**))":                  "wsh(sortedmulti(2,[00000000/48h/0h/0h/2h]$A/**,[00000000/48h/0h/1h/2h]$B/**))",
+		"sh(wsh(sortedmulti(2,[0123abcd/2]$B/**,$A/**)))":  "sh(wsh(sortedmulti(2,[0123abcd/2]$B/**,[00000000/48h/0h/0h/1h]$A/**)))",
+		"tr(" + nobody + "/**,{pk($A/**),pk($A/<2;3>/*)})": "tr(" + nobody + "/**,{pk([00000000/86h/0h/0h]$A/**),pk([00000000/86h/0h/0h]$A/<2;3>/*)})",
+	} {
+		if got := must(walletfile.Read(must(walletfile.Export(parse(text), walletfile.BSMS, descriptor.Mainnet)), nil)); got.ID() != parse(want).ID() {
+			t.Errorf("%s is exported as %s", text, got)
+		}
+	}
+}
+
+func TestEachAccountFindsItsChange(t *testing.T) {
+	file := `[{"desc":"tr($A/0/0/*)","internal":false},{"desc":"tr($A/0/1/*)","internal":true},{"desc":"tr($A/1/0/*)","internal":false},{"desc":"tr($A/1/1/*)","internal":true}]`
+	if got := must(walletfile.List(keys.Replace(file))); fmt.Sprint(got) != fmt.Sprint([]any{parse("tr($A/0/**)"), parse("tr($A/1/**)")}) {
+		t.Errorf("got %v", got)
 	}
 }
 
