@@ -3,12 +3,15 @@ package bitcoin
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/btcsuite/btcd/txscript/v2"
 
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
+	"github.com/tutti/tutti/share/derive"
 	"github.com/tutti/tutti/signature/ecdsa"
 )
 
@@ -173,6 +176,25 @@ func (s *spend) complete(index int) (err error) {
 		}
 	}
 	return nil
+}
+
+// pathsText names the children that sign one input, since a script can have several.
+func pathsText(signings []signing) string {
+	const most = 4
+	paths := make([]derive.Path, len(signings))
+	for i, signing := range signings {
+		paths[i] = signing.Path
+	}
+	slices.SortFunc(paths, slices.Compare)
+	paths = slices.CompactFunc(paths, slices.Equal)
+	var texts []string
+	for _, path := range paths[:min(most, len(paths))] {
+		texts = append(texts, originText(path))
+	}
+	if len(paths) > most {
+		texts = append(texts, fmt.Sprintf("%d more", len(paths)-most))
+	}
+	return strings.Join(texts, " and ")
 }
 
 func (s *spend) allSignings(holds func(hashType) bool) bool {

@@ -31,6 +31,9 @@ func (t *transaction) leaves(index int) (leaves []leaf, err error) {
 		l.unreadable = fmt.Errorf("its leaf version 0x%02x has no meaning yet", claimed.Version)
 		if block.LeafVersion == txscript.BaseLeafVersion {
 			l.lockingScript = readScript(miniscript.Tapscript, claimed.Script, claimed.ControlBlock)
+			if l.conditions == nil { // nobody signs such a leaf, but it can be finalised
+				l.conditions = miniscript.DecodeLocks(claimed.Script, miniscript.Tapscript)
+			}
 		}
 		leaves = append(leaves, l)
 	}

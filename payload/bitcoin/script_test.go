@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/btcsuite/btcd/btcutil/v2/hdkeychain"
+	"github.com/btcsuite/btcd/txscript/v2"
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"github.com/tutti/tutti/internal/btc/psbt"
@@ -113,6 +114,41 @@ func TestOnlyKeysThatCanHelpSign(t *testing.T) {
 		}
 		if slices.Sort(paths); fmt.Sprint(paths) != want {
 			t.Errorf("way %d is signed at %v", way, paths)
+		}
+	}
+}
+
+func TestEachPathThatSignsIsShown(t *testing.T) {
+	for text, want := range map[string]string{
+		decaying: "of this key at m/0/0 and m/2/0, by",
+		"wsh(multi(1,SEGWIT/0/*,SEGWIT/2/*,SEGWIT/4/*,SEGWIT/6/*,SEGWIT/8/*,SEGWIT/<10;11>/*))": "at m/0/0 and m/2/0 and m/4/0 and m/6/0 and 2 more, by",
+	} {
+		p := create(text, byWay(0, 1+strings.Count(text, "older")), func(d *bitcoin.Draft) { d.Payments[0].Amount = bitcoin.Rest })
+		if line := must(read(p, segwit.Key, "")).Describe().Lines[0]; !strings.Contains(line.Text, want) {
+			t.Errorf("got %q, want %q", line.Text, want)
+		}
+	}
+}
+
+// Lightning's anchors have such a leaf, and can be swept beside the key's own coin.
+func TestALeafOfLocksAloneIsFinalised(t *testing.T) {
+	script := []byte{txscript.OP_16, txscript.OP_CHECKSEQUENCEVERIFY}
+	tree := txscript.AssembleTaprootScriptTree(txscript.NewBaseTapLeaf(script))
+	root, block := tree.RootNode.TapHash(), tree.LeafMerkleProofs[0].ToControlBlock(thief.secret.PubKey())
+	anchor := must(txscript.PayToTaprootScript(txscript.ComputeTaprootOutputKey(thief.secret.PubKey(), root[:])))
+	own := must(wallet(plain).Derive(0, 0)).Script
+	for _, sequence := range []uint32{15, 16} {
+		tx := wire.NewMsgTx(2)
+		tx.TxIn = []*wire.TxIn{{PreviousOutPoint: wire.OutPoint{Index: 1}}, {PreviousOutPoint: wire.OutPoint{Index: 2}, Sequence: sequence}}
+		tx.AddTxOut(wire.NewTxOut(coin, own))
+		p := must(psbt.New(tx, 0))
+		p.Inputs[0].SetWitnessUTXO(wire.NewTxOut(coin, own))
+		p.Inputs[1].SetWitnessUTXO(wire.NewTxOut(330, anchor))
+		p.Inputs[1].SetLeaf(psbt.Leaf{ControlBlock: must(block.ToBytes()), Script: script, Version: byte(txscript.BaseLeafVersion)})
+		if output := group.finish(p); sequence == 16 {
+			wantValid(t, p, output)
+		} else if output.Fields["incomplete"] == "" {
+			t.Error("it is spent too early")
 		}
 	}
 }

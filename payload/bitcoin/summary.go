@@ -84,7 +84,7 @@ func (d *summary) addInput(index int) {
 			how = byScriptPath
 		}
 		fields["path"] = signings[0].Path.String()
-		d.line("spend", "%s of this key at %s%s, from %v", amount, originText(signings[0].Path), how, in.PreviousOutPoint)
+		d.line("spend", "%s of this key at %s%s, from %v", amount, pathsText(signings), how, in.PreviousOutPoint)
 	case final:
 		d.line("signed", "%s from %v, already signed", amount, in.PreviousOutPoint)
 	case d.owner != nil:

@@ -35,6 +35,15 @@ func Decode(script []byte, c Context) (*Script, error) {
 	return new(d.Script), nil
 }
 
+// DecodeLocks reads a script of locks alone, which anyone can satisfy once they are met. It returns nil for any other.
+func DecodeLocks(script []byte, c Context) *Script {
+	d := decode(script, c)
+	if d.err != nil || !d.root.has.all(base) || d.root.count(func(n *node) bool { return !n.isLock() && n.fragment != andV && n.fragment != wrapV }) > 0 {
+		return nil
+	}
+	return new(d.Script)
+}
+
 func decode(script []byte, c Context) *decoder {
 	d := &decoder{builder: builder{Script: Script{context: c}, err: checkSize(len(script), c)}}
 	for tokens := txscript.MakeScriptTokenizer(0, script); d.err == nil && tokens.Next(); {

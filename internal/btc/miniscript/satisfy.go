@@ -21,7 +21,10 @@ type Assets struct {
 // change, without the script itself. It returns nil if the assets are not enough.
 func (s *Script) Satisfy(assets Assets) [][]byte {
 	sat, _ := solve(satisfier{Script: s, Assets: assets}, s.root)
-	return sat.appendTo(nil)
+	if sat == nil {
+		return nil
+	}
+	return sat.appendTo([][]byte{}) // locks alone take no item
 }
 
 // Estimate returns a witness as long as that of [Script.Satisfy] once everyone has
