@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,7 +78,18 @@ func ReadWallets(ctx context.Context, u *ui.UI, value string) ([]*descriptor.Des
 	case err != nil:
 		return nil, ui.Fail(ui.Usage, "%w", err)
 	}
+	if slices.ContainsFunc(wallets, lacksBranches) {
+		u.Progress("Warning: this descriptor's keys have no branch, such as /0/*. If it comes from Nunchuk or Sparrow, that wallet has other addresses; export it as BSMS instead.")
+	}
 	return wallets, nil
+}
+
+var keyWithBranch = regexp.MustCompile(`(pub[0-9A-Za-z]+|\))/[\d<]`)
+
+// lacksBranches finds the shorthand of wallets that write /*, or no path, where they derive /0/* and /1/*.
+func lacksBranches(d *descriptor.Descriptor) bool {
+	text := d.String()
+	return (strings.Contains(text, "]xpub") || strings.Contains(text, "]tpub")) && !keyWithBranch.MatchString(text)
 }
 
 // Descriptors is [PlainDescriptors] of --descriptor.

@@ -153,11 +153,11 @@ func showCosignerKey(u *ui.UI, h *local.Home, f *btcwallet.Flags, name string, k
 	if err != nil {
 		return err
 	}
-	script := "native SegWit (P2WSH)"
+	script := "native SegWit (P2WSH) wallet"
 	if key.Algorithm == payload.BIP340 {
-		script = "Taproot"
+		script = "Taproot wallet, and not in musig(), as Nunchuk's Taproot multisig has its keys"
 	}
-	u.Progress("%s signs only in a %s wallet. Before anyone pays to it, each member runs: %s", name, script, h.Command("descriptor", name, "--descriptor", "@FILE"))
+	u.Progress("%s signs only in a %s. Before anyone pays to it, each member runs: %s", name, script, h.Command("descriptor", name, "--descriptor", "@FILE"))
 	u.Result(ui.NewEvent("key_expression", ui.Fields{"key_expression": expression}, expression))
 	return nil
 }
