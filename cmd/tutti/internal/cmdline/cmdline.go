@@ -63,7 +63,7 @@ func subcommandOnly(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	f := ui.Fail(ui.Usage, "%s has no command %s", cmd.CommandPath(), text.Quote(ui.HideLongHex(args[0])))
+	f := ui.Fail(ui.Usage, "%s has no command %s", cmd.CommandPath(), text.Quote(ui.HideSecrets(args[0])))
 	cmd.SuggestionsMinimumDistance = 2
 	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
 		return f.WithHint("did you mean %s %s?", cmd.CommandPath(), similar[0])
@@ -111,7 +111,7 @@ func blameCommandFirst(cmd *cobra.Command, err error) error {
 func usageFailure(cmd *cobra.Command, err error) *ui.Failure {
 	f, ok := errors.AsType[*ui.Failure](err)
 	if !ok {
-		f = ui.Fail(ui.Usage, "%s", ui.HideLongHex(err.Error()))
+		f = ui.Fail(ui.Usage, "%s", ui.HideSecrets(err.Error()))
 	}
 	if f.Hint == "" {
 		f.Hint = fmt.Sprintf("see %s --help", cmd.CommandPath())

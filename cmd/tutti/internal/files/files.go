@@ -80,7 +80,7 @@ func Failure(flag string, err error) error {
 	if !ok {
 		return err
 	}
-	path := ui.HideLongHex(pathErr.Path)
+	path := ui.HideSecrets(pathErr.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return ui.Fail(ui.Usage, "%s: %s: %w", flag, path, fs.ErrNotExist).WithHint("check the path")
 	}

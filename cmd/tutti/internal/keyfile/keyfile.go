@@ -76,7 +76,7 @@ func (s *Source) Read(ctx context.Context, u *ui.UI) (foreign.Key, error) {
 	if _, explained := errors.AsType[*ui.Failure](err); err == nil || explained || ctx.Err() != nil {
 		return key, err
 	}
-	f := ui.Fail(ui.Usage, "%s: %w", ui.HideLongHex(s.Path), err)
+	f := ui.Fail(ui.Usage, "%s: %w", ui.HideSecrets(s.Path), err)
 	switch {
 	case errors.Is(err, foreign.ErrCurveNeeded):
 		f.Hint = "a key in bare hex needs --scheme"

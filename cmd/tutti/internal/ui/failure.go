@@ -71,10 +71,16 @@ func AsFailure(err error) *Failure {
 	return Fail(Local, "%w", err)
 }
 
-var longHex = regexp.MustCompile(`[[:xdigit:]]{32,}`)
+var (
+	longHex = regexp.MustCompile(`[[:xdigit:]]{32,}`)
+	// PEM, a key in Base58, Solana's array, and a wallet's words.
+	otherSecret = regexp.MustCompile(`-----BEGIN (?s:.*)|[[:alnum:]]{50,}|\[[\d,\s]{64,}\]?|[[:alpha:]]{3,8}(?:[\s\d.,)]+[[:alpha:]]{3,8}\b){11,}`)
+)
 
-// HideLongHex keeps a secret key that was typed in the wrong place out of logs.
-func HideLongHex(s string) string { return longHex.ReplaceAllString(s, "(hex)") }
+// HideSecrets keeps a secret key that was typed in the wrong place out of logs.
+func HideSecrets(s string) string {
+	return otherSecret.ReplaceAllString(longHex.ReplaceAllString(s, "(hex)"), "(secret)")
+}
 
 type errorEvent Failure
 

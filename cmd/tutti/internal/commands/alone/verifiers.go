@@ -168,7 +168,7 @@ func pickScheme[S any](schemes map[string]S, typed string) (string, S, error) {
 	if ok {
 		return name, scheme, nil
 	}
-	f := ui.Fail(ui.Usage, "this command has no scheme %s", text.Quote(ui.HideLongHex(typed)))
+	f := ui.Fail(ui.Usage, "this command has no scheme %s", text.Quote(ui.HideSecrets(typed)))
 	if name == "" {
 		f.Message = "--scheme is needed"
 	}
