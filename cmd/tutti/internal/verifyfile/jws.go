@@ -3,11 +3,13 @@ package verifyfile
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/text"
 )
@@ -21,15 +23,21 @@ type JWS struct {
 func parseJWS(written string) (Signature, error) {
 	parts := strings.Split(strings.Join(strings.FieldsFunc(written, text.IsBlank), ""), ".")
 	var header struct {
-		Alg, Kid  string
-		Crit, B64 json.RawMessage
+		Alg  string         `json:"alg"`
+		Kid  string         `json:"kid"`
+		Crit jsontext.Value `json:"crit"`
+		B64  jsontext.Value `json:"b64"`
 	}
-	signature, err := base64.RawURLEncoding.Strict().DecodeString(parts[2])
-	if err != nil || json.Unmarshal(fromBase64(parts[0]), &header) != nil {
-		return Signature{}, errors.New("this has the three parts of a JWS, but is damaged")
-	}
-	if header.Crit != nil || header.B64 != nil {
+	decode := base64.RawURLEncoding.Strict().DecodeString
+	protected, headerErr := decode(parts[0])
+	_, payloadErr := decode(parts[1])
+	signature, err := decode(parts[2])
+	err = cmp.Or(err, headerErr, json.Unmarshal(protected, &header))
+	switch {
+	case err == nil && (header.Crit != nil || header.B64 != nil):
 		return Signature{}, errors.New("the JWS needs an extension, and Tutti knows none")
+	case err != nil || payloadErr != nil:
+		return Signature{}, errors.New("this has the three parts of a JWS, but is damaged")
 	}
 	for _, on := range joseCurves {
 		// The size rules out DER, which JOSE does not allow.
@@ -59,6 +67,9 @@ func (j *JWS) IsDetached() bool { return j.payload == "" }
 func (j *JWS) Fits(key Key) error {
 	if j.keyID != "" && cmp.Or(key.ID, j.keyID) != j.keyID {
 		return fmt.Errorf("the JWS names another key, %.64q", j.keyID)
+	}
+	if cmp.Or(key.algorithm, j.algorithm) != j.algorithm {
+		return fmt.Errorf("the JWS is signed with %s, and the JWK is only for %s", j.algorithm, key.algorithm)
 	}
 	for _, on := range joseCurves {
 		if on.curve == key.Curve && slices.Contains(on.algorithms, j.algorithm) {

@@ -4,6 +4,7 @@ package verifyfile
 import (
 	"crypto/ed25519"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,10 +24,14 @@ type Key struct {
 	ID    string // a JWK's kid
 	// Unusable is why a member of a set verifies nothing. The others still count, as RFC 7517 asks.
 	Unusable error
+
+	algorithm string // a JWK's alg
 }
 
 // bareSizes are those of keys without a wrapping. No DER key has one of them.
 var bareSizes = []int{32, 33, 57, 64, 65}
+
+var sshKeyLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*AAAA`)
 
 var errSeveral = errors.New("the file has more than one key: keep the signer's")
 
@@ -103,12 +108,13 @@ func parsePEM(written string) (Key, error) {
 }
 
 func parseSSH(written string) (Key, error) {
-	key, _, _, rest, err := ssh.ParseAuthorizedKey([]byte(strings.ReplaceAll(written, "\u00a0", " ")))
+	// Package ssh passes over a damaged line to the next.
+	if len(sshKeyLine.FindAllStringIndex(written, 2)) > 1 {
+		return Key{}, errSeveral
+	}
+	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(strings.ReplaceAll(written, "\u00a0", " ")))
 	if err != nil {
 		return Key{}, errors.New("the OpenSSH public key is damaged")
-	}
-	if _, _, _, _, err := ssh.ParseAuthorizedKey(rest); err == nil {
-		return Key{}, errSeveral
 	}
 	if certificate, ok := key.(*ssh.Certificate); ok {
 		key = certificate.Key

@@ -26,8 +26,11 @@ func ParseSignature(saved []byte) (Signature, error) {
 	case written[0] == '{':
 		return Signature{}, errors.New("this is JSON: give the signature alone, or a JWS in its compact form")
 	}
-	if at := strings.LastIndex(written, ")="); at >= 0 { // `openssl dgst -hex` names the file first
-		written = written[at+len(")="):]
+	// `openssl dgst -hex` names the file first, or last with -r, and -c adds colons.
+	if at := strings.LastIndex(written, ")="); at >= 0 {
+		written = strings.ReplaceAll(written[at+len(")="):], ":", "")
+	} else if digits, name, found := strings.Cut(written, " *"); found && !strings.Contains(name, "\n") {
+		written = digits
 	}
 	if strings.Count(written, ".") == 2 {
 		return parseJWS(written)

@@ -57,16 +57,20 @@ func TestEveryFormGivesTheSameKey(t *testing.T) {
 func TestRefusedKeysNameTheCause(t *testing.T) {
 	forms := keyForms(t)
 	for saved, cause := range map[string]string{
-		"\n":                                    "empty",
-		forms["pem"] + forms["pem"]:             "more than one",
-		forms["ssh"] + forms["ssh"]:             "more than one",
-		forms["pem"][:60] + "\n" + forms["pem"]: "damaged",
-		forms["der"][:40]:                       "damaged",
-		`{"kty":"EC","crv":"P-384"}`:            "P-384",
-		`{"use":"enc",` + okp[1:]:               "not for EdDSA",
-		`{"alg":"ES256",` + okp[1:]:             "not for EdDSA",
-		strings.Replace(okp, `"x"`, `"y"`, 1):   "damaged",
-		`{"keys":[` + strings.Repeat(okp+",", maxKeys) + okp + `]}`:                      "limit is 100",
+		"\n":                                                        "empty",
+		forms["pem"] + forms["pem"]:                                 "more than one",
+		forms["ssh"] + forms["ssh"]:                                 "more than one",
+		forms["pem"][:60] + "\n" + forms["pem"]:                     "damaged",
+		forms["der"][:40]:                                           "damaged",
+		`{"kty":"EC","crv":"P-384"}`:                                "P-384",
+		"ssh-ed25519 AAAAcut\n" + forms["ssh"]:                      "more than one",
+		`{"key_ops":["deriveKey"],` + okp[1:]:                       "not for EdDSA",
+		`{"x":"",` + okp[1:]:                                        "damaged",
+		strings.Replace(okp, `"x"`, `"X"`, 1):                       "damaged",
+		`{"use":"enc",` + okp[1:]:                                   "not for EdDSA",
+		`{"alg":"ES256",` + okp[1:]:                                 "not for EdDSA",
+		strings.Replace(okp, `"x"`, `"y"`, 1):                       "damaged",
+		`{"keys":[` + strings.Repeat(okp+",", maxKeys) + okp + `]}`: "limit is 100",
 		`{"kty":"EC","crv":"P-256","x":"` + url(public) + `","y":"` + url(public) + `"}`: "not a point",
 	} {
 		_, err := ParseKeys([]byte(saved))
@@ -95,14 +99,17 @@ func jws(header string, signature []byte) string {
 
 func TestRefusedSignaturesNameTheCause(t *testing.T) {
 	for saved, cause := range map[string]string{
-		"":                                  "empty",
-		fmt.Sprintf("%x", signature)[1:]:    "cut short",
-		"-----BEGIN SSH SIGNATURE-----":     "ssh-keygen -Y verify",
-		"a.b.c":                             "damaged",
-		jws(`{"alg":"none"}`, nil):          `"none"`,
-		jws(`{"alg":"HS512"}`, signature):   `"HS512"`,
-		jws(`{"alg":"ES256"}`, private[:9]): "9 bytes",
-		jws(`{"alg":"EdDSA","crit":["b64"]}`, signature): "extension",
+		"":                               "empty",
+		fmt.Sprintf("%x", signature)[1:]: "cut short",
+		"-----BEGIN SSH SIGNATURE-----":  "ssh-keygen -Y verify",
+		"a.b.c":                          "damaged",
+		jws(`{"alg":"none","ALG":"EdDSA"}`, signature):                           `"none"`,
+		jws(`{"alg":"none","alg":"EdDSA"}`, signature):                           "damaged",
+		strings.Replace(jws(`{"alg":"EdDSA"}`, signature), ".aGk.", ".{hi}.", 1): "damaged",
+		jws(`{"alg":"none"}`, nil):                                               `"none"`,
+		jws(`{"alg":"HS512"}`, signature):                                        `"HS512"`,
+		jws(`{"alg":"ES256"}`, private[:9]):                                      "9 bytes",
+		jws(`{"alg":"EdDSA","crit":["b64"]}`, signature):                         "extension",
 	} {
 		_, err := ParseSignature([]byte(saved))
 		wantError(t, err, cause)
@@ -117,6 +124,22 @@ func TestAJWSNamesItsKey(t *testing.T) {
 	for id, fits := range map[string]bool{"": true, "a": true, "b": false} {
 		if err := parsed.JWS.Fits(Key{Curve: curve.Ed25519, ID: id}); (err == nil) != fits {
 			t.Errorf("kid %q: %v", id, err)
+		}
+	}
+}
+
+func TestAJWKsAlgorithmBindsTheJWS(t *testing.T) {
+	keys, err := ParseKeys([]byte(`{"keys":[{"kid":7},{"alg":"Ed25519","key_ops":["verify"],` + okp[1:] + `]}`))
+	if err != nil || len(keys) != 2 || keys[0].Unusable == nil || keys[1].Unusable != nil {
+		t.Fatalf("%v, %v", keys, err)
+	}
+	for algorithm, fits := range map[string]bool{"Ed25519": true, "EdDSA": false} {
+		parsed, err := ParseSignature([]byte(jws(`{"alg":"`+algorithm+`"}`, signature)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := parsed.JWS.Fits(keys[1]); (err == nil) != fits {
+			t.Errorf("%s: %v", algorithm, err)
 		}
 	}
 }

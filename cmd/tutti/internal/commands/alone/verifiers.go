@@ -21,6 +21,8 @@ import (
 // A verifier checks the signatures of one scheme.
 type verifier struct {
 	curves []curve.Name
+	// notJOSE is set for Schnorr on secp256k1, whose signatures look like those of ES256K.
+	notJOSE bool
 	// lengths holds each value whose length is limited.
 	lengths map[batchfile.Column]length
 	// verify returns why a signature is invalid, or nil.
@@ -54,7 +56,8 @@ func verifiers() map[string]verifier {
 		70: derAdvice, 71: derAdvice, 72: derAdvice,
 	})
 	bip := verifier{
-		curves: []curve.Name{curve.Secp256k1},
+		notJOSE: true,
+		curves:  []curve.Name{curve.Secp256k1},
 		lengths: map[batchfile.Column]length{
 			batchfile.PublicKey: exactly(32, map[int]string{
 				33: "this looks like a compressed key; BIP-340 keys are x-only, so drop the leading 02 or 03",
@@ -67,7 +70,8 @@ func verifiers() map[string]verifier {
 		verifyBatch: onRows(bip340.VerifyBatch),
 	}
 	draft := verifier{
-		curves: []curve.Name{curve.Secp256k1},
+		notJOSE: true,
+		curves:  []curve.Name{curve.Secp256k1},
 		lengths: map[batchfile.Column]length{
 			batchfile.PublicKey: exactly(33, map[int]string{
 				32: "this looks like an x-only key; if so, the scheme is bip340",

@@ -3,6 +3,7 @@ package alone
 import (
 	"cmp"
 	"crypto/sha256"
+	"crypto/sha512"
 	"errors"
 	"fmt"
 	"slices"
@@ -153,6 +154,20 @@ func (r ecdsaRules) nearMiss(publicKey, message, signature []byte) string {
 		return "it is valid without its last byte, which may be a sighash type"
 	case len(message) == 0:
 		return "if a raw digest was signed, see --digest-hex and --digests"
+	case !r.prehashed:
+		return r.otherHash(publicKey, message, signature)
+	}
+	return ""
+}
+
+// otherHash finds what `openssl dgst -sha384` or -sha512 signed. ECDSA takes the start of a long hash.
+func (r ecdsaRules) otherHash(publicKey, message, signature []byte) string {
+	r.prehashed = true
+	sum384, sum512 := sha512.Sum384(message), sha512.Sum512(message)
+	for name, digest := range map[string][]byte{"SHA-384": sum384[:sha256.Size], "SHA-512": sum512[:sha256.Size]} {
+		if _, err := r.check(publicKey, digest, signature); err == nil {
+			return fmt.Sprintf("it is valid for the message's %s, with --digest-hex %x", name, digest)
+		}
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package alone
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tutti/tutti/cmd/tutti/internal/batchfile"
@@ -17,6 +18,13 @@ import (
 type candidate struct {
 	key verifyfile.Key
 	verifier
+}
+
+func (c candidate) fits(jws *verifyfile.JWS) error {
+	if c.notJOSE {
+		return errors.New("the algorithm of the JWS is not that of --scheme")
+	}
+	return jws.Fits(c.key)
 }
 
 // readKeys returns the key that was given, or those of a set that fit the flags.

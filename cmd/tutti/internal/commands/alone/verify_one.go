@@ -62,12 +62,16 @@ func findSigner(candidates []candidate, message []byte, signature verifyfile.Sig
 		if message, err = jws.Signed(message); err != nil {
 			return verdict, err
 		}
-		if candidates, err = keep(candidates, func(c *candidate) error { return jws.Fits(c.key) }); err != nil {
+		if candidates, err = keep(candidates, func(c *candidate) error { return c.fits(jws) }); err != nil {
 			return verdict, err
 		}
 	}
 	for _, c := range candidates {
-		if err = c.explain(c.key.Bytes, message, signature.Bytes); err == nil {
+		check := c.explain
+		if len(candidates) > 1 {
+			check = c.verify // explaining hashes the message again, for a reason that is not shown
+		}
+		if err = check(c.key.Bytes, message, signature.Bytes); err == nil {
 			return verdictFields{Valid: true, HighS: c.hasHighS != nil && c.hasHighS(c.key.Bytes, message, signature.Bytes), KeyID: c.key.ID}, nil
 		}
 	}
