@@ -13,6 +13,7 @@ import (
 // These shapes are loose, so that a damaged key gets the error of its own form.
 var (
 	keyFileShape  = regexp.MustCompile(`(?im)^\s*(scalar|tutti-key)\s*:`)
+	commentLine   = regexp.MustCompile(`(?m)^\s*#.*`)
 	sshShape      = regexp.MustCompile(`^(ssh-|ecdsa-sha2-|sk-|---- BEGIN SSH2 PUBLIC)`)
 	jsonShape     = regexp.MustCompile(`(?m)^\s*[\[{]`)
 	hexShape      = regexp.MustCompile(`^(0[xX].*|[[:xdigit:]]*)$`)
@@ -55,20 +56,25 @@ func parseAnyKey(c curve.Name, saved []byte, passphrase func() ([]byte, error)) 
 
 // parseOneValue reads the forms that are a single string, however it was wrapped.
 func parseOneValue(c curve.Name, text []byte, passphrase func() ([]byte, error)) (parsedKey, error) {
-	value := withoutSpace(text)
-	defer clear(value)
+	uncommented := commentLine.ReplaceAll(text, nil)
+	quoted := withoutSpace(uncommented)
+	defer clear(uncommented)
+	defer clear(quoted)
+	value := bytes.Trim(quoted, `"'`)
 	if der := derIn(value); der != nil {
 		defer clear(der)
 		return parseDER(der, passphrase)
 	}
 	switch {
+	case len(value) == 0:
+		return parseKeyFile(c, text)
 	case addressShape.Match(value):
 		return parsedKey{}, errAddress
 	case hexShape.Match(value):
 		return parseRaw(c, value)
 	case wifShape.Match(value):
 		return parseWIF(value)
-	case text[0] == '#' || bytes.ContainsRune(text, ':'):
+	case bytes.ContainsRune(value, ':'):
 		return parseKeyFile(c, text)
 	case solanaShape.Match(value):
 		return parseSolanaBase58(value)

@@ -11,6 +11,7 @@ package foreign
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,6 +40,8 @@ var (
 	ErrAccountNeeded = errors.New("these are the words of a wallet with many keys, and not one key")
 )
 
+var errHalves = errors.New("the key is damaged: its secret and public halves do not match")
+
 // A parsedKey is a whole key as some format stored it, not yet checked.
 type parsedKey struct {
 	curve     curve.Name
@@ -49,7 +52,9 @@ type parsedKey struct {
 	origin    Origin
 	slip10    *slip10Node
 	// matches, if set, checks the public key against what else the file says of it.
-	matches func(public []byte) bool
+	matches      func(public []byte) bool
+	mismatch     error // why, if that is not damage
+	alsoElectrum bool
 }
 
 // A Key is a whole secret key, with what its file says about it.
@@ -60,6 +65,8 @@ type Key struct {
 	// Extended is nil unless the key is an xprv or its kin, or comes from words.
 	Extended *Extended
 	Origin   Origin
+	// AlsoElectrum is set for words that pass Electrum's checksum too. Electrum makes another wallet from them.
+	AlsoElectrum bool
 
 	slip10 *slip10Node // for words on Ed25519
 }
@@ -117,7 +124,7 @@ func ReadKey(c curve.Name, text []byte, passphrase func() ([]byte, error)) (Key,
 	if err != nil {
 		return Key{}, err
 	}
-	return Key{whole, key.chainCode != nil, key.extended, key.origin, key.slip10}, nil
+	return Key{whole, key.chainCode != nil, key.extended, key.origin, key.alsoElectrum, key.slip10}, nil
 }
 
 // Account returns the key at a path below a master xprv or words. The empty path gives any key itself.
@@ -149,8 +156,11 @@ func (k parsedKey) whole() (*share.Share, error) {
 		return nil, fmt.Errorf("not a secret key on %s: %w", k.curve, err)
 	}
 	public := bare.Public().Key()
-	if k.public != nil && !bytes.Equal(k.public, public) || k.matches != nil && !k.matches(public) {
-		return nil, errors.New("the key is damaged: its secret and public halves do not match")
+	switch {
+	case k.public != nil && !bytes.Equal(k.public, public):
+		return nil, errHalves
+	case k.matches != nil && !k.matches(public):
+		return nil, cmp.Or(k.mismatch, errHalves)
 	}
 	return share.FromSecret(k.curve, k.scalar, chainCodeOrDefault(k.chainCode, k.curve, public))
 }

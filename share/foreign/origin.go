@@ -29,6 +29,7 @@ const (
 	P2WPKH       Script = "P2WPKH"
 	P2WSH        Script = "P2WSH"
 	NestedSegWit Script = "nested SegWit"
+	NestedP2WSH  Script = "nested P2WSH"
 	P2PKH        Script = "P2PKH"
 	// Uncompressed keys have P2PKH addresses that the compressed key has not.
 	Uncompressed Script = "uncompressed P2PKH"

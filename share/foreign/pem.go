@@ -12,7 +12,10 @@ import (
 	"github.com/tutti/tutti/internal/crypto/keyder"
 )
 
-var errPublicKey = errors.New("this is a public key or a certificate, which has no secret: give the file with the private key")
+var (
+	errPublicKey = errors.New("this is a public key or a certificate, which has no secret: give the file with the private key")
+	errStranger  = errors.New("every public key or certificate in the file belongs to another key: if they are an issuer's, remove them")
+)
 
 // parsePEM reads the one private key in a file, which may also have its curve, public key or certificates.
 func parsePEM(c curve.Name, text []byte, passphrase func() ([]byte, error)) (parsedKey, error) {
@@ -38,7 +41,7 @@ func parsePEM(c curve.Name, text []byte, passphrase func() ([]byte, error)) (par
 	}
 	key, err := parseBlock(c, private[0], passphrase)
 	if public != nil {
-		key.matches = isAmong(public)
+		key.matches, key.mismatch = isAmong(public), errStranger
 	}
 	return key, err
 }

@@ -52,7 +52,7 @@ func TestOpenSSLKeysKeepTheirPublicKey(t *testing.T) {
 		forms            []string
 	}{
 		curve.Secp256k1: {"ecparam -genkey -name secp256k1", "ec -conv_form compressed", []string{
-			"ec -in KEY -no_public", "ec -in KEY -conv_form compressed", "ec -in KEY -aes256 -passout pass:horse",
+			"ec -in KEY -no_public", "ec -in KEY -conv_form hybrid", "ec -in KEY -conv_form compressed", "ec -in KEY -aes256 -passout pass:horse",
 		}},
 		curve.P256: {"ecparam -genkey -name prime256v1", "ec -conv_form compressed", []string{encrypt + "-v2 des3", encrypt + "-scrypt -scrypt_N 16"}},
 		curve.Ed25519: {"genpkey -algorithm ed25519", "pkey", []string{
@@ -100,7 +100,7 @@ func TestUnusableOpenSSLKeysNameTheCause(t *testing.T) {
 	}{
 		{"no secret", stranger},
 		{"no secret", openssl(t, key, "req -x509 -new -subj /CN=test -outform DER -key KEY")},
-		{"halves do not match", slices.Concat(key, stranger)},
+		{"belongs to another key", slices.Concat(key, stranger)},
 		{"halves do not match", flipped(20)},
 		{"not a point", flipped(len(block.Bytes) - 1)},
 		{"damaged", block.Bytes[:50]},

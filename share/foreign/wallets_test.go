@@ -63,6 +63,7 @@ func TestWordsAreReadAsPeopleWriteThem(t *testing.T) {
 	}
 	for _, text := range []string{
 		columns, short, strings.ToUpper(words), asOnWindows(strings.Join(list, "\n")), strings.Join(list, ",\u00a0"),
+		"#\n" + words, `MNEMONIC="` + words + `"`,
 		"# cold wallet\nRecovery phrase: " + words, `["` + strings.Join(list, `","`) + `"]`, strings.Replace(words, "fit", "ﬁt", 1),
 	} {
 		if !bytes.Equal(masterOf(t, text), masterOf(t, words)) {
@@ -73,9 +74,12 @@ func TestWordsAreReadAsPeopleWriteThem(t *testing.T) {
 
 func TestRefusedWordsNameTheCauseAndNoWord(t *testing.T) {
 	for text, cause := range map[string]string{
-		strings.Replace(words, "pave leg", "leg pave", 1): "checksum",
-		strings.Replace(words, "tongue", "tonxue", 1):     "word 5 is not",
-		words + " horse":                     "13 words",
+		strings.Replace(words, "pave leg", "leg pave", 1):                              "checksum",
+		strings.Replace(words, "tongue", "tonxue", 1):                                  "word 5 is not",
+		"#\n" + words + "\n" + words:                                                   "checksum",
+		words + " horse":                                                               "13 words",
+		words + "\nPassphrase: 314159":                                                 "after the last word",
+		"pepper cost column trade young glad absorb step flavor sunny account quarter": "send its coins",
 		"1. " + words:                        "number every word",
 		strings.Repeat("1. cigar ", 12):      "number every word",
 		strings.Repeat("ábaco abdomen ", 6):  "another language",
@@ -110,10 +114,11 @@ func TestBitcoinKeysSayWhatTheyAreFor(t *testing.T) {
 	want := map[string]Origin{
 		wif(0x80, 1): {Form: WIF}, wif(0xef, 1): {WIF, "", true}, wif(0x80): {WIF, Uncompressed, false},
 		wif(0x80, 0x12): {WIF, NestedSegWit, false}, "p2wpkh:" + wif(0x80, 1): {WIF, P2WPKH, false},
+		"# cold\n" + wif(0x80, 1) + "\n# 2021": {Form: WIF}, `"` + wif(0x80, 1) + `"`: {Form: WIF},
 	}
 	byPrefix := map[string]Origin{
-		"xprv": {}, "yprv": {Script: NestedSegWit}, "Yprv": {Script: NestedSegWit}, "zprv": {Script: P2WPKH}, "Zprv": {Script: P2WSH},
-		"tprv": {Testnet: true}, "uprv": {"", NestedSegWit, true}, "Uprv": {"", NestedSegWit, true}, "vprv": {"", P2WPKH, true}, "Vprv": {"", P2WSH, true},
+		"xprv": {}, "yprv": {Script: NestedSegWit}, "Yprv": {Script: NestedP2WSH}, "zprv": {Script: P2WPKH}, "Zprv": {Script: P2WSH},
+		"tprv": {Testnet: true}, "uprv": {"", NestedSegWit, true}, "Uprv": {"", NestedP2WSH, true}, "vprv": {"", P2WPKH, true}, "Vprv": {"", P2WSH, true},
 	}
 	for _, version := range extendedVersions {
 		text, public := extended(version.private), extended(version.public)

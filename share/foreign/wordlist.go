@@ -15,7 +15,9 @@ const fewestWords, mostWords = 12, 24
 
 var (
 	// A comment, or a label such as "Recovery phrase:".
-	notWords = regexp.MustCompile(`(?m)^\s*(#\D.*$|\pL[^:\n]*:)`)
+	notWords = regexp.MustCompile(`(?m)^\s*(#([^\d\n].*)?$|\pL[^:=\n]*[:=])`)
+	// A number that no word follows may be a passphrase.
+	lastNumber = regexp.MustCompile(`\d\PL*$`)
 	// A word, and the number before it.
 	numberedWord = regexp.MustCompile(`(?:(\d+)[^\pL\d]*)?(\pL[\pL\pM]*)`)
 	// Hex and Base58 have these, and a list of words has not.
@@ -61,6 +63,9 @@ func looksLikeWords(text []byte) bool {
 
 // inOrder follows the numbers, since wallets show their words in columns.
 func (l wordList) inOrder() ([][]byte, error) {
+	if lastNumber.Match(l.text) {
+		return nil, errors.New("there is a number after the last word: remove it; a passphrase goes in a file of its own")
+	}
 	if len(l.numbers) == 0 {
 		return l.words, nil
 	}

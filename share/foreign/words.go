@@ -29,8 +29,10 @@ func parseWords(c curve.Name, text []byte, passphrase func() ([]byte, error)) (p
 	}
 	sentence, err := checkedSentence(words)
 	if err != nil {
-		if isElectrumSeed(words) {
-			err = fmt.Errorf("this looks like an Electrum seed: import its wallet's master private key, a zprv, instead; if it is not one, %w", err)
+		typed := bytes.Join(words, []byte(" "))
+		defer clear(typed)
+		if advice := electrumAdvice(typed); advice != "" {
+			err = fmt.Errorf("this looks like an Electrum seed: %s; if it is not one, %w", advice, err)
 		}
 		return parsedKey{}, err
 	}
@@ -44,7 +46,9 @@ func parseWords(c curve.Name, text []byte, passphrase func() ([]byte, error)) (p
 		seed := pbkdf2.Key(sentence, salt, 2048, sha512.Size, sha512.New)
 		defer clear(salt)
 		defer clear(seed)
-		return masterKey(c, seed), nil
+		key := masterKey(c, seed)
+		key.alsoElectrum = electrumAdvice(sentence) != ""
+		return key, nil
 	})
 }
 
@@ -85,10 +89,13 @@ func checkedSentence(words [][]byte) ([]byte, error) {
 	return bytes.Clone(sentence[1:]), nil
 }
 
-// isElectrumSeed looks for the versions 01, 100, 101 and 102 of Electrum's seeds, which use BIP-39's list.
-func isElectrumSeed(words [][]byte) bool {
-	sentence := bytes.Join(words, []byte(" "))
-	defer clear(sentence)
-	sum := hmacSHA512([]byte("Seed version"), sentence)
-	return sum[0] == 0x01 || sum[0] == 0x10 && sum[1]>>4 <= 2
+// electrumAdvice is empty unless the words are of Electrum's version 01, 100, 101 or 102. Its seeds use BIP-39's list.
+func electrumAdvice(sentence []byte) string {
+	switch sum := hmacSHA512([]byte("Seed version"), sentence); {
+	case sum[0] == 0x10 && sum[1]>>4 == 0:
+		return "import its wallet's master private key, a zprv, instead"
+	case sum[0] == 0x01 || sum[0] == 0x10 && sum[1]>>4 <= 2:
+		return "its wallet has addresses that begin with 1, or has two factors, so send its coins to a new key"
+	}
+	return ""
 }

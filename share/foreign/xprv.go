@@ -18,12 +18,12 @@ var extendedVersions = []struct {
 }{
 	{xkey.XPrv, xkey.XPub, "", false},
 	{0x049d7878, 0x049d7cb2, NestedSegWit, false}, // yprv
-	{0x0295b005, 0x0295b43f, NestedSegWit, false}, // Yprv
+	{0x0295b005, 0x0295b43f, NestedP2WSH, false},  // Yprv
 	{0x04b2430c, 0x04b24746, P2WPKH, false},       // zprv
 	{0x02aa7a99, 0x02aa7ed3, P2WSH, false},        // Zprv
 	{xkey.TPrv, xkey.TPub, "", true},
 	{0x044a4e28, 0x044a5262, NestedSegWit, true}, // uprv
-	{0x024285b5, 0x024289ef, NestedSegWit, true}, // Uprv
+	{0x024285b5, 0x024289ef, NestedP2WSH, true},  // Uprv
 	{0x045f18bc, 0x045f1cf6, P2WPKH, true},       // vprv
 	{0x02575048, 0x02575483, P2WSH, true},        // Vprv
 }

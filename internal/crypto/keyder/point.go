@@ -19,7 +19,9 @@ func Compress(on curve.Name, point []byte) ([]byte, error) {
 		return bytes.Clone(point), nil
 	}
 	compressed := slices.Concat([]byte{2 | point[64]&1}, point[1:33])
-	if !bytes.Equal(Uncompress(on, compressed), point) {
+	// X9.62's hybrid form begins with 06 or 07, by the parity of y.
+	isMarked := point[0] == 4 || point[0] == 4|compressed[0]
+	if !isMarked || !bytes.Equal(Uncompress(on, compressed), slices.Concat([]byte{4}, point[1:])) {
 		return nil, errors.New("the public key is damaged: it is not a point on its curve")
 	}
 	return compressed, nil

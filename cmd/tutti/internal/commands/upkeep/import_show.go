@@ -27,7 +27,13 @@ func (w oldWallet) show(u *ui.UI, whole *share.Share, spec member.KeySpec, dryRu
 	if w.key.Origin.Script == foreign.Uncompressed {
 		u.Progress("The WIF is of an uncompressed key. The group's key is compressed, and does not have its Bitcoin address.")
 	}
-	isMultisig := spec.Purpose == member.PurposeBitcoin && (w.key.Origin.Script == foreign.P2WSH || w.account.Standard() == 48)
+	if w.key.AlsoElectrum {
+		u.Progress("These words could be an Electrum seed too. If Electrum made them, this is another wallet: stop, and import the zprv that electrum getmasterprivate prints.")
+	}
+	if len(w.account) > 0 && slices.Contains([]uint32{44, 48, 49, 84, 86}, w.account[0]) {
+		u.Progress("The first step of --account is not hardened, so this is probably another wallet. A shell removes ' from a path: write %dh.", w.account[0])
+	}
+	isMultisig := spec.Purpose == member.PurposeBitcoin && (w.hasScriptHash() || w.account.Standard() == 48)
 	if isMultisig {
 		u.Progress("This is one key of a multisig wallet. Its addresses come only from that wallet's descriptor, which each member gives to tutti descriptor.")
 	}

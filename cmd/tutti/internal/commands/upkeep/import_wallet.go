@@ -44,6 +44,10 @@ func (w oldWallet) coin() int {
 
 func (w oldWallet) isTestnet() bool { return w.key.Origin.Testnet || w.coin() == 1 }
 
+func (w oldWallet) hasScriptHash() bool {
+	return w.key.Origin.Script == foreign.P2WSH || w.key.Origin.Script == foreign.NestedP2WSH
+}
+
 func (w oldWallet) accountPurpose() member.Purpose {
 	if slices.Contains([]int{49, 84, 86}, w.account.Standard()) {
 		return member.PurposeBitcoin
@@ -106,7 +110,7 @@ func (w oldWallet) bitcoinScheme(chosen string) (string, error) {
 	const moveCoins = "make a key with tutti create, and send the coins there from the old wallet"
 	ecdsa, taproot := schemeflag.ECDSASchemes()[0], schemes.ForImport(curve.Secp256k1)
 	standard, script := w.account.Standard(), w.key.Origin.Script
-	isSegWit := script == foreign.P2WPKH || script == foreign.P2WSH
+	isSegWit := script == foreign.P2WPKH || w.hasScriptHash()
 	switch {
 	case script != "" && !isSegWit:
 		return "", ui.Fail(ui.Usage, "this key has %s addresses, which Tutti cannot spend from", script).WithHint(moveCoins)
