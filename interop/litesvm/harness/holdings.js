@@ -38,5 +38,6 @@ export function holdingOf(svm, address, bases) {
   if (programAddress !== SYSTEM_PROGRAM_ADDRESS) return { ...plain, holders: [programAddress] };
   if (data.length === 0) return plain;
   const nonce = getNonceDecoder().decode(data);
-  return { ...plain, holders: [nonce.state ? nonce.authority : ANYONE] };
+  const feePayers = bases.has(address) ? [] : [address];
+  return { ...plain, holders: [nonce.state ? nonce.authority : ANYONE, ...feePayers] };
 }

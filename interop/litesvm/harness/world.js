@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createAddressWithSeed, createNoopSigner, getTransactionDecoder, getTransactionEncoder } from "@solana/kit";
+import * as kit from "@solana/kit";
 import { getCreateAccountInstruction, getCreateAccountWithSeedInstruction } from "@solana-program/system";
 import { FailedTransactionMetadata, LiteSVM } from "litesvm";
 import { checkLosses } from "./check.js";
@@ -18,7 +18,7 @@ export class World {
   static async start(dice) {
     const world = Object.assign(new World(), { dice, tutti: await startTutti(dice.word()) });
     world.me = world.tutti.address;
-    world.key = createNoopSigner(world.me);
+    world.key = kit.createNoopSigner(world.me);
     world.stranger = await world.newSigner();
     world.table = (await world.newSigner()).address;
     world.svm.airdrop(world.me, 900_000n * SOL);
@@ -38,7 +38,7 @@ export class World {
 
   async derive(programAddress) {
     const seed = this.dice.word().slice(2, 18 + this.dice.below(17));
-    const address = await createAddressWithSeed({ baseAddress: this.me, seed, programAddress });
+    const address = await kit.createAddressWithSeed({ baseAddress: this.me, seed, programAddress });
     this.bases.set(address, this.me);
     return { address, seed };
   }
@@ -55,10 +55,25 @@ export class World {
     return [address, getCreateAccountWithSeedInstruction({ ...common, ...derived })];
   }
 
+  /** Sends what others can do by themselves. */
+  async runWithoutKey(payer, instructions, priorityFeeLamports = 0n) {
+    const config = { computeUnitLimit: 1_000_000, loadedAccountsDataSizeLimit: 1 << 24, priorityFeeLamports };
+    const lifetime = { blockhash: this.svm.latestBlockhash() };
+    const message = kit.pipe(
+      kit.createTransactionMessage({ version: 1 }),
+      (m) => kit.setTransactionMessageFeePayerSigner(payer, m),
+      (m) => kit.setTransactionMessageLifetimeUsingBlockhash(lifetime, m),
+      (m) => kit.appendTransactionMessageInstructions(instructions, m),
+      (m) => kit.setTransactionMessageConfig(config, m),
+    );
+    const result = this.svm.sendTransaction(await kit.signTransactionMessageWithSigners(message));
+    assert(!(result instanceof FailedTransactionMetadata), result.toString());
+  }
+
   /** With `stays`, the summary must also say that nothing leaves the key. With `fails`, the chain must refuse. */
   async run(instructions, options = {}) {
     const { transaction, entries } = await compile(this, instructions, options);
-    const { summary, signed } = await this.tutti.sign(getTransactionEncoder().encode(transaction));
+    const { summary, signed } = await this.tutti.sign(kit.getTransactionEncoder().encode(transaction));
     const resolve = (name) => name.replace(/lookup:\w+:(\d+)/, (_, index) => entries[index]);
     const effects = (summary.Effects ?? []).map((e) => ({ ...e, To: resolve(e.To), Asset: resolve(e.Asset) }));
     const written = instructions.flatMap((i) => i.accounts ?? []).filter((account) => account.role & 1);
@@ -66,7 +81,7 @@ export class World {
     const holdings = () => addresses.map((address) => holdingOf(this.svm, address, this.bases));
 
     const before = holdings();
-    const result = this.svm.sendTransaction(getTransactionDecoder().decode(signed));
+    const result = this.svm.sendTransaction(kit.getTransactionDecoder().decode(signed));
     const after = holdings();
     this.svm.expireBlockhash();
     const steps = summary.Outputs.map((output) => output.type);

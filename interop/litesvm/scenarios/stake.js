@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { AccountRole, getAddressEncoder } from "@solana/kit";
 import * as stake from "@solana-program/stake";
 import { getCreateAccountInstruction } from "@solana-program/system";
@@ -91,6 +92,27 @@ export async function stakeOfOthers(w) {
 
   const [splitStake, create] = await w.create(STAKE, 200);
   await w.run([create, stake.getSplitInstruction({ stake: theirs[0], splitStake, stakeAuthority, args: SOL })]);
+}
+
+export async function mergeThatDelegates(w) {
+  const [vote, sourceStake, gift] = [await newValidator(w), await open(w), await w.newSigner()];
+  const [other, destinationStake] = [w.stranger.address, gift.address];
+  w.svm.airdrop(other, 2n * SOL);
+  const funds = { payer: w.stranger, newAccount: gift, lamports: 2n * SOL, space: 200, programAddress: STAKE };
+  await w.runWithoutKey(w.stranger, [
+    getCreateAccountInstruction(funds),
+    initialize(w, destinationStake, { staker: other }),
+    stake.getDelegateStakeInstruction({ stake: destinationStake, vote, stakeAuthority: w.stranger }),
+    stake.getAuthorizeInstruction({ stake: destinationStake, authority: w.stranger, arg0: w.me, arg1: 0 }),
+  ]);
+  const idle = w.svm.getBalance(sourceStake);
+  const { summary } = await w.run([
+    stake.getMergeInstruction({ destinationStake, sourceStake, stakeAuthority: w.key }),
+  ]);
+  const { state } = stake.getStakeStateAccountDecoder().decode(w.svm.getAccount(destinationStake).data);
+  const { delegation } = state.fields[1];
+  assert(delegation.voterPubkey === vote && delegation.stake > idle);
+  assert.match(JSON.stringify(summary.Warnings), /may DELEGATE/);
 }
 
 export async function checkedInitialization(w) {

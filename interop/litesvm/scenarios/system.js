@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { getAddressEncoder, signBytes } from "@solana/kit";
 import * as memo from "@solana-program/memo";
 import * as system from "@solana-program/system";
+import { SOL } from "../harness/world.js";
 
 const SYSTEM = system.SYSTEM_PROGRAM_ADDRESS;
 const pay = (w, destination, amount = w.lamports()) =>
@@ -65,7 +66,7 @@ export async function nonces(w) {
   const open = async (nonceAuthority) => {
     const [nonceAccount, create] = await w.create(SYSTEM, 80);
     const initialize = system.getInitializeNonceAccountInstruction({ nonceAccount, nonceAuthority });
-    await w.run([create, initialize], { stays: nonceAuthority === w.me });
+    await w.run([create, initialize], { stays: nonceAuthority === w.me && w.bases.has(nonceAccount) });
     return nonceAccount;
   };
   await open(w.stranger.address);
@@ -78,4 +79,15 @@ export async function nonces(w) {
   const withdrawal = { recipientAccount: w.dice.pick(w.me, w.stranger.address), withdrawAmount: w.dice.amount(30) };
   await w.run([system.getWithdrawNonceAccountInstruction({ ...nonce, ...withdrawal })]);
   await w.run([system.getAuthorizeNonceAccountInstruction({ ...nonce, newNonceAuthority: w.stranger.address })]);
+}
+
+export async function nonceThatPaysFees(w) {
+  const [newAccount, lamports] = [await w.newSigner(), w.lamports()];
+  const { effects } = await w.run([
+    system.getCreateAccountInstruction({ payer: w.key, newAccount, lamports, space: 80, programAddress: SYSTEM }),
+    system.getInitializeNonceAccountInstruction({ nonceAccount: newAccount.address, nonceAuthority: w.me }),
+  ]);
+  await w.runWithoutKey(newAccount, [], 2n * SOL);
+  assert(w.svm.getBalance(newAccount.address) < lamports - 2n * SOL);
+  assert(!effects.some((e) => e.Own), "its key pair has spent what was said to stay with the key");
 }

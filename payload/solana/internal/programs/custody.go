@@ -16,6 +16,8 @@ func maxRent(size int64) *big.Int { return big.NewInt((accountOverhead + size) *
 type creation struct {
 	account, program string
 	hasData          bool
+	// isDerived says that a seed gives its address, so that it has no key pair.
+	isDerived bool
 	// parties pay for it, or sign for its address.
 	parties []string
 	// holder signs for what the account may hold already. It is empty if the account must be new.
@@ -93,7 +95,7 @@ func (r reading) open(s, made *Step) {
 		parties = made.creates.parties
 	}
 	if o.inherits {
-		if made != nil && r.mayHoldMoreThanRent(made) {
+		if made != nil && r.mayBeKey(parties) && r.mayHoldMoreThanRent(made) {
 			r.handOver(s, parties, "what "+o.account+" holds before the split", "")
 		}
 		return
@@ -104,6 +106,11 @@ func (r reading) open(s, made *Step) {
 			isKept = false
 			r.handOver(s, parties, "the rights of the "+role.name+" of "+o.account, role.holder)
 		}
+	}
+	// The network takes fees from any account of the system program that signs, and a validator keeps them.
+	if made != nil && made.creates.program == System && !made.creates.isDerived {
+		isKept = false
+		s.Words += "; whoever has that account's key pair can spend its SOL on fees"
 	}
 	// An account that got its data earlier may have been set up in ways that this message does not show.
 	if isKept && made != nil && made.creates.hasData {

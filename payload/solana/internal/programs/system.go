@@ -44,10 +44,10 @@ func (r reading) system(c *call) (s Step) {
 	return s
 }
 
-// signerOf reads who signs for an account: itself, or the base from which a seed derives it.
-func signerOf(c *call, account string, hasSeed bool) string {
-	if !hasSeed {
-		return account
+// signer reads who signs for the account: itself, or the base from which a seed derives it.
+func (made *creation) signer(c *call) string {
+	if !made.isDerived {
+		return made.account
 	}
 	base := c.address()
 	c.skipSeed()
@@ -55,14 +55,14 @@ func signerOf(c *call, account string, hasSeed bool) string {
 }
 
 func (r reading) create(c *call, tag uint32) Step {
-	made, payer := &creation{}, ""
+	made, payer := &creation{isDerived: tag == createWithSeed}, ""
 	if tag == createPrefunded { // SIMD-0312, in which the payer comes second, if there is one
 		made.account, payer = c.account(0), c.account(max(0, min(1, len(c.Accounts)-1)))
 		made.holder = made.account
 	} else {
 		payer, made.account = c.account(0), c.account(1)
 	}
-	made.parties = []string{payer, made.account, signerOf(c, made.account, tag == createWithSeed)}
+	made.parties = []string{payer, made.account, made.signer(c)}
 	s := r.sendLamports(c.amount(), payer, made.account, []string{payer})
 	made.hasData, made.program = c.uint64() > 0, c.address()
 	s.Kind, s.creates = "create-account", made
@@ -71,8 +71,8 @@ func (r reading) create(c *call, tag uint32) Step {
 }
 
 func (r reading) assign(c *call, tag uint32) Step {
-	made := &creation{account: c.account(0), program: System}
-	made.holder = signerOf(c, made.account, tag == assignWithSeed || tag == allocateWithSeed)
+	made := &creation{account: c.account(0), program: System, isDerived: tag == assignWithSeed || tag == allocateWithSeed}
+	made.holder = made.signer(c)
 	made.parties = []string{made.holder}
 	room := ""
 	if tag == allocate || tag == allocateWithSeed {

@@ -76,7 +76,7 @@ func (r reading) setAuthority(c *call) Step {
 		return r.changeAuthority(kind, c.accountsFrom(1), tokenRoles[which], c.account(0), to)
 	}
 	// The key may be giving up an account that is someone else's to close, or a mint's supply.
-	s := Step{Kind: kind, Words: fmt.Sprintf("GIVE UP: leave %s without a %s", c.account(0), tokenRoles[which])}
+	s := Step{Kind: kind, Words: fmt.Sprintf("GIVE UP: leave %s with no %s", c.account(0), tokenRoles[which])}
 	if r.add(&s, c.accountsFrom(1), payload.Effect{Action: payload.Handover}) {
 		s.warn("GIVES UP the rights of the %s of %s, which may be for good", tokenRoles[which], c.account(0))
 	}
