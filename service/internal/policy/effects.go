@@ -9,6 +9,8 @@ import (
 	"github.com/tutti/tutti/payload"
 )
 
+const stakeProgram = "Stake11111111111111111111111111111111111111"
+
 // judgeEffect takes the function by which the rule allows the effect's invocation, if it names that.
 func (r *Rule) judgeEffect(f Facts, effect payload.Effect, named *Function, match *Match) string {
 	if effect.Action == payload.Revocation && r.MaxFee != nil {
@@ -44,9 +46,9 @@ func (r *Rule) judgeEffect(f Facts, effect payload.Effect, named *Function, matc
 	return reason
 }
 
-// allowsAction lets a rule that signs unknown calls manage stake too.
+// allowsAction lets a rule that signs calls of the stake program manage stake too.
 func (r *Rule) allowsAction(action payload.Action) bool {
-	return r.allows(action) || action == payload.Stake && r.allows(payload.Call)
+	return r.allows(action) || action == payload.Stake && r.allows(payload.Call) && matches(r.To, stakeProgram)
 }
 
 func (r *Rule) lacks(effect payload.Effect) string {

@@ -19,7 +19,6 @@ func TestStakingToOneself(t *testing.T) {
 	f := savedSolana("sol-stake-a.txt")
 	to := `to = ["self", "` + f.Effects[1].To + `"]; `
 	wantDenial(t, checked(t, coin+to+`allow = ["stake"]`), f, "")
-	wantDenial(t, checked(t, coin+to+`allow = ["call"]; uncounted = ["call"]`), f, "")
 	wantDenial(t, checked(t, coin+to), f, `does not allow "stake"`)
 	wantDenial(t, checked(t, coin+`to = ["self"]; allow = ["stake"]`), f, f.Effects[1].To+`" is not among`)
 	wantDenial(t, checked(t, coin+`to = ["`+f.Effects[1].To+`"]; allow = ["stake"]`), f, f.Effects[0].To+`" is not among`)
@@ -54,4 +53,14 @@ func TestARuleForMemosSignsNoOffChainMessage(t *testing.T) {
 	wantDenial(t, checked(t, rule), savedSolana("solana-memo-default.b64"), "")
 	wantDenial(t, checked(t, rule), savedSolana("sol-offchain-a.txt"), "off-chain message")
 	wantDenial(t, checked(t, `uncounted = ["message"]; `+rule), savedSolana("sol-offchain-a.txt"), "")
+}
+
+func TestARuleForCallsManagesStakeOnlyIfItListsTheProgram(t *testing.T) {
+	t.Parallel()
+	deactivation := Facts{Caller: "backend", Key: "hot", Chain: "solana", Effects: []payload.Effect{{Action: payload.Stake}}}
+	for to, denial := range map[string]string{
+		"TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA": `does not allow "stake"`, "Stake11111111111111111111111111111111111111": "", "*": "",
+	} {
+		wantDenial(t, checked(t, `chains = ["solana"]; allow = ["call"]; to = ["`+to+`"]`), deactivation, denial)
+	}
 }
