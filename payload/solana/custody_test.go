@@ -43,7 +43,7 @@ func custodyCases() map[string]custodyCase {
 		"a nonce with a key pair": {steps(create(own, alpha, 5, system), openNonce, send(own, alpha, 9)), "transfer alpha 5; transfer alpha 9", "can spend its SOL on fees"},
 		"a nonce in two steps":    {steps(call(system, []byte{other}, u32(8), u64(80)), call(system, []byte{other}, u32(6), addressOf(own)), send(own, other, 9)), "transfer other 9", "on fees"},
 		"a derived nonce":         {steps(derivedNonce, openNonce, send(own, alpha, 9)), "transfer alpha 5 kept; transfer alpha 9 kept", ""},
-		"merged":                  {steps(call(stake, []byte{alpha, beta, own}, u32(7))), "stake", "may DELEGATE what beta holds"},
+		"merged":                  {steps(call(stake, []byte{alpha, beta, own}, u32(7))), "stake alpha", "may DELEGATE what beta holds"},
 		"staking":                 {steps(fund, keep, call(stake, []byte{alpha, beta, own}, u32(2))), "transfer alpha 5 kept; stake beta", "stays with this key"},
 		"checked":                 {steps(fund, call(stake, []byte{alpha, own, own}, u32(9))), "transfer alpha 5 kept", "whose withdrawer is own"},
 		"another withdrawer":      {steps(fund, openStake(alpha, own, beta, 0, own)), "transfer alpha 5; handover beta", "HANDS OVER the rights of the withdrawer of alpha to beta"},

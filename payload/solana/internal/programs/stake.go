@@ -57,7 +57,7 @@ func (r reading) stake(c *call) (s Step) {
 		s = manage("split-stake", "", "split %s off the stake in %s into %s, which gets the same authorities and lockup", SOL(c.amount()), account, c.account(1))
 		s.opens = &opening{account: c.account(1), inherits: true}
 	case merge:
-		s = manage("merge-stake", "", "merge the stake account %s into %s, which must have the same authorities", c.account(1), account)
+		s = manage("merge-stake", account, "merge the stake account %s into %s, which must have the same authorities", c.account(1), account)
 		// Anyone can make the key a gift of stake that is activating, and what is merged into it joins its delegation.
 		if !s.ByOthers {
 			s.warn("may DELEGATE what %s holds to the validator of %s, which only the chain shows", c.account(1), account)
