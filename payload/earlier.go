@@ -13,7 +13,7 @@ const (
 	Same     Relation = "same"     // it is that transaction again
 	Replaces Relation = "replaces" // they share a coin, so only one can be mined
 	Cancels  Relation = "cancels"  // the earlier one spends an output of one that is replaced
-	Repeats  Relation = "repeats"  // it pays a payee the same amount from other coins, so both can be mined
+	Repeats  Relation = "repeats"  // both can be mined, though they make the same payment or are versions of one
 )
 
 // An Earlier is a transaction in the signer's own history.

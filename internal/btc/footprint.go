@@ -17,6 +17,8 @@ type Footprint struct {
 	Outputs []Output             `cbor:"3,keyasint"`
 	// Fee is -1 if it is unknown.
 	Fee int64 `cbor:"4,keyasint"`
+	// Loose means ANYONECANPAY, so that the signature for one of the coins can be used without the others.
+	Loose bool `cbor:"5,keyasint,omitempty"`
 }
 
 // TxID is the id as nodes write it.

@@ -23,8 +23,9 @@ type recollection struct {
 	summary
 	now   btc.Footprint
 	coins map[[btc.OutpointSize]byte]bool
-	// replaced has the ids of those that share a coin with it.
+	// replaced has the ids of those that cannot be mined beside it, and freed their coins that it leaves out.
 	replaced map[[32]byte]bool
+	freed    map[[btc.OutpointSize]byte]bool
 	count    map[payload.Relation]int
 }
 
@@ -34,12 +35,19 @@ func (s *spend) Recall(plain payload.Summary, history []btc.Signed) payload.Summ
 	r := recollection{
 		summary: summary{spend: s, Summary: plain}, now: s.Footprint(),
 		coins: map[[btc.OutpointSize]byte]bool{}, replaced: map[[32]byte]bool{}, count: map[payload.Relation]int{},
+		freed: map[[btc.OutpointSize]byte]bool{},
 	}
 	for _, coin := range r.now.Coins {
 		r.coins[coin] = true
 	}
 	for _, old := range history {
-		r.replaced[old.ID] = old.ID != r.now.ID && r.sharedCoins(old) > 0
+		if old.ID == r.now.ID || !r.rulesOut(old) {
+			continue
+		}
+		r.replaced[old.ID] = true
+		for _, coin := range old.Coins {
+			r.freed[coin] = !r.coins[coin]
+		}
 	}
 	for _, old := range history {
 		r.add(old)
@@ -62,7 +70,24 @@ func (r *recollection) sharedCoins(old btc.Signed) (shared int) {
 	return shared
 }
 
+// rulesOut takes each signature of a loose transaction for a transaction of its own.
+func (r *recollection) rulesOut(old btc.Signed) bool {
+	shared := r.sharedCoins(old)
+	if old.Loose && shared < len(old.Coins) || r.now.Loose && shared < len(r.now.Coins) {
+		return false
+	}
+	return shared == 1 || shared > 1 && (!old.Loose || !r.now.Loose)
+}
+
+// isRevived finds the start of a chain of replacements whose two ends share no coin.
+func (r *recollection) isRevived(old btc.Signed) bool {
+	return slices.ContainsFunc(old.Outputs, btc.Output.Pays) && slices.ContainsFunc(old.Coins, func(coin [btc.OutpointSize]byte) bool { return r.freed[coin] })
+}
+
 func (r *recollection) isCancelled(old btc.Signed) bool {
+	if old.Loose && len(old.Coins) > 1 {
+		return false
+	}
 	return slices.ContainsFunc(old.Coins, func(coin [btc.OutpointSize]byte) bool { return r.replaced[[32]byte(coin[:])] })
 }
 
@@ -79,7 +104,7 @@ func (r *recollection) add(old btc.Signed) {
 		e.Relation = payload.Replaces
 	case r.isCancelled(old):
 		e.Relation = payload.Cancels
-	case len(p.kept) > 0:
+	case r.sharedCoins(old) > 0 || slices.ContainsFunc(p.kept, btc.Output.Pays) || r.isRevived(old):
 		e.Relation = payload.Repeats
 	default:
 		return
@@ -97,7 +122,18 @@ func (r *recollection) add(old btc.Signed) {
 	case payload.Cancels:
 		r.warn("", "this cancels %s (%s), which spends an output of a replaced one; the fee must outbid both", which, e.ID)
 	case payload.Repeats:
-		r.warn("", "this is a SECOND payment: %s (%s) also pays %s, from other coins, so both can be mined", which, e.ID, r.list(p.kept))
+		r.warnOfSecond(old, p)
+	}
+}
+
+func (r *recollection) warnOfSecond(old btc.Signed, p payees) {
+	switch which := fmt.Sprintf("%s (%s)", thePayment(old), old.TxID()); {
+	case r.sharedCoins(old) > 0:
+		r.warn("", "this can be a SECOND payment: it shares a coin with %s, but ANYONECANPAY lets the signatures be used apart, so both can pay", which)
+	case slices.ContainsFunc(p.kept, btc.Output.Pays):
+		r.warn("", "this is a SECOND payment: %s also pays %s, from other coins, so both can be mined", which, r.list(p.kept))
+	default:
+		r.warn("", "this is a SECOND payment: %s pays %s from a coin that this one leaves out, so both can be mined", which, r.list(p.dropped))
 	}
 }
 
@@ -130,6 +166,9 @@ func (r *recollection) warnOfReplacement(old btc.Signed, p payees) {
 	}
 	if changes != nil {
 		r.warn("", "this is more than a new fee for %s: it %s", thePayment(old), strings.Join(changes, ", and "))
+	}
+	if r.sharedCoins(old) < len(old.Coins) {
+		r.warn("", "this leaves out a coin of %s, so another version of that payment, even one that others signed, can be mined beside this one", thePayment(old))
 	}
 	if 0 <= r.now.Fee && r.now.Fee <= old.Fee {
 		r.warn("", "the fee is no higher than that of %s, so a node that has that one will refuse this one", thePayment(old))
@@ -189,21 +228,26 @@ func changeScripts(outputs []btc.Output) map[string]bool {
 	return change
 }
 
-// comparePayees takes a script for change if it was proved so either time, since only one request may have named the wallet.
+// comparePayees takes a script for change if it was proved so either time, since only one request may have named
+// the wallet. An old proof covers only the amount that it was for. Data counts as a payee, since it can direct a payment.
 func comparePayees(old, now []btc.Output) (p payees) {
 	type payment struct {
 		script string
 		amount int64
 	}
-	change := changeScripts(slices.Concat(old, now))
-	pays := func(out btc.Output) bool { return out.Pays() && !change[string(out.Script)] }
-	unmatched := map[payment]int{}
+	change, proved, unmatched := changeScripts(now), map[string]int64{}, map[payment]int{}
 	for _, out := range old {
-		unmatched[payment{string(out.Script), out.Amount}]++
+		if out.Change {
+			proved[string(out.Script)] += out.Amount
+		} else {
+			unmatched[payment{string(out.Script), out.Amount}]++
+		}
 	}
 	for _, out := range now {
 		switch id := (payment{string(out.Script), out.Amount}); {
-		case !pays(out):
+		case out.Change:
+		case 0 < out.Amount && out.Amount <= proved[id.script]:
+			proved[id.script] -= out.Amount
 		case unmatched[id] > 0:
 			unmatched[id]--
 			p.kept = append(p.kept, out)
@@ -212,7 +256,7 @@ func comparePayees(old, now []btc.Output) (p payees) {
 		}
 	}
 	for _, out := range old {
-		if id := (payment{string(out.Script), out.Amount}); pays(out) && unmatched[id] > 0 {
+		if id := (payment{string(out.Script), out.Amount}); !out.Change && !change[id.script] && unmatched[id] > 0 {
 			unmatched[id]--
 			p.dropped = append(p.dropped, out)
 		}

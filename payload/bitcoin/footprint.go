@@ -14,6 +14,7 @@ func (s *spend) Footprint() btc.Footprint {
 	}
 	// Under ANYONECANPAY the others' coins can be swapped, so sharing one of those rules nothing out.
 	bound := s.allSignings(bindsInputs) && s.allJoint(bindsInputs)
+	f.Loose = !bound
 	for i, in := range s.tx.TxIn {
 		if bound || s.inputs[i].isSigned() {
 			f.Coins = append(f.Coins, btc.Outpoint(in.PreviousOutPoint.Hash, in.PreviousOutPoint.Index))

@@ -74,6 +74,9 @@ func (h History) Add(e Entry, p work.Payload, decoded payload.Payload, wallets [
 		var first Entry
 		if h.Vault.Get(vault.History, e.name(), &first) == nil {
 			e.Request, e.From, e.Time, e.Finished = first.Request, first.From, first.Time, first.Finished || e.Finished
+			if isSpend && first.Bitcoin != nil {
+				e.Bitcoin = new(joined(*e.Bitcoin, *first.Bitcoin))
+			}
 		}
 		// The entry goes first: it is what gets the other records removed again.
 		if err := h.Vault.Put(vault.History, e.name(), e); err != nil || !isSpend {
@@ -87,6 +90,21 @@ func (h History) Add(e Entry, p work.Payload, decoded payload.Payload, wallets [
 		}
 	}
 	return err
+}
+
+// joined is for a transaction that was signed twice, under sighash types that may differ. The signatures of both times stay valid.
+func joined(f, other btc.Footprint) btc.Footprint {
+	f.Loose, f.Coins = f.Loose || other.Loose, slices.Clone(f.Coins)
+	has := map[[btc.OutpointSize]byte]bool{}
+	for _, coin := range f.Coins {
+		has[coin] = true
+	}
+	for _, coin := range other.Coins {
+		if !has[coin] {
+			f.Coins = append(f.Coins, coin)
+		}
+	}
+	return f
 }
 
 // List returns a key's entries, newest first. If some are damaged, it returns the others with the error.

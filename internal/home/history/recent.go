@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/internal/btc"
@@ -97,29 +98,35 @@ type search struct {
 	History
 	traces []trace
 	found  map[string]btc.Signed
-	err    error
+	// read has the names of the entries that are read, and unread those that a search had no room for.
+	read, unread map[string]bool
+	err          error
 }
 
-// find reads the newest entries that have one of the marks.
+// find reads the newest entries that have one of the marks, beyond those of earlier searches.
 func (s *search) find(marks []mark) (found []btc.Signed) {
 	wanted := make(map[mark]bool, len(marks))
 	for _, m := range marks {
 		wanted[m] = true
 	}
 	for _, t := range s.traces {
-		if len(found) == maxRecalled {
-			break
-		}
-		if !t.hasAny(wanted) {
+		name := entryName(t.Key, t.TxID)
+		if s.read[name] || !t.hasAny(wanted) {
 			continue
 		}
+		if len(found) == maxRecalled {
+			s.unread[name] = true
+			continue
+		}
+		s.read[name] = true
+		delete(s.unread, name)
 		var e Entry
-		if err := s.Vault.Get(vault.History, entryName(t.Key, t.TxID), &e); err != nil || e.Bitcoin == nil {
+		if err := s.Vault.Get(vault.History, name, &e); err != nil || e.Bitcoin == nil {
 			s.err = vault.ErrDamaged
 			continue
 		}
 		// Two keys of the home can sign one transaction.
-		s.found[t.TxID] = btc.Signed{Footprint: *e.Bitcoin, Time: e.Time.Time(), Finished: e.Finished || s.found[t.TxID].Finished}
+		s.found[t.TxID] = btc.Signed{Footprint: joined(*e.Bitcoin, s.found[t.TxID].Footprint), Time: e.Time.Time(), Finished: e.Finished || s.found[t.TxID].Finished}
 		found = append(found, s.found[t.TxID])
 	}
 	return found
@@ -140,18 +147,22 @@ func (h History) Recall(summary payload.Summary, decoded payload.Payload) payloa
 	if !isSpend {
 		return summary
 	}
-	s, footprint := search{History: h, found: map[string]btc.Signed{}}, now.Footprint()
+	s, footprint := search{History: h, found: map[string]btc.Signed{}, read: map[string]bool{}, unread: map[string]bool{}}, now.Footprint()
 	s.traces, s.err = h.recent()
-	var doomed [][btc.OutpointSize]byte // the coins that a replacement takes back
+	// A replacement takes back the outputs of a conflict, and may leave its coins to an earlier version.
+	var doomed, freed [][btc.OutpointSize]byte
 	for _, conflict := range s.find(coinMarks(footprint.Coins)) {
+		freed = append(freed, conflict.Coins...)
 		for i := range conflict.Outputs {
 			doomed = append(doomed, btc.Outpoint(conflict.ID, uint32(i)))
 		}
 	}
 	payments, change := outputMarks(footprint.Outputs)
-	for _, marks := range [][]mark{coinMarks(doomed), payments, change} {
+	for _, marks := range [][]mark{coinMarks(freed), coinMarks(doomed), payments} {
 		s.find(marks)
 	}
+	unread := len(s.unread)
+	s.find(change)
 	var related []btc.Signed
 	for _, t := range s.traces {
 		if signed, ok := s.found[t.TxID]; ok {
@@ -160,6 +171,9 @@ func (h History) Recall(summary payload.Summary, decoded payload.Payload) payloa
 		}
 	}
 	summary = now.Recall(summary, related)
+	if unread > 0 {
+		summary.Warnings = append(summary.Warnings, payload.Warning{Text: fmt.Sprintf("%d older related payments are not compared, so this may be a second payment", unread)})
+	}
 	if s.err != nil {
 		summary.Warnings = append(summary.Warnings, payload.Warning{Text: "this home cannot read all of its history, so this may replace or repeat an earlier payment unnoticed"})
 	}
