@@ -9,6 +9,7 @@ import (
 
 	"github.com/btcsuite/btcd/wire/v2"
 
+	"github.com/tutti/tutti/internal/btc/miniscript"
 	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
@@ -30,7 +31,7 @@ type Bump struct {
 	Descriptor *descriptor.Descriptor
 	Network    descriptor.Network
 	FeeRate    int64
-	// LeafNumber and Way, where 0, follow from the payment's locks if it has those of a script.
+	// LeafNumber and Way, where 0, follow from the payment's witness, or from its locks if it has those of a script.
 	LeafNumber, Way int
 	// Coins are spent too, unless the payment already spends them. BIP-125 wants them confirmed.
 	Coins []Coin
@@ -56,7 +57,8 @@ type bumper struct {
 	old    *transaction
 	oldFee int64
 	// oldSize is the least that the signed original can measure.
-	oldSize int64
+	oldSize      int64
+	oldWitnesses int
 	// payer is the last output of change, or -1.
 	payer int
 }
@@ -123,8 +125,7 @@ func (u *bumper) copyOriginal() error {
 	for _, out := range old.TxOut {
 		u.tx.AddTxOut(wire.NewTxOut(out.Value, out.PkScript))
 	}
-	// An ECDSA signature can be two bytes shorter than planned, and the rate that much higher.
-	u.oldSize = virtualSize(u.tx.SerializeSize(), u.witnesses-u.witnesses/32)
+	u.oldSize = virtualSize(u.tx.SerializeSize(), u.oldWitnesses)
 	return u.findChange(w)
 }
 
@@ -159,18 +160,40 @@ func (u *bumper) copyInputs(w *wallet) error {
 		case at == nil:
 			return fmt.Errorf("input %d is no coin of this wallet: name the descriptor that has all the payment's coins", i)
 		case i == 0 && u.Way == 0:
+			u.followWitness(m, at.Output)
 			u.followLocks(in, at.Output)
 		}
-		from := in.PreviousOutPoint
+		from, before := in.PreviousOutPoint, u.witnesses
 		if err := u.addCoin(Coin{from.Hash.String(), from.Index, spent.Value, at.branch, at.index, m.Value(psbt.InNonWitnessUTXO)}); err != nil {
 			return err
 		}
-		if in.Sequence != wire.MaxTxInSequenceNum { // only then was the lock time in force
-			u.tx.LockTime = max(u.tx.LockTime, old.LockTime)
+		// Without a delay the planned sequence is a disabled lock, which the check passes.
+		if err := u.old.lockCheck(i)(miniscript.Locks{Older: u.tx.TxIn[i].Sequence, After: u.tx.LockTime}); err != nil {
+			return fmt.Errorf("a bump keeps the payment's locks, so choose another leaf or way, or create a payment from the same coins: %w", err)
 		}
 		u.tx.TxIn[i].Sequence = min(in.Sequence, replaceable)
+		u.oldWitnesses += leastWitness(m, u.witnesses-before)
+	}
+	if slices.ContainsFunc(old.TxIn, func(in *wire.TxIn) bool { return in.Sequence != wire.MaxTxInSequenceNum }) {
+		u.tx.LockTime = old.LockTime // only then was it in force
 	}
 	return nil
+}
+
+// leastWitness is the weight that unlocks an input of the original, which may have gone another way than the planned one.
+func leastWitness(m *psbt.Map, planned int) int {
+	if m.IsFinal() {
+		return 4*len(m.Value(psbt.InFinalScriptSig)) + len(m.Value(psbt.InFinalScriptWitness))
+	}
+	return planned - planned/32 // an ECDSA signature can be two bytes shorter than planned
+}
+
+// followWitness chooses the leaf that a finalised original was signed by.
+func (u *bumper) followWitness(m *psbt.Map, out *descriptor.Output) {
+	if u.LeafNumber == 0 {
+		witness := m.Value(psbt.InFinalScriptWitness)
+		u.LeafNumber = 1 + slices.IndexFunc(out.Leaves, func(l descriptor.Leaf) bool { return bytes.HasSuffix(witness, l.ControlBlock) })
+	}
 }
 
 // followLocks chooses the longest way to spend that has the original's locks, so that the fee is enough for any of them.

@@ -136,3 +136,41 @@ func FuzzRaiseFee(f *testing.F) {
 		}
 	})
 }
+
+func TestABumpRefusesAWayThatTheLocksRuleOut(t *testing.T) {
+	for _, text := range []string{recoverable, "tr(GROUP/<0;1>/*,and_v(v:pk(HEIR/<0;1>/*),after(900000)))"} {
+		b := bumpOf(text, create(text), 5000)
+		b.LeafNumber = 1
+		_, err := bitcoin.RaiseFee(b)
+		wantError(t, err, "keeps the payment's locks")
+	}
+}
+
+// The original's witnesses show its rate, and that it went by a script, when neither locks nor the caller do.
+func TestABumpGoesByTheSignedOriginal(t *testing.T) {
+	const eitherKey = "tr(GROUP/<0;1>/*,pk(HEIR/<0;1>/*))"
+	for _, c := range []struct {
+		first, second signer
+		was, leaf     int
+	}{{group, heir, 0, 1}, {heir, heir, 1, 0}} {
+		original := create(eitherKey, func(d *bitcoin.Draft) { d.LeafNumber, d.FeeRate = c.was, 50_000 })
+		signed := c.first.finish(original)
+		oldSize, accepted := signedSize(wantValid(t, original, signed)), 0
+		for rate := int64(44_000); rate < 64_000; rate += 2000 {
+			b := bumpOf(eitherKey, must(psbt.Parse([]byte(signed.Fields["psbt"]))), rate)
+			b.LeafNumber = c.leaf
+			r, err := bitcoin.RaiseFee(b)
+			if err != nil {
+				continue
+			}
+			accepted++
+			p := must(psbt.Parse(r.PSBT))
+			if size := signedSize(wantValid(t, p, c.second.finish(p))); r.Fee < r.OldFee+size || r.Fee*oldSize <= r.OldFee*size || r.Fee*1000 < rate*size {
+				t.Errorf("leaf %d at %d: %d sat for %d vB replace %d sat for %d vB", c.leaf, rate, r.Fee, size, r.OldFee, oldSize)
+			}
+		}
+		if accepted < 6 {
+			t.Errorf("leaf %d: only %d rates are taken", c.leaf, accepted)
+		}
+	}
+}
