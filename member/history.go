@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/base/fault"
-	"github.com/tutti/tutti/internal/btc"
 	"github.com/tutti/tutti/internal/home/history"
 	"github.com/tutti/tutti/internal/home/roster"
 	"github.com/tutti/tutti/internal/home/vault"
@@ -72,7 +71,7 @@ func (m *Member) NextAddress(d *descriptor.Descriptor, from uint32) (FreshAddres
 
 // NoteAddress remembers that an address was handed out in another way, such as by another member.
 func (m *Member) NoteAddress(d *descriptor.Descriptor, branch int, index uint32) error {
-	return public(m.home().History().NoteUses(d, []btc.Use{{Branch: branch, Index: index}}))
+	return public(m.home().History().NoteAddress(d, branch, index))
 }
 
 // NextChange hands out the [bitcoin.Draft.ChangeIndex] for a payment from these coins of a wallet of the

@@ -14,8 +14,10 @@ import (
 
 	"github.com/tutti/tutti/internal/base/wire"
 	"github.com/tutti/tutti/internal/btc"
+	"github.com/tutti/tutti/internal/btc/psbt"
 	"github.com/tutti/tutti/internal/home/history"
 	"github.com/tutti/tutti/internal/home/vault"
+	"github.com/tutti/tutti/internal/home/work"
 	"github.com/tutti/tutti/payload"
 	"github.com/tutti/tutti/payload/bitcoin"
 	"github.com/tutti/tutti/payload/bitcoin/descriptor"
@@ -217,5 +219,57 @@ func TestAHistoryEntryKeepsItsFormat(t *testing.T) {
 		"08a4" + "015820" + zeros + "02815824" + zeros + "01000000" + "038183415107f4" + "0420"
 	if got := hex.EncodeToString(wire.Marshal(e)); got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+// note enters a payment into the second member's history without a ceremony.
+func (g payingGroup) note(p Payload) {
+	_, decoded, err := explain(p, g.key, nil)
+	must(g, err)
+	must(g, g.bob.home().History().Add(history.Entry{Key: keyName, Finished: true}, work.Payload(p), decoded, nil))
+}
+
+func TestAChainOfReplacementsHidesNoSecondPayment(t *testing.T) {
+	t.Parallel()
+	g := newPayingGroup(t)
+	g.note(g.pay(20_000, 2000, 0, coinAt(0)))
+	g.note(g.pay(20_001, 3000, 0, coinAt(0), coinAt(1)))
+	g.wantTold(g.pay(20_001, 9000, 1, coinAt(1)), "replaces repeats", "SECOND payment", "0.0002 BTC")
+
+	// Nor do more replacements than one search reads.
+	g.note(g.pay(30_000, 2000, 2, coinAt(2)))
+	for i := range int64(16) {
+		g.note(g.pay(30_000, 3000+100*i, 3, coinAt(3)))
+	}
+	last := g.pay(30_000, 9000, 3, coinAt(3))
+	g.wantTold(last, strings.Repeat("replaces ", 16)+"repeats", "SECOND payment")
+	for i := range int64(40) {
+		g.note(g.pay(30_000, 5000+50*i, 3, coinAt(3)))
+	}
+	if told, err := g.bob.Explain(last, g.key, nil); err != nil || !strings.Contains(fmt.Sprint(told.Warnings), "not compared") {
+		t.Errorf("got %v: %v", told.Warnings, err)
+	}
+}
+
+func TestSigningAgainForgetsNoLooseSignature(t *testing.T) {
+	t.Parallel()
+	g := newPayingGroup(t)
+	bound := g.pay(20_000, 2000, 0, coinAt(0), coinAt(1))
+	packet, err := psbt.Parse(bound.Data)
+	must(t, err)
+	packet.Inputs[1].SetUint32(psbt.InSighashType, 0x81)
+	g.note(Payload{Kind: PurposeBitcoin, Data: packet.Bytes()})
+	g.note(bound)
+	g.wantTold(g.pay(20_000, 9000, 1, coinAt(0)), "repeats", "ANYONECANPAY")
+}
+
+func TestPrintedChangeAddressesLeaveNoGap(t *testing.T) {
+	t.Parallel()
+	g := newPayingGroup(t)
+	for _, index := range []uint32{0, 15, 30} {
+		must(t, g.alice.NoteAddress(g.wallet, 1, index))
+	}
+	if fresh, err := g.alice.NextChange(keyName, g.wallet, []bitcoin.Coin{coinAt(0)}); err != nil || fresh.Index != 2 {
+		t.Errorf("a wallet with no change yet puts it at %v: %v", fresh, err)
 	}
 }

@@ -52,6 +52,17 @@ func (h History) NoteUses(d *descriptor.Descriptor, uses []btc.Use) (err error) 
 	return err
 }
 
+// NoteAddress remembers that an address was printed or chosen by hand.
+func (h History) NoteAddress(d *descriptor.Descriptor, number int, index uint32) error {
+	if number != 1 || d.Branches() < 2 {
+		return h.NoteUses(d, []btc.Use{{Branch: number, Index: index}})
+	}
+	return h.update(d, number, func(b *branch) error {
+		b.reserve(index)
+		return nil
+	})
+}
+
 // NextReceive hands out an address of branch 0, at from or above.
 func (h History) NextReceive(d *descriptor.Descriptor, from uint32) (c Choice, err error) {
 	if !d.Ranged() {

@@ -11,13 +11,16 @@ import (
 // gapLimit is how many unused addresses in a row make other wallets stop searching.
 const gapLimit = 20
 
+// shortGapLimit is Electrum's, for change.
+const shortGapLimit = 10
+
 // A branch is what the home knows of the addresses of one branch of a wallet.
 type branch struct {
-	// Used has a bit for each address that was printed, or is in a signed transaction.
+	// Used has a bit for each address that was handed out to receive, or is in a signed transaction.
 	Used [descriptor.SearchRange / 8]byte `cbor:"1,keyasint"`
 	// Paid is one above the highest index that a coin was spent from.
 	Paid uint32 `cbor:"2,keyasint"`
-	// Drafts have the change of the PSBTs that were made here and not signed, oldest first.
+	// Drafts have the change of the PSBTs that were made here and not signed, and printed change addresses, oldest first.
 	Drafts []draft `cbor:"3,keyasint"`
 
 	damaged bool
@@ -64,6 +67,13 @@ func (b *branch) note(index uint32, spent bool) {
 	b.dropDraft(index)
 	if spent {
 		b.Paid = max(b.Paid, index+1)
+	}
+}
+
+// reserve takes a change address without counting it as paid, which would lead later change past the gap limit.
+func (b *branch) reserve(index uint32) {
+	if index < descriptor.SearchRange && b.isFree(index) {
+		b.Drafts = append(b.Drafts, draft{Index: index})
 	}
 }
 
@@ -128,14 +138,15 @@ func (b *branch) nextChange(lane Lane, coins []mark, searched uint32) Choice {
 		b.Drafts = append(b.Drafts, draft{Index: index, Coin: coins[0]})
 		return b.choice(index, warning)
 	}
+	// Of two PSBTs that share a coin, only one can be mined. So trying again need not push change out of any wallet's sight.
+	rival := slices.IndexFunc(b.Drafts, func(d draft) bool { return slices.Contains(coins, d.Coin) })
 	for _, from := range []uint32{frontier, 0} {
-		if index, found := b.firstFree(from, end, lane); found {
+		if index, found := b.firstFree(from, end, lane); found && (rival < 0 || index < frontier+shortGapLimit) {
 			return take(index, "")
 		}
 	}
-	// Of two PSBTs that share a coin, only one can be mined.
-	if i := slices.IndexFunc(b.Drafts, func(d draft) bool { return slices.Contains(coins, d.Coin) }); i >= 0 {
-		return b.choice(b.Drafts[i].Index, "")
+	if rival >= 0 {
+		return b.choice(b.Drafts[rival].Index, "")
 	}
 	for _, from := range []uint32{frontier, 0} {
 		if index, found := b.firstFree(from, end, Lane{}); found {

@@ -51,6 +51,15 @@ func TestUnsignedPSBTsStayWithinTheGap(t *testing.T) {
 	}
 }
 
+func TestTryingAgainStaysWithinElectrumsGap(t *testing.T) {
+	var b branch
+	for n := range 10 {
+		if c := b.nextChange(Lane{1, 3}, coinNumber(0), searched); c.Index >= 10 || c.Warning != "" {
+			t.Fatalf("try %d with the same coin: %v", n, c)
+		}
+	}
+}
+
 func TestChangeTakesEveryAddressBeforeOneRepeats(t *testing.T) {
 	for _, lane := range []Lane{{2, 3}, {127, 128}} {
 		var b branch
