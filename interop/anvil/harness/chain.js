@@ -38,6 +38,8 @@ export class Chain {
     const chain = new Chain();
     chain.url = `http://${await anvil.prints(/Listening on (\S+)\n/)}`;
     await chain.rpc("anvil_setLoggingEnabled", false);
+    // As on a real chain, no two blocks share a second. A pool's second swap in one second costs less gas than in the next.
+    await chain.rpc("anvil_setBlockTimestampInterval", 1);
     return chain;
   }
 
