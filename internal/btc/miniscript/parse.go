@@ -177,6 +177,9 @@ func errUnknown(name string) error {
 	if name == "" || len(name) > longestName {
 		return errors.New("a script must start here, such as pk(KEY)")
 	}
+	if name == "musig" {
+		return errors.New("musig() is a key and no script, and is allowed only in tr() and rawtr()")
+	}
 	return fmt.Errorf("%s() is no fragment of miniscript", name)
 }
 

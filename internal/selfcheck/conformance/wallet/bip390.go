@@ -37,7 +37,7 @@ func runBIP390(data []byte) ([]conformance.Case, error) {
 	return append(valid, group("invalid", file.Invalid, 14, func(v bip390Descriptor) conformance.Case {
 		_, err := descriptor.Parse(v.Descriptor)
 		return rejects(v.Reason, []cause{
-			{"not allowed in wpkh()", "only in tr()"}, {"not allowed in", "is not supported"},
+			{"not allowed in wpkh()", "only in tr()"}, {"wsh()", "only in tr()"}, {"not allowed in", "is not supported"},
 			{"to be xpubs", "must be an xpub"}, {"hardened", "musig() cannot have a hardened step"}, {"participants", "cannot have /* or <;>"},
 		}, err)
 	})...), nil
