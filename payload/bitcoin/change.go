@@ -19,6 +19,8 @@ type output struct {
 	// change means that the output is proved to stay with the key, at path.
 	change bool
 	path   derive.Path
+	// inDescriptor is for change that others may have keys for too.
+	inDescriptor bool
 	// at takes the place of path for change that is proved without a key.
 	at *located
 	// doubt says why an output that involves the key is not change.
@@ -94,6 +96,9 @@ func (s *spend) readOutput(index int, from source) (out output, err error) {
 	}
 	if children = append(children, s.owner.searchChange(m, script)...); len(children) > 0 {
 		out.doubt = "names this key, but its script is not the key's alone, and no descriptor of all the key's inputs derives it"
+		if s.wallet == nil {
+			out.doubt += "; if it is a shared wallet's change, the request needs that wallet's descriptor"
+		}
 	}
 	for _, c := range append(children, s.owner.named) {
 		if !bytes.Equal(s.owner.plainScript(c), script) {
@@ -125,6 +130,7 @@ func (s *spend) readOutput(index int, from source) (out output, err error) {
 	case out.doubt == "":
 		return change, nil
 	case from.descriptor:
+		change.inDescriptor = true
 		return s.wallet.vouchFor(change), nil
 	}
 	return out, nil

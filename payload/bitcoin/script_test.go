@@ -59,6 +59,9 @@ func TestLianasChangeIsProved(t *testing.T) {
 	if out["change"] != true || out["amount"] != int64(249_000) || out["address"] != must(must(wallet(text).Derive(1, 0)).Address(descriptor.Mainnet)) || len(spend.Jobs()) == 0 {
 		t.Errorf("got %v and %d jobs", out, len(spend.Jobs()))
 	}
+	if words := fmt.Sprint(spend.Describe().Lines); !strings.Contains(words, "the known wallet's, with this key at") {
+		t.Errorf("change that others can spend too is called the key's: %s", words)
+	}
 	if must(readKnowing(p, key, text, "")).Describe().Outputs[1]["change"] != false {
 		t.Error("an unknown descriptor proves change")
 	}

@@ -34,7 +34,7 @@ func TestALongSummaryFitsAScreen(t *testing.T) {
 		"2000 BTC in 2000 coins of this key, 2000 of them by a script path", "0.0334485 BTC in 600 outputs",
 		"0.003 BTC to " + address(300) + ", in 300 outputs", "0.00010299 BTC to " + address(299),
 		"0.02972778 BTC in 293 payments to further payees are NOT listed; none gets more than 0.00010292 BTC",
-		"input 1234 is valid only once its coin is 60000 blocks old; 1999 more", "99 more warnings", "proved to be this key's at m/1/2", "sat/vB",
+		"input 1234 is valid only once its coin is 60000 blocks old; 1999 more", "99 more warnings", "proved to be the known wallet's, with this key at m/1/2", "sat/vB",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from %s", want, text)

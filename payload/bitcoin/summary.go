@@ -171,7 +171,11 @@ func (d *summary) addOutput(index int) {
 	}
 	if found.change {
 		fields["path"] = found.path.String()
-		d.line("change", "%s to %s, proved to be this key's at %s", inBTC(out.Value), to, originText(found.path))
+		whose := "this key's"
+		if found.inDescriptor {
+			whose = "the known wallet's, with this key"
+		}
+		d.line("change", "%s to %s, proved to be %s at %s", inBTC(out.Value), to, whose, originText(found.path))
 		return
 	}
 	d.WalletUnknown = d.WalletUnknown || found.claimed
