@@ -49,7 +49,7 @@ func TestRecoveryGuide(t *testing.T) {
 		t.Fatalf("the addresses differ: %v", addresses)
 	}
 	n.fund(addresses["alice"])
-	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be this key's at m/1/0") {
+	if shown := guide.Next()["alice"]; !strings.Contains(shown, "0.25 BTC to "+recipient) || !strings.Contains(shown, "proved to be the known wallet's, with this key at m/1/0") {
 		t.Errorf("the summary lacks the payment or the change:\n%s", shown)
 	}
 	guide.Next()
