@@ -3,6 +3,8 @@ package ethereum
 import (
 	"math/big"
 	"regexp"
+
+	"github.com/tutti/tutti/internal/eth/abi"
 )
 
 // shortestHash is the fewest bytes that commit to an order which a signer cannot see.
@@ -12,15 +14,15 @@ const shortestHash = 20
 var hexHash = regexp.MustCompile(`^\s*(0[xX])?[[:xdigit:]]{41,}\s*$`)
 
 // hashBytesIn returns how many bytes of a hash a value of typed data may hold. The value has been checked against its type.
-func hashBytesIn(kind string, n *node) int {
-	switch family, size := builtIn(kind); family {
-	case "bytes":
-		return size
-	case "string":
+func hashBytesIn(t *abi.Type, n *node) int {
+	switch t.Kind {
+	case abi.FixedBytes:
+		return t.Size
+	case abi.String:
 		if text, _ := n.text(); hexHash.MatchString(text) {
 			return shortestHash
 		}
-	case "int", "uint":
+	case abi.Int, abi.Uint:
 		if value, err := n.integer(); err == nil && isHashSized(value) {
 			return shortestHash
 		}

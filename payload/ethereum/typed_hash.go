@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/internal/eth"
+	"github.com/tutti/tutti/internal/eth/abi"
 	"github.com/tutti/tutti/payload"
 )
 
@@ -34,13 +35,14 @@ func (h *structHasher) encode(kind string, n *node) ([32]byte, error) {
 	if _, isStruct := h.schema[kind]; isStruct {
 		return h.hashStruct(kind, n)
 	}
-	if kind == "address" {
+	t := abi.Elementary(kind) // the schema has no other kind
+	if t.Kind == abi.Address {
 		h.noteTypo(n)
 	}
-	word, shown, err := encodeBuiltIn(kind, n)
+	word, shown, err := encodeBuiltIn(t, n)
 	h.show(n, shown)
 	if err == nil {
-		h.hashBytes += hashBytesIn(kind, n)
+		h.hashBytes += hashBytesIn(t, n)
 	}
 	return word, err
 }
@@ -105,13 +107,13 @@ func (h *structHasher) hashStruct(kind string, n *node) ([32]byte, error) {
 	return eth.Keccak(words), nil
 }
 
-func encodeBuiltIn(kind string, n *node) (word [32]byte, shown string, err error) {
-	switch family, size := builtIn(kind); {
-	case family == "address":
+func encodeBuiltIn(t *abi.Type, n *node) (word [32]byte, shown string, err error) {
+	switch t.Kind {
+	case abi.Address:
 		a, err := n.address()
 		copy(word[12:], a[:])
 		return word, a.String(), err
-	case family == "bool":
+	case abi.Bool:
 		value, ok := n.token.(bool)
 		if !ok {
 			return word, "", n.mustBe("true or false, without quotes")
@@ -120,20 +122,20 @@ func encodeBuiltIn(kind string, n *node) (word [32]byte, shown string, err error
 			word[31] = 1
 		}
 		return word, strconv.FormatBool(value), nil
-	case family == "string":
+	case abi.String:
 		text, err := n.text()
 		return eth.Keccak([]byte(text)), strconv.Quote(text), err
-	case kind == "bytes":
+	case abi.Bytes:
 		raw, err := n.bytes()
 		return eth.Keccak(raw), fmt.Sprintf("0x%x", raw), err
-	case family == "bytes":
-		raw, err := n.fixedBytes(size)
+	case abi.FixedBytes:
+		raw, err := n.fixedBytes(t.Size)
 		copy(word[:], raw)
 		return word, fmt.Sprintf("0x%x", raw), err
-	case family == "int":
-		return encodeInteger(n.signed(size))
+	case abi.Int:
+		return encodeInteger(n.signed(t.Size))
 	default:
-		return encodeInteger(n.unsigned(size))
+		return encodeInteger(n.unsigned(t.Size))
 	}
 }
 

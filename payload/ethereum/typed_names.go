@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tutti/tutti/internal/eth/abi"
 )
 
 // EIP-712 asks for identifiers, but wallets take any name, and dapps use colons and blanks.
@@ -51,10 +53,7 @@ func checkMemberName(name string) error {
 }
 
 func checkMemberType(kind string, types *node) error {
-	isType := func(name string) bool {
-		family, _ := builtIn(name)
-		return family != "" || types.has(name)
-	}
+	isType := func(name string) bool { return abi.Elementary(name) != nil || types.has(name) }
 	element := elementOf(kind)
 	if !isType(element) || !dimensions.MatchString(kind[len(element):]) {
 		return fmt.Errorf("the type %.64q is neither one of EIP-712 nor declared", kind)

@@ -3,9 +3,7 @@ package ethereum
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tutti/tutti/internal/eth/abi"
@@ -16,8 +14,6 @@ const (
 	maxMembers = 128
 	domainType = "EIP712Domain"
 )
-
-var sizedType = regexp.MustCompile(`^(bytes|u?int)([1-9][0-9]{0,2})$`)
 
 // standardDomain is in the order that EIP-712 gives.
 var standardDomain = []structMember{
@@ -87,24 +83,6 @@ func (s schema) addMember(owner string, item, types *node) error {
 func elementOf(kind string) string {
 	element, _, _ := strings.Cut(kind, "[")
 	return element
-}
-
-// builtIn splits a type such as uint64 or bytes. The family is empty for any other.
-func builtIn(kind string) (family string, size int) {
-	switch kind {
-	case "address", "bool", "string", "bytes":
-		return kind, 0
-	}
-	match := sizedType.FindStringSubmatch(kind)
-	if match == nil {
-		return "", 0
-	}
-	family = match[1]
-	size, _ = strconv.Atoi(match[2])
-	if family == "bytes" && size <= 32 || family != "bytes" && size <= wordBits && size%8 == 0 {
-		return family, size
-	}
-	return "", 0
 }
 
 // referenced returns a struct's name, and then those of all that it refers to, sorted.

@@ -42,7 +42,7 @@ func valueOf(t *abi.Type, n *node) abi.Value {
 	case abi.Bytes:
 		v.Bytes, _ = n.bytes()
 	default:
-		v.Word, _, _ = encodeBuiltIn(t.String(), n)
+		v.Word, _, _ = encodeBuiltIn(t, n)
 	}
 	return v
 }
