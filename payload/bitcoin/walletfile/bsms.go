@@ -18,7 +18,7 @@ const (
 
 var (
 	bsmsToken   = regexp.MustCompile(`^[0-9a-fA-F]+$`)
-	restriction = regexp.MustCompile(`^(/\d{1,10}){0,32}(/\*)?$`)
+	restriction = lazily(`^(/\d{1,10}){0,32}(/\*)?$`)
 	keyAndPath  = regexp.MustCompile(`([xt]pub[0-9A-Za-z]+)([^,)]*)`)
 )
 
@@ -62,7 +62,7 @@ func joinRestrictions(list string) (string, error) {
 	}
 	var steps [][]string
 	for path := range strings.SplitSeq(list, ",") {
-		if path = trim(path); path == "" || !restriction.MatchString(path) {
+		if path = trim(path); path == "" || !restriction().MatchString(path) {
 			return "", fmt.Errorf("the BSMS record's third line must be %q, or unhardened paths such as %s", noRestrictions, usualPaths)
 		}
 		steps = append(steps, strings.Split(path, "/"))

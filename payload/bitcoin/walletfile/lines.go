@@ -18,9 +18,9 @@ var (
 	wrappedChecksum = regexp.MustCompile(`^#[qpzry9x8gf2tvdw0s3jn54khce6mua7l]{8}$`)
 	trailingComment = regexp.MustCompile(`\s#\s.*`)
 	descriptorStart = regexp.MustCompile(`^[a-z_]+\s*\(`)
-	loneKey         = regexp.MustCompile(`^(?:\[[^\]]*\])?([A-Za-z]pub)[0-9A-Za-z]{100,}$`)
+	loneKey         = lazily(`^(?:\[[^\]]*\])?([A-Za-z]pub)[0-9A-Za-z]{100,}$`)
 	settingLine     = regexp.MustCompile(`^Policy: *\d`)
-	longHex         = regexp.MustCompile(`^[0-9a-fA-F]{128,}$`)
+	longHex         = lazily(`^[0-9a-fA-F]{128,}$`)
 )
 
 type line struct {
@@ -79,7 +79,7 @@ func takeDescriptor(lines []line) (text string, rest []line) {
 
 // readLoneKey is for the master public key that Electrum shows.
 func readLoneKey(key string) ([]entry, error) {
-	switch form := loneKey.FindStringSubmatch(key)[1]; form {
+	switch form := loneKey().FindStringSubmatch(key)[1]; form {
 	case "xpub", "tpub":
 		return nil, fmt.Errorf("this is a lone %s, which does not say what its addresses are; write wpkh(KEY/**) or tr(KEY/**), or export the wallet's descriptor", form)
 	case "Zpub", "Vpub", "Ypub", "Upub":
@@ -97,7 +97,7 @@ func nameUnsupported(lines []line) error {
 		return errors.New("this is the text of a QR code, which is not read; export the wallet's descriptor to a file")
 	case strings.HasPrefix(first, "cHNidP8") || strings.HasPrefix(first, "70736274ff"):
 		return errors.New("this is a PSBT, which is a payment; export the wallet's descriptor")
-	case len(lines) == 1 && longHex.MatchString(first):
+	case len(lines) == 1 && longHex().MatchString(first):
 		return errors.New("this is hex, as an encrypted BSMS record is, and is not read; export the wallet without encryption")
 	}
 	return nil

@@ -29,7 +29,7 @@ var (
 	// otherType is never a typing error, so such a descriptor can be passed over.
 	otherType  = regexp.MustCompile(`^(sh\()?(pk|pkh|combo|multi|sortedmulti|addr|raw)\(|^sh\(wpkh\(`)
 	sortedKeys = regexp.MustCompile(`sortedmulti(_a)?\([^()]*`)
-	wifKey     = regexp.MustCompile(`\b[5KL9c][1-9A-HJ-NP-Za-km-z]{50,51}\b`)
+	wifKey     = lazily(`\b[5KL9c][1-9A-HJ-NP-Za-km-z]{50,51}\b`)
 )
 
 func walletsOf(entries []entry) (wallets []*descriptor.Descriptor, err error) {
@@ -70,7 +70,7 @@ func parseEntries(entries []entry) (all []parsed, err error) {
 		if size += len(e.text); size > maxDescriptorBytes || len(entries) > maxDescriptors {
 			return nil, errTooMuch
 		}
-		if wifKey.MatchString(e.text) {
+		if wifKey().MatchString(e.text) {
 			return nil, errPrivate
 		}
 	}

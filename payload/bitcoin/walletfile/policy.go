@@ -44,7 +44,7 @@ func readPolicy(template string, keys []string) ([]entry, error) {
 	}
 	unused, seen := map[int]bool{}, map[string]bool{}
 	for i, key := range keys {
-		if !loneKey.MatchString(key) {
+		if !loneKey().MatchString(key) {
 			return nil, fmt.Errorf("the wallet policy's key @%d must be an xpub, with or without an origin, and with no path after it", i)
 		}
 		xpub := key[strings.Index(key, "]")+1:]

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/tutti/tutti/payload"
@@ -34,7 +35,7 @@ var (
 	errPrivate = errors.New("the wallet has what looks like a private key; keep this copy secret, and export the public keys alone, as Bitcoin Core's listdescriptors does without true")
 	errTooMuch = fmt.Errorf("a wallet file may have at most %d descriptors, of %d KiB in all", maxDescriptors, maxDescriptorBytes>>10)
 
-	extendedPrivateKey = regexp.MustCompile(`prv[1-9A-HJ-NP-Za-km-z]{100}`)
+	extendedPrivateKey = lazily(`prv[1-9A-HJ-NP-Za-km-z]{100}`)
 	preamble           = regexp.MustCompile(`^((#|//|` + fence + `)[^\r\n]*\s*)*`)
 	jsonStart          = regexp.MustCompile(`^(\{|\[\s*[{"\]])`)
 )
@@ -91,7 +92,7 @@ func List(text string) ([]*descriptor.Descriptor, error) {
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("a wallet file may have at most %d MiB", MaxSize>>20)
 	}
-	if extendedPrivateKey.MatchString(text) {
+	if extendedPrivateKey().MatchString(text) {
 		return nil, errPrivate
 	}
 	entries, err := readEntries(trim(text))
@@ -117,7 +118,7 @@ func readEntries(text string) ([]entry, error) {
 		return readBSMS(lines)
 	case strings.Contains(lines[0].text, "(") && placeholder.MatchString(lines[0].text):
 		return readPolicyLines(lines)
-	case len(lines) == 1 && loneKey.MatchString(lines[0].text):
+	case len(lines) == 1 && loneKey().MatchString(lines[0].text):
 		return readLoneKey(lines[0].text)
 	}
 	if err := nameUnsupported(lines); err != nil {
@@ -129,4 +130,9 @@ func readEntries(text string) ([]entry, error) {
 // trim also drops the invisible marks that come with copied text.
 func trim(text string) string {
 	return strings.TrimFunc(text, func(c rune) bool { return unicode.IsSpace(c) || unicode.Is(unicode.Cf, c) })
+}
+
+// lazily is for patterns with long counted repeats, which every command would otherwise compile as it starts.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
