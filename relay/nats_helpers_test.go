@@ -13,7 +13,6 @@ import (
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
-	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay/server"
 )
 
@@ -49,10 +48,6 @@ func connect(t testing.TB, address string, options NATSOptions) *natsRelay {
 	must(t, err)
 	t.Cleanup(func() { must(t, r.Close()) })
 	return r.(*natsRelay)
-}
-
-func freeAddress(t *testing.T) string {
-	return freeport.Address(t).String()
 }
 
 func eventually(t *testing.T, what string, condition func() bool) {

@@ -11,6 +11,7 @@ import (
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay/server"
 )
 
@@ -53,7 +54,7 @@ func TestLargestEnvelopeOnBothPaths(t *testing.T) {
 
 func TestPatientRelayOutlastsItsServer(t *testing.T) {
 	t.Parallel()
-	config := server.Config{Listen: freeAddress(t)}
+	config := server.Config{Listen: freeport.Address(t).String()}
 	r := connect(t, "nats://"+config.Listen, NATSOptions{Patient: true})
 	next := hear(t, r)
 	for range 2 {

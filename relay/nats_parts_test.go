@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay/server"
 )
 
@@ -59,7 +60,7 @@ func TestRememberedPartsAreStoredAgainOnARestoredRelay(t *testing.T) {
 }
 
 func testRestoredRelay(t *testing.T, olderHead bool) {
-	config, backup := server.Config{Listen: freeAddress(t), Dir: t.TempDir()}, t.TempDir()
+	config, backup := server.Config{Listen: freeport.Address(t).String(), Dir: t.TempDir()}, t.TempDir()
 	s := start(t, config)
 	r, envelope := connect(t, s.URL(), NATSOptions{}), random(2*headSize)
 	elsewhere := func(count byte) {

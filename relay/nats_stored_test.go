@@ -10,6 +10,7 @@ import (
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay/internal/chunk"
 	"github.com/tutti/tutti/relay/server"
 )
@@ -87,7 +88,7 @@ func TestCallsOutlastARestart(t *testing.T) {
 	t.Parallel()
 	for name, dir := range map[string]string{"store kept": t.TempDir(), "store lost": ""} {
 		t.Run(name, func(t *testing.T) {
-			config := server.Config{Listen: freeAddress(t), Dir: dir}
+			config := server.Config{Listen: freeport.Address(t).String(), Dir: dir}
 			s := start(t, config)
 			r := connect(t, s.URL(), NATSOptions{})
 			inbox := subscribe(t, r)
@@ -118,7 +119,7 @@ func TestClusterLosesItsLeader(t *testing.T) {
 	t.Parallel()
 	sweep.Slow(t)
 	cert, key := selfSigned(t)
-	routes := []string{freeAddress(t), freeAddress(t), freeAddress(t)}
+	routes := []string{freeport.Address(t).String(), freeport.Address(t).String(), freeport.Address(t).String()}
 	servers, urls := map[string]*server.Server{}, []string{}
 	for i, name := range []string{"one", "two", "three"} {
 		servers[name] = start(t, server.Config{

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/base/sweep"
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay"
 )
 
 func TestClusterMovesToOtherHosts(t *testing.T) {
 	sweep.Slow(t)
-	routes, dirs := []string{freeAddress(t), freeAddress(t), freeAddress(t)}, []string{t.TempDir(), t.TempDir(), t.TempDir()}
+	routes, dirs := []string{freeport.Address(t).String(), freeport.Address(t).String(), freeport.Address(t).String()}, []string{t.TempDir(), t.TempDir(), t.TempDir()}
 	config := func(i int) Config { return Config{Dir: dirs[i], Cluster: Cluster{Listen: routes[i], Routes: routes}} }
 	run := func(hosts string, use func(relay.Relay)) {
 		var urls []string

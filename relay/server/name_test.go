@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tutti/tutti/internal/testkit/freeport"
 )
 
 // onHost is for tests that are not parallel.
@@ -16,7 +18,7 @@ func onHost(t *testing.T, name string) {
 }
 
 func inCluster(t *testing.T) Config {
-	return Config{Listen: "127.0.0.1:0", Dir: t.TempDir(), Cluster: Cluster{Listen: "127.0.0.1:0", Routes: []string{freeAddress(t)}}}
+	return Config{Listen: "127.0.0.1:0", Dir: t.TempDir(), Cluster: Cluster{Listen: "127.0.0.1:0", Routes: []string{freeport.Address(t).String()}}}
 }
 
 // nameOnStart returns the name that NATS has, and its id for it.
@@ -47,14 +49,14 @@ func TestNameStaysWithTheStore(t *testing.T) {
 
 func TestFailedStartSavesNoName(t *testing.T) {
 	first, second := inCluster(t), inCluster(t)
-	first.Cluster.Listen = freeAddress(t)
+	first.Cluster.Listen = freeport.Address(t).String()
 	taken := start(t, first).nats.Name()
 	second.Cluster.Listen = first.Cluster.Listen
 	if s, err := Start(second); err == nil {
 		s.Close()
 		t.Fatal("two servers share a port")
 	}
-	second.Cluster.Listen = freeAddress(t)
+	second.Cluster.Listen = freeport.Address(t).String()
 	if name, _ := nameOnStart(t, second); name == taken {
 		t.Fatalf("both servers are %q", name)
 	}

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/relay"
 )
 
@@ -29,10 +28,6 @@ func start(t *testing.T, config Config) *Server {
 	must(t, err)
 	t.Cleanup(s.Close)
 	return s
-}
-
-func freeAddress(t *testing.T) string {
-	return freeport.Address(t).String()
 }
 
 // Check opens no socket, so these addresses are never used.

@@ -3,7 +3,6 @@ package trial
 import (
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -104,24 +103,6 @@ func (p *process) liveHeaps() (sizes []int) {
 func (p *process) cpu() time.Duration {
 	const tick = 10 * time.Millisecond // USER_HZ is 100
 	return time.Duration(p.field("stat", ") ", 11)+p.field("stat", ") ", 12)) * tick
-}
-
-// taken has the addresses of all sites, since a process that is down needs its own back.
-var taken sync.Map
-
-// freeAddress is below the ports of outgoing connections, which could take it during a restart.
-func freeAddress(stage *clitest.Stage) string {
-	for range 100 {
-		address := fmt.Sprint("127.0.0.1:", 20000+rand.IntN(10000))
-		if _, isTaken := taken.LoadOrStore(address, true); isTaken {
-			continue
-		}
-		if l, err := net.Listen("tcp", address); err == nil && l.Close() == nil {
-			return address
-		}
-	}
-	stage.Fatal("no port is free")
-	return ""
 }
 
 // A cable carries one signer's connections to the relays, until it is cut.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tutti/tutti/internal/crypto/independent"
 	"github.com/tutti/tutti/internal/testkit/clitest"
+	"github.com/tutti/tutti/internal/testkit/freeport"
 	"github.com/tutti/tutti/member"
 	"github.com/tutti/tutti/service/api"
 )
@@ -115,7 +116,7 @@ func (s *site) start(l layout) {
 func (s *site) startRelays(count int) (addresses []string) {
 	var routes []string
 	for range count {
-		addresses, routes = append(addresses, freeAddress(s.Stage)), append(routes, freeAddress(s.Stage))
+		addresses, routes = append(addresses, freeport.Address(s.Stage).String()), append(routes, freeport.Address(s.Stage).String())
 	}
 	for i, address := range addresses {
 		name := fmt.Sprint("relay", i)
@@ -136,7 +137,7 @@ func (s *site) startRelays(count int) (addresses []string) {
 
 // addSigner starts one with the configuration for a free address.
 func (s *site) addSigner(name string, configure func(address string) string) {
-	address := freeAddress(s.Stage)
+	address := freeport.Address(s.Stage).String()
 	s.Check(os.WriteFile(s.config(name), []byte(configure(address)), 0o600))
 	s.signers = append(s.signers, startProcess(s.Stage, name, "serve", "--config", s.config(name)))
 	s.urls = append(s.urls, "http://"+address)
